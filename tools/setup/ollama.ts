@@ -1,0 +1,62 @@
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { serve } from '../browser/serve';
+import { CACHE, download } from './hugging-face';
+
+export const TEST_MODEL = 'page-canary-test';
+const WEIGHTS = {
+  repository: 'HuggingFaceTB/SmolLM2-360M-Instruct',
+  revision: 'a10cc1512eabd3dde888204e902eca88bddb4951',
+};
+const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
+const TEMPLATE =
+  '{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n';
+
+export interface RunningOllama {
+  url: string;
+  stop(): void;
+}
+
+/** Starts a private Ollama, with its stock origin rules and a small real model. Nothing where Ollama cannot be had. */
+export async function startOllama(): Promise<RunningOllama | undefined> {
+  const program = findOllama();
+  if (!program) return undefined;
+  const { origin: url, close } = await serve(() => undefined);
+  close();
+  const home = join(CACHE, 'ollama-home');
+  const env = {
+    PATH: process.env.PATH,
+    HOME: home,
+    OLLAMA_MODELS: join(home, 'models'),
+    OLLAMA_HOST: url,
+    OLLAMA_NO_CLOUD: '1',
+  };
+  const server = spawn(program, ['serve'], { env, stdio: 'ignore' });
+  const stop = (): void => void server.kill();
+  process.on('exit', stop);
+  for (let tries = 0; !(await fetch(url).catch(() => undefined)); tries++) {
+    if (tries > 150) throw new Error(`"${program} serve" did not start within 30 s. Run it by hand to see why.`);
+    await sleep(200);
+  }
+  if (spawnSync(program, ['show', TEST_MODEL], { env }).status !== 0) {
+    console.error(`Importing ${WEIGHTS.repository} (730 MB, once).`);
+    const [first = ''] = await Promise.all(FILES.map((file) => download(WEIGHTS, file)));
+    const modelfile = join(CACHE, 'Modelfile');
+    writeFileSync(modelfile, `FROM ${dirname(first)}\nTEMPLATE """${TEMPLATE}"""\nPARAMETER stop <|im_end|>\n`);
+    execFileSync(program, ['create', TEST_MODEL, '--quantize', 'q8_0', '-f', modelfile], { env, stdio: 'pipe' });
+  }
+  return { url, stop };
+}
+
+function findOllama(): string | undefined {
+  const prefix = join(CACHE, 'ollama');
+  const find = (): string | undefined =>
+    ['ollama', join(prefix, 'bin/ollama')].find((program) => !spawnSync(program, ['--help']).error);
+  if (!find())
+    spawnSync('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', 'ollama=0.24.0=cpu*'], {
+      stdio: 'inherit',
+    });
+  return find();
+}

@@ -1,0 +1,19 @@
+import { spawnSync } from 'node:child_process';
+import { findChromium } from '../browser/find-chromium';
+import { startOllama, TEST_MODEL } from './ollama';
+
+async function main(): Promise<number> {
+  const env: NodeJS.ProcessEnv = { ...process.env, PAGE_CANARY_CHROMIUM: findChromium() };
+  const ollama = await startOllama();
+  if (ollama) Object.assign(env, { TEST_OLLAMA_URL: ollama.url, TEST_OLLAMA_MODEL: TEST_MODEL });
+  else if (process.env.CI) throw new Error('CI skips no test, and these need Ollama. Install it, or micromamba.');
+  const run = (command: string): number => spawnSync(command, { shell: true, env, stdio: 'inherit' }).status ?? 1;
+  return Math.max(run('npx vitest run'), run('npx playwright test'));
+}
+
+process.exit(
+  await main().catch((error: Error) => {
+    console.error(error.message);
+    return 1;
+  }),
+);
