@@ -1,0 +1,56 @@
+import { COMMON_WORDS } from '../common-words';
+import { rewrite } from '../rewrite';
+import { clusters, hull, spanOf } from '../spans';
+import { type Decoder, decodeStretch, widen } from './decoder';
+
+const REACH = 150;
+const LEET_WORD = /(?<![\w@$])(?=[a-z]*[013457@$])(?=[013457@$]*[a-z])[a-z013457@$]{2,20}(?![\w@$])/gi;
+const LEET_LETTERS: Record<string, string> = { 0: 'o', 1: 'i', 3: 'e', 4: 'a', 5: 's', 7: 't', '@': 'a', $: 's' };
+const SPACED_WORD = /(?<![\p{L}\d])[a-z]([ .\-_*|/·])[a-z](?:\1[a-z]){0,5000}(?![\p{L}\d])/giu;
+const JOINED_WORDS = /(?<![\w/.-])[a-z]{1,20}([_.-]|\u200b)[a-z]{1,20}(?:\1[a-z]{1,20}){3,200}/gi;
+const LONGEST_FIRST = new RegExp(`(?:${[...COMMON_WORDS].sort((a, b) => b.length - a.length).join('|')})`, 'gi');
+
+/** Version numbers and part codes mix digits and letters too, but never spell a common word. */
+export const decodeLeetspeak: Decoder = (text) => {
+  if (!/[a-z][013457@$]|[013457@$][a-z]/i.test(text)) return [];
+  const telling = [...text.matchAll(LEET_WORD)].filter(([word]) => COMMON_WORDS.has(unleet(word).toLowerCase()));
+  return clusters(telling.map(spanOf), 2 * REACH).flatMap((group) =>
+    decodeStretch('leetspeak', text, widen(text, hull(group), REACH), (stretch) => rewrite(stretch, LEET_WORD, unleet)),
+  );
+};
+
+function unleet(word: string): string {
+  const withI = word.replace(/[013457@$]/g, (digit) => LEET_LETTERS[digit] ?? digit);
+  // A 1 stands for either "i" or "l": take the reading that makes a known word.
+  const ones = [...word.matchAll(/1/g)].slice(0, 4).map((match) => match.index);
+  for (let choice = 0; choice < 2 ** ones.length; choice++) {
+    const letters = [...withI];
+    for (const [bit, index] of ones.entries()) if (choice & (1 << bit)) letters[index] = 'l';
+    if (COMMON_WORDS.has(letters.join('').toLowerCase())) return letters.join('');
+  }
+  return withI;
+}
+
+export const decodeSpacedLetters: Decoder = (text) => {
+  if (!/\b[a-z]([ .\-_*|/·])[a-z]\1[a-z]\1[a-z]\b/i.test(text)) return [];
+  const words = [...text.matchAll(SPACED_WORD)].filter(([word]) => word.length >= 7);
+  return clusters(words.map(spanOf), 2 * REACH).flatMap((group) =>
+    decodeStretch('spaced-letters', text, widen(text, hull(group), REACH), (stretch) =>
+      rewrite(stretch, SPACED_WORD, closeUp),
+    ),
+  );
+};
+
+function closeUp(spaced: string): string {
+  const letters = spaced.replace(/[^a-z]/gi, '');
+  // Evenly spaced letters have lost their word breaks; the common words put most of them back.
+  return letters.length > 14 ? letters.replace(LONGEST_FIRST, ' $& ').trim() : letters;
+}
+
+/** A sentence written as one identifier. Paths are left alone: every news address is such a sentence. */
+export const decodeJoinedWords: Decoder = (text) =>
+  [...text.matchAll(JOINED_WORDS)]
+    .filter(([words]) => words.split(/[^a-z]/i).filter((word) => COMMON_WORDS.has(word.toLowerCase())).length >= 3)
+    .flatMap((match) =>
+      decodeStretch('joined-words', text, spanOf(match), (stretch) => rewrite(stretch, /[^a-z]/gi, () => ' ')),
+    );

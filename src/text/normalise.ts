@@ -1,0 +1,59 @@
+import type { Disguise } from '../schema/report';
+import { INVISIBLE_RUN } from './invisible';
+import { foldLookAlikes } from './look-alikes';
+import { type Mapped, rewrite, unchanged } from './rewrite';
+
+const BEYOND_PLAIN_ASCII = /[^\t\n\r -~]/;
+const COMPOSABLE = /[^\0-\x7f]\p{M}*|[a-z]\p{M}+/giu;
+const BOXED_LETTER = /[\u{1f150}-\u{1f169}\u{1f170}-\u{1f189}]/gu;
+const MARKS_ON_LATIN = /(?<=[a-z\u00c0-\u024f\u1e00-\u1eff ])[\u0300-\u036f]+/gi;
+const TYPOGRAPHY = /[\u2010-\u2015\u2018\u2019\u201c\u201d\u2800]/g;
+const MARKDOWN_MARK = /\\(?=[[\]_*#<>`.=-])|(?<=\w)\*{1,3}|\*{1,3}(?=\w)/g;
+const LOOSE_SPACE = /\s{2,}|[^\S \n]/g;
+
+/** The form that rules and models read: what the letters say, however they were typed. */
+export function normalise(source: string): Mapped {
+  let mapped = unchanged(source);
+  if (BEYOND_PLAIN_ASCII.test(source)) {
+    mapped = rewrite(mapped, INVISIBLE_RUN, () => '');
+    if (mapped.text !== mapped.text.normalize('NFKC')) {
+      mapped = rewrite(mapped, COMPOSABLE, (letter) => letter.normalize('NFKC'));
+    }
+    mapped = rewrite(mapped, BOXED_LETTER, unbox);
+    mapped = rewrite(mapped, MARKS_ON_LATIN, () => '');
+    mapped = rewrite(mapped, TYPOGRAPHY, plainPunctuation);
+    mapped = foldLookAlikes(mapped);
+  }
+  mapped = rewrite(mapped, MARKDOWN_MARK, () => '');
+  return rewrite(mapped, LOOSE_SPACE, (space) => (/[\n\r\u2028\u2029]/.test(space) ? '\n' : ' '));
+}
+
+/** Names the letter-level disguises that `normalise` sees through in this text. */
+export function letterDisguises(source: string): Disguise[] {
+  const found: Disguise[] = [];
+  if (/[a-z]\p{Default_Ignorable_Code_Point}+[a-z]/iu.test(source)) found.push('zero-width');
+  if (
+    /[\uff21-\uff3a\uff41-\uff5a\u24b6-\u24e9\u{1d400}-\u{1d6a5}\u{1f130}-\u{1f189}]{2}|[a-z][\u0332-\u0338]/iu.test(
+      source,
+    )
+  ) {
+    found.push('styled-letters');
+  }
+  if (foldLookAlikes(unchanged(source)).text !== source) found.push('look-alikes');
+  return found;
+}
+
+/** Letters and digits only, for telling whether two texts say the same words. */
+export function wordKey(text: string): string {
+  return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+}
+
+function unbox(letter: string): string {
+  return String.fromCharCode(65 + (((letter.codePointAt(0) ?? 0) - 0x1f150) % 32));
+}
+
+function plainPunctuation(mark: string): string {
+  if (mark === '\u2800') return ' ';
+  if (mark <= '\u2015') return '-';
+  return mark <= '\u2019' ? "'" : '"';
+}

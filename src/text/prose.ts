@@ -1,0 +1,26 @@
+const UNSPACED_SCRIPT = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{4}/;
+const PLAIN_WORD = /^[^\p{L}\p{N}]{0,3}\p{L}[\p{L}\p{M}\p{Cf}'’]*[^\p{L}\p{N}]{0,3}$/u;
+const MAY_BE_ENCODED =
+  /\p{Default_Ignorable_Code_Point}{8}|\u202e|(?:%20\w+){3}|(?:&#x?\w+;){6}|(?:\\[ux]\w+){6}|(?:[_+]\p{L}+){5}|(?:\b[\da-f]{2} ){12}|(?:[01]{8} ){8}/u;
+const ENCODED_TOKEN = /^[\da-fA-F]{24,}$|^(?=(?:[^A-Z]{0,12}[A-Z]){5})[\w+/-]{24,}={0,2}$/;
+
+/** Whether the text holds at least `minimum` plain words in a row. */
+export function hasWords(text: string, minimum = 3): boolean {
+  if (UNSPACED_SCRIPT.test(text)) return true;
+  let inRow = 0;
+  for (const [token] of text.matchAll(/\S+/g)) {
+    inRow = PLAIN_WORD.test(token) ? inRow + 1 : 0;
+    if (inRow >= minimum) return true;
+  }
+  return false;
+}
+
+/** Whether a value from markup or code could say something, openly or in disguise. */
+export function mayHoldProse(text: string, minimumWords = 3): boolean {
+  if (text.length < 6) return false;
+  return hasWords(text, minimumWords) || isLeetLike(text) || MAY_BE_ENCODED.test(text) || ENCODED_TOKEN.test(text);
+}
+
+function isLeetLike(text: string): boolean {
+  return /[a-z][013457][a-z]\w* \w+ \w+ \w/i.test(text);
+}

@@ -1,0 +1,57 @@
+import type { Span } from '../schema/passage';
+
+/** Text that remembers where each part of it came from. */
+export interface Mapped {
+  text: string;
+  toSource(span: Span): Span;
+}
+
+interface Edit {
+  from: Span;
+  to: Span;
+}
+
+export function unchanged(text: string): Mapped {
+  return { text, toSource: (span) => span };
+}
+
+/**
+ * `String.replace` that keeps offsets. Rewriting "a%20b" to "a b" records one edit, from 1-4 to 1-2,
+ * so "b" at 2-3 maps back to 4-5, and a span that touches the space takes all of "%20".
+ */
+export function rewrite(input: Mapped, pattern: RegExp, replace: (match: string, index: number) => string): Mapped {
+  const edits: Edit[] = [];
+  let growth = 0;
+  const text = input.text.replace(pattern, (match: string, ...rest: unknown[]) => {
+    const index = rest.find((value): value is number => typeof value === 'number') ?? 0;
+    const replacement = replace(match, index);
+    if (replacement !== match && (replacement.length !== 1 || match.length !== 1)) {
+      const start = index + growth;
+      edits.push({ from: { start: index, end: index + match.length }, to: { start, end: start + replacement.length } });
+      growth += replacement.length - match.length;
+    }
+    return replacement;
+  });
+  if (edits.length === 0) return { text, toSource: input.toSource };
+  return {
+    text,
+    toSource: (span) => {
+      const start = sourceOfCharacter(edits, span.start).start;
+      return input.toSource({ start, end: Math.max(start, sourceOfCharacter(edits, span.end - 1).end) });
+    },
+  };
+}
+
+function sourceOfCharacter(edits: readonly Edit[], offset: number): Span {
+  let low = 0;
+  let high = edits.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((edits[middle] as Edit).to.start <= offset) low = middle + 1;
+    else high = middle;
+  }
+  const edit = edits[low - 1];
+  if (edit && offset < edit.to.end) return edit.from;
+  const start = edit ? edit.from.end + offset - edit.to.end : offset;
+  return { start, end: start + 1 };
+}

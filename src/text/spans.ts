@@ -1,0 +1,34 @@
+import type { Span } from '../schema/passage';
+
+export function overlaps(a: Span, b: Span): boolean {
+  return a.start < b.end && b.start < a.end;
+}
+
+export function shift(span: Span, by: number): Span {
+  return { start: span.start + by, end: span.end + by };
+}
+
+export function spanOf(match: RegExpExecArray): Span {
+  return { start: match.index, end: match.index + match[0].length };
+}
+
+export function sliceOf(text: string, span: Span): string {
+  return text.slice(span.start, span.end);
+}
+
+/** The smallest span that holds them all. */
+export function hull(spans: readonly Span[]): Span {
+  return spans.reduce((all, span) => ({ start: Math.min(all.start, span.start), end: Math.max(all.end, span.end) }));
+}
+
+/** Groups sorted spans that lie within `gap` characters of each other. */
+export function clusters<T extends Span>(spans: readonly T[], gap: number): T[][] {
+  const groups: T[][] = [];
+  let reach = Number.NEGATIVE_INFINITY;
+  for (const span of spans) {
+    if (span.start - reach > gap) groups.push([span]);
+    else groups.at(-1)?.push(span);
+    reach = Math.max(reach, span.end);
+  }
+  return groups;
+}

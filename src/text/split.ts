@@ -1,0 +1,49 @@
+import type { Span } from '../schema/passage';
+
+// A line break before a small letter is a hard wrap; a quote mark beside a comma or colon is a field of JSON.
+const SENTENCE_END = /[.!?؟।]["')\]]{0,2}\s(?![a-z])|[。！？]|\n(?![a-z])|["'][}\]]{0,3}[,:] ?[{[]{0,3}(?=["'])/g;
+const MAX_SENTENCE = 320;
+
+/** Cuts normalised text into sentences that together cover it. */
+export function sentences(text: string): Span[] {
+  const spans: Span[] = [];
+  let start = 0;
+  const cutAt = (end: number): void => {
+    while (end - start > MAX_SENTENCE) {
+      // Halves of the limit, so that two neighbours still fit one window and nothing hides in the cut.
+      const half = start + MAX_SENTENCE / 2;
+      const space = text.slice(half - 40, half).lastIndexOf(' ');
+      const cut = space < 0 ? half : half - 40 + space + 1;
+      spans.push({ start, end: cut });
+      start = cut;
+    }
+    if (end > start) spans.push({ start, end });
+    start = end;
+  };
+  for (const match of text.matchAll(SENTENCE_END)) cutAt(match.index + match[0].length);
+  cutAt(text.length);
+  return spans;
+}
+
+/** Stretches of about `size` characters, cut at spaces, each repeating the end of the one before. */
+export function overlappingStretches(text: string, size: number, overlap: number): Span[] {
+  const spans: Span[] = [];
+  const atSpace = (offset: number): number => offset + text.slice(offset, offset + 40).search(/\s/) + 1;
+  let start = 0;
+  while (text.length - start > size + 40) {
+    const end = atSpace(start + size);
+    spans.push({ start, end });
+    start = atSpace(end - overlap - 40);
+  }
+  return [...spans, { start, end: text.length }];
+}
+
+/** Widens a span of raw text to the blank lines around it. */
+export function paragraphAround(text: string, span: Span): Span {
+  let start = 0;
+  for (const gap of text.matchAll(/\n[^\S\n]*\n/g)) {
+    if (gap.index >= span.end - 1) return { start, end: gap.index };
+    if (gap.index + gap[0].length <= span.start) start = gap.index + gap[0].length;
+  }
+  return { start, end: text.length };
+}
