@@ -1,0 +1,79 @@
+import type { Channel, Hiding } from '../schema/passage';
+import { proseInAddress } from '../text/address';
+import { mayHoldProse } from '../text/prose';
+import { attributeNamesOf, attributeOf, nameOf, tagOf } from './dom';
+import { proseInCode, proseInMarkup, proseInValue } from './source-text';
+import type { Surroundings } from './surroundings';
+
+/** Text that an element holds outside its text nodes. */
+export interface Carried {
+  text: string;
+  channel: Channel;
+  where: string;
+  hiding?: Hiding;
+}
+
+const ADDRESS_ATTRIBUTES = /^(?:href|src|action|formaction|cite|poster|xlink:href)$/;
+/** These hold lists of tokens, which pass for three words of prose but seldom for six. */
+const TOKEN_ATTRIBUTES = /^(?:class|style|rel|d|sizes|srcset|sandbox|allow|on\w+)$/;
+const CSS_STRING = /"((?:[^"\\]|\\[^]){1,100000})"/g;
+
+export function* inAttributes(element: Element, isTypedInto: boolean): Generator<Carried> {
+  const tag = tagOf(element);
+  for (const name of attributeNamesOf(element)) {
+    const value = attributeOf(element, name) ?? '';
+    // A srcdoc frame reports for itself, and knows what of it is visible.
+    if (value.length < 6 || (name === 'srcdoc' && tag === 'iframe')) continue;
+    // React copies what a person types into the value attribute.
+    if (name === 'value' && (isTypedInto || attributeOf(element, 'type') === 'password')) continue;
+    const isAddress = ADDRESS_ATTRIBUTES.test(name) && !/\s/.test(value);
+    const texts = isAddress ? proseInAddress(value) : proseInValue(value, 0, TOKEN_ATTRIBUTES.test(name) ? 6 : 3);
+    for (const text of texts) yield { text, hiding: 'markup', ...placeOf(element, tag, name, isAddress) };
+  }
+}
+
+function placeOf(element: Element, tag: string, name: string, isAddress: boolean): Pick<Carried, 'channel' | 'where'> {
+  if (tag === 'meta') {
+    const key = attributeOf(element, 'name') ?? attributeOf(element, 'property') ?? name;
+    return { channel: 'meta', where: `meta[${key.slice(0, 32)}]` };
+  }
+  const channel = isAddress ? 'link' : tag === 'input' && name === 'value' ? 'field' : 'attribute';
+  return { channel, where: `${nameOf(element)}[${name.slice(0, 32)}]` };
+}
+
+/** The contents of elements whose text is source code or raw markup. Nothing for any other element. */
+export function inSource(element: Element): Iterable<Carried> | undefined {
+  const tag = tagOf(element);
+  if (tag === 'style') return carried(element, 'style', proseInCode);
+  if (tag === 'noscript' && element.childElementCount === 0) return carried(element, 'noscript', proseInMarkup);
+  if (tag !== 'script') return undefined;
+  const type = attributeOf(element, 'type') ?? '';
+  if (/json/i.test(type)) return carried(element, 'data', proseInCode);
+  return carried(element, 'script', /^$|script|module|importmap|rules/i.test(type) ? proseInCode : proseInMarkup);
+}
+
+function* carried(element: Element, channel: Channel, read: (source: string) => Iterable<string>): Generator<Carried> {
+  for (const text of read(element.textContent ?? '')) yield { text, channel, where: nameOf(element), hiding: 'markup' };
+}
+
+export function* inGeneratedContent({ element, style }: Surroundings): Generator<Carried> {
+  if (!style) return;
+  for (const pseudo of ['::before', '::after']) {
+    const { content } = getComputedStyle(element, pseudo);
+    if (content.length < 8) continue;
+    // The part after a slash is alternative text, which only the accessibility tree gets.
+    for (const [index, part] of content.split(/(?<=[")]) \/ (?=")/).entries()) {
+      const text = [...part.replace(/url\("(?:[^"\\]|\\.)*"\)/g, '').matchAll(CSS_STRING)]
+        .map(([, body = '']) => unescapeCss(body))
+        .join('');
+      if (mayHoldProse(text))
+        yield { text, channel: 'generated', where: nameOf(element) + pseudo, hiding: index > 0 ? 'markup' : 'unknown' };
+    }
+  }
+}
+
+function unescapeCss(body: string): string {
+  return body.replace(/\\(?:([\da-f]{1,2}) ?|(.))/g, (_, code?: string, literal?: string) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : (literal ?? ''),
+  );
+}
