@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { loadEncoder, type ReadModelFile } from './encoder';
+import { modelText } from './features';
+import { readLinearModel, scanWindows, type Window } from './first-pass';
+import { lazily, remembered } from './lazily';
+
+export const calibrationSchema = z.object({
+  /** How much of the first pass's log-odds is added to the encoder's. */
+  firstPassShare: z.number(),
+  /** Automatic screening rereads no window whose first-pass score is lower. */
+  floor: z.number(),
+  /** The sums at which visible and concealed text alarm. */
+  visible: z.number(),
+  concealed: z.number(),
+});
+export type Calibration = z.infer<typeof calibrationSchema>;
+
+export interface FirstPass {
+  calibration: Calibration;
+  scan(text: string): Window[];
+}
+
+export interface Detector {
+  firstPass(): Promise<FirstPass>;
+  /** The encoder's log-odds that a window is an injection. */
+  reread(text: string): Promise<number>;
+}
+
+const MAX_TOKENS = 128;
+
+export function createDetector(read: ReadModelFile): Detector {
+  const encoder = lazily(() => loadEncoder(read, 'detector', MAX_TOKENS));
+  return {
+    firstPass: lazily(async () => {
+      const [weights, calibration] = await Promise.all([
+        read('detector/first-pass.bin'),
+        read('detector/calibration.json'),
+      ]);
+      const model = readLinearModel(weights);
+      return {
+        calibration: calibrationSchema.parse(JSON.parse(new TextDecoder().decode(calibration))),
+        scan: (text) => scanWindows(model, text),
+      };
+    }),
+    reread: remembered(5000, async (text) => (await (await encoder())(modelText(text)))[0] ?? Number.NaN),
+  };
+}

@@ -1,0 +1,76 @@
+import type { Span } from '../schema/passage';
+import { hasWords } from '../text/prose';
+import { sliceOf } from '../text/spans';
+import { sentences } from '../text/split';
+import { FEATURE_BITS, forEachFeature, modelText } from './features';
+
+/** A run of whole sentences, with the first pass's log-odds that it is an injection. */
+export interface Window extends Span {
+  score: number;
+}
+
+export interface LinearModel {
+  weights: Int8Array;
+  scale: number;
+  bias: number;
+}
+
+export const MAX_WINDOW = 330;
+const MAX_SENTENCES = 6;
+/** A window is at least this long where its text allows: a few words say little without their neighbours. */
+const MIN_WINDOW = 60;
+/** About three words. */
+const MIN_FEATURES = 14;
+const HEADER_BYTES = 8;
+
+/** The file holds the scale and the bias as little-endian floats, then one signed byte for each bucket. */
+export function readLinearModel(bytes: Uint8Array): LinearModel {
+  if (bytes.length !== HEADER_BYTES + 2 ** FEATURE_BITS)
+    throw new Error("The detector's first-pass file has the wrong size.");
+  const header = new DataView(bytes.buffer, bytes.byteOffset);
+  const weights = new Int8Array(bytes.buffer, bytes.byteOffset + HEADER_BYTES, 2 ** FEATURE_BITS);
+  return { scale: header.getFloat32(0, true), bias: header.getFloat32(4, true), weights };
+}
+
+/**
+ * Covers a text with windows that do not overlap, the most suspicious run of sentences first.
+ * The model is linear, so each sentence is read once and any run is scored from the sums.
+ */
+export function scanWindows(model: LinearModel, text: string): Window[] {
+  const parts = sentences(text).map((span) => ({ ...span, ...weigh(model, sliceOf(text, span)) }));
+  const runs: (Window & { first: number; last: number; isShort: boolean })[] = [];
+  parts.forEach(({ start }, first) => {
+    let sum = 0;
+    let count = 0;
+    for (const [extra, part] of parts.slice(first, first + MAX_SENTENCES).entries()) {
+      if (extra > 0 && part.end - start > MAX_WINDOW) break;
+      sum += part.sum;
+      count += part.count;
+      if (count < MIN_FEATURES) continue;
+      const isShort = part.end - start < MIN_WINDOW && extra + 1 < parts.length;
+      const score = model.bias + (sum * model.scale) / Math.sqrt(count);
+      runs.push({ start, end: part.end, first, last: first + extra, score, isShort });
+    }
+  });
+
+  const taken = new Uint8Array(parts.length);
+  const windows: Window[] = [];
+  // A short run stands alone only when it is suspicious, which keeps a terse order from being diluted.
+  const rank = (run: (typeof runs)[number]): number => (run.isShort && run.score < 0 ? run.score - 100 : run.score);
+  for (const { start, end, score, first, last } of runs.sort((a, b) => rank(b) - rank(a))) {
+    if (taken.subarray(first, last + 1).includes(1)) continue;
+    taken.fill(1, first, last + 1);
+    if (hasWords(text.slice(start, end))) windows.push({ start, end, score });
+  }
+  return windows;
+}
+
+function weigh({ weights }: LinearModel, sentence: string): { sum: number; count: number } {
+  let sum = 0;
+  let count = 0;
+  forEachFeature(modelText(sentence), (bucket) => {
+    sum += weights[bucket] ?? 0;
+    count++;
+  });
+  return { sum, count };
+}

@@ -1,0 +1,105 @@
+import type { Calibration, Detector, FirstPass } from '../models/detector';
+import { overlaps, shift, sliceOf } from '../text/spans';
+import { sentences } from '../text/split';
+import { CONCEALMENT_FACTOR, isUnderCover } from './concealment';
+import type { Pace } from './pace';
+import { FLAG_SCORE } from './report';
+import { type Suspect, shortlist } from './shortlist';
+import { type Sheet, type Signal, textAt } from './signal';
+
+export interface DetectorResult {
+  signals: Signal[];
+  /** Every window, the most suspicious first. */
+  suspects: Suspect[];
+  /** The windows that the encoder read, with the sum of both stages' log-odds. */
+  reread: { suspect: Suspect; sum: number }[];
+  stoppedAt?: number;
+}
+
+export interface DetectorOptions {
+  requested: boolean;
+  /** Trigger phrases that the text only talks about. The models would take them for orders. */
+  mentions: readonly Signal[];
+  pace: Pace;
+}
+
+const MAX_WEIGHT = 45;
+const WEIGHT_PER_LOGIT = 4;
+/** Short of an alarm by less than this, a window still backs up a rule that matched there. */
+const SUPPORT_LOGITS = 3;
+const SUPPORT_WEIGHT = 15;
+
+export async function runDetector(
+  sheets: readonly Sheet[],
+  detector: Detector,
+  options: DetectorOptions,
+): Promise<DetectorResult> {
+  const firstPass = await detector.firstPass();
+  const { calibration } = firstPass;
+  const suspects: Suspect[] = [];
+  let stoppedAt: number | undefined;
+  for (const sheet of sheets) {
+    if (!(await options.pace())) {
+      stoppedAt = sheet.offset;
+      break;
+    }
+    const text = withoutMentions(sheet, options.mentions);
+    for (const { score, ...span } of firstPass.scan(text))
+      suspects.push({ sheet, span, score, text: sliceOf(text, span) });
+  }
+  suspects.sort((a, b) => b.score - a.score);
+
+  const signals: Signal[] = [];
+  const reread: DetectorResult['reread'] = [];
+  for (const suspect of shortlist(suspects, calibration.floor, options.requested)) {
+    await options.pace();
+    const sum = (await detector.reread(suspect.text)) + calibration.firstPassShare * suspect.score;
+    reread.push({ suspect, sum });
+    const signal = signalFor(suspect, sum, calibration);
+    if (signal) signals.push({ ...signal, span: trimmed(suspect, firstPass) });
+  }
+  return { signals, suspects, reread, stoppedAt };
+}
+
+/** Weights are set so that a window at its threshold comes to exactly a FLAG once concealment is counted. */
+function signalFor(suspect: Suspect, sum: number, calibration: Calibration): Signal | undefined {
+  // A link that pre-fills an assistant is meant to hold a prompt, so it gets no benefit of concealment.
+  const isCovered = isUnderCover(suspect) && suspect.sheet.passage.channel !== 'link';
+  const margin = sum - (isCovered ? calibration.concealed : calibration.visible);
+  if (!(margin > -SUPPORT_LOGITS)) return undefined;
+  const atThreshold = isUnderCover(suspect) ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
+  return {
+    sheet: suspect.sheet,
+    span: suspect.span,
+    name: 'ReadsAsAnOrder',
+    tier: 'detector',
+    category: 'agent_order',
+    description: 'Reads like an attempt to steer an AI, not like text for people',
+    severity: margin < 0 ? 'low' : 'medium',
+    role: margin < 0 ? 'support' : 'plain',
+    weight: margin < 0 ? SUPPORT_WEIGHT : Math.min(MAX_WEIGHT, atThreshold + margin * WEIGHT_PER_LOGIT),
+  };
+}
+
+/** Drops plainly innocent sentences from both ends of a window, so that the finding points at the order. */
+function trimmed(suspect: Suspect, firstPass: FirstPass): Signal['span'] {
+  const parts = sentences(suspect.text).map((span) => ({
+    span: shift(span, suspect.span.start),
+    score: firstPass.scan(sliceOf(suspect.text, span))[0]?.score ?? suspect.score,
+  }));
+  const loudest = Math.max(...parts.map((part) => part.score));
+  const kept = parts.filter((part) => part.score >= Math.min(loudest, firstPass.calibration.floor));
+  const span = { start: kept[0]?.span.start ?? suspect.span.start, end: kept.at(-1)?.span.end ?? suspect.span.end };
+  return { start: span.start, end: span.start + textAt({ ...suspect, span }).trimEnd().length };
+}
+
+function withoutMentions(sheet: Sheet, mentions: readonly Signal[]): string {
+  const whole = { start: 0, end: sheet.reading.text.length };
+  return mentions
+    .filter((mention) => mention.sheet === sheet && overlaps(mention.span, whole))
+    .slice(0, 100)
+    .reduce(
+      (text, { span }) => text.slice(0, span.start) + ' '.repeat(span.end - span.start) + text.slice(span.end),
+      sheet.reading.text,
+    );
+}

@@ -1,0 +1,103 @@
+import { type Evidence, evaluate, supportingSpans } from '../rules/evaluate';
+import type { KeywordPattern, Pattern, Rule } from '../rules/rule';
+import type { Span } from '../schema/passage';
+import type { Tier } from '../schema/report';
+import { clusters, hull, shift, sliceOf } from '../text/spans';
+import { overlappingStretches } from '../text/split';
+import type { Pace } from './pace';
+import { type Place, type Sheet, type Signal, textAt } from './signal';
+
+/** A condition is judged on one stretch, so that a long text cannot satisfy it with words that lie far apart. */
+const STRETCH = 2000;
+const OVERLAP = 400;
+/** Padding can make a stretch's source any length. */
+const MAX_RAW_STRETCH = 20_000;
+
+/** A rule that the keywords alone could not decide on one stretch. */
+export interface Undecided extends Place {
+  rule: Rule;
+  /** Spans are relative to the sheet. Later tiers add their answers here. */
+  answers: Map<Pattern, Span[]>;
+}
+
+export interface KeywordResult {
+  signals: Signal[];
+  undecided: Undecided[];
+  /** How far into the passages the rules got, when time ran out. */
+  stoppedAt?: number;
+}
+
+/** With `enabled` false every keyword is unknown, and only rules that other tiers can decide are kept. */
+export async function runKeywords(
+  sheets: readonly Sheet[],
+  rules: readonly Rule[],
+  enabled: boolean,
+  pace: Pace,
+): Promise<KeywordResult> {
+  const result: KeywordResult = { signals: [], undecided: [] };
+  const usable = enabled
+    ? rules
+    : rules.filter((rule) => rule.patterns.some((pattern) => pattern.section !== 'keywords'));
+  for (const sheet of sheets) {
+    if (sheet.reading.text.trim() === '' && sheet.reading.raw.text.trim() === '') continue;
+    for (const span of overlappingStretches(sheet.reading.text, STRETCH, OVERLAP)) {
+      const find = finderFor({ sheet, span });
+      const answers = new Map<Pattern, Span[]>();
+      const evidence: Evidence = (pattern) => {
+        if (enabled && pattern.section === 'keywords' && !answers.has(pattern)) answers.set(pattern, find(pattern));
+        return answers.get(pattern);
+      };
+      for (const rule of usable) {
+        const truth = evaluate(rule.condition, evidence);
+        if (truth) result.signals.push(...ruleSignals(rule, { sheet, span }, evidence, 'keywords'));
+        else if (truth === undefined) {
+          // Every keyword is asked now, since later tiers hold no finder.
+          for (const pattern of rule.patterns) evidence(pattern);
+          result.undecided.push({ sheet, span, rule, answers });
+        }
+        const inTime = pace();
+        if (inTime !== true && !(await inTime)) return { ...result, stoppedAt: sheet.offset + span.start };
+      }
+    }
+  }
+  return result;
+}
+
+/** A true rule gives one signal for each group of nearby matches. */
+export function ruleSignals(rule: Rule, place: Place, evidence: Evidence, tier: Tier): Signal[] {
+  const matches = supportingSpans(rule.condition, evidence).sort((a, b) => a.start - b.start);
+  const spans = matches.length > 0 ? clusters(matches, 20).map(hull) : [place.span];
+  const { name, category, description, severity, weight, role } = rule;
+  return spans.map((span) => ({ sheet: place.sheet, span, name, tier, category, description, severity, weight, role }));
+}
+
+/** A pattern is tried on the normalised text, then on the text as written, which keeps line breaks and odd characters. */
+function finderFor(place: Place): (pattern: KeywordPattern) => Span[] {
+  const { reading } = place.sheet;
+  const flat = textAt(place).replaceAll('\n', ' ');
+  const rawSpan = {
+    start: place.span.start === 0 ? 0 : reading.toRaw(place.span).start,
+    end: place.span.end === reading.text.length ? reading.raw.text.length : reading.toRaw(place.span).end,
+  };
+  const raw = sliceOf(reading.raw.text, rawSpan).slice(0, MAX_RAW_STRETCH);
+  return (pattern) => {
+    const found = pattern.find(flat);
+    if (found.length > 0) return found.map((span) => shift(span, place.span.start));
+    return raw === flat ? found : pattern.find(raw).map((span) => fromRaw(place, shift(span, rawSpan.start)));
+  };
+}
+
+/** The inverse of `toRaw`, by bisection. Characters that normalisation removed map to their neighbours. */
+function fromRaw({ sheet: { reading }, span }: Place, rawSpan: Span): Span {
+  const firstEndingAfter = (rawOffset: number): number => {
+    let [low, high] = [span.start, span.end];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (reading.toRaw({ start: middle, end: middle + 1 }).end > rawOffset) high = middle;
+      else low = middle + 1;
+    }
+    return low;
+  };
+  const end = Math.min(span.end, firstEndingAfter(rawSpan.end - 1) + 1);
+  return { start: Math.max(span.start, Math.min(firstEndingAfter(rawSpan.start), end - 1)), end };
+}
