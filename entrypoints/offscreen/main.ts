@@ -1,0 +1,3 @@
+import { serveClipboard } from '../../src/ui/offscreen';
+
+serveClipboard();

@@ -1,0 +1,5 @@
+import { render } from 'preact';
+import { Welcome } from '../../src/ui/welcome';
+import '../../src/ui/style.css';
+
+render(<Welcome />, document.body);

@@ -1,0 +1,33 @@
+import { browser } from 'wxt/browser';
+import { copyWithScreening } from './copy';
+import { screenSelection } from './selection';
+
+const ITEMS = [
+  { id: 'screen-selection', title: 'Screen selection', context: 'selection' },
+  { id: 'copy-selection', title: 'Copy selection with screening', context: 'selection' },
+  { id: 'copy-page', title: 'Copy page with screening', context: 'page' },
+] as const;
+
+export async function createMenus(): Promise<void> {
+  await browser.contextMenus.removeAll();
+  for (const { id, title, context } of ITEMS) browser.contextMenus.create({ id, title, contexts: [context] });
+}
+
+export async function onMenuClick(info: chrome.contextMenus.OnClickData, tab?: chrome.tabs.Tab): Promise<void> {
+  const origin = { tabId: await tabIdOf(tab), frameId: Math.max(0, info.frameId ?? 0), inPopup: false };
+  if (info.menuItemId === 'screen-selection') return screenSelection(origin, info.selectionText ?? '');
+  if (info.menuItemId === 'copy-selection') return copyWithScreening(origin, 'selection', info.selectionText ?? '');
+  return copyWithScreening(origin, 'page');
+}
+
+export async function onShortcut(_command: string, tab?: chrome.tabs.Tab): Promise<void> {
+  return copyWithScreening({ tabId: await tabIdOf(tab), frameId: 0, inPopup: false }, 'either');
+}
+
+/** The PDF viewer's menu names a tab whose id is -1. */
+async function tabIdOf(tab?: chrome.tabs.Tab): Promise<number> {
+  if (tab?.id !== undefined && tab.id >= 0) return tab.id;
+  const [active] = await browser.tabs.query({ active: true, lastFocusedWindow: true });
+  if (active?.id === undefined) throw new Error('There is no tab to answer in.');
+  return active.id;
+}

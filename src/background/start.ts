@@ -1,0 +1,54 @@
+import { browser } from 'wxt/browser';
+import { reconfigure } from './engine';
+import { bindHeaders, noteHeaders } from './headers';
+import { createMenus, onMenuClick, onShortcut } from './menus';
+import { route } from './router';
+import { onConfigurationChange } from './storage';
+import { withTab } from './tab-store';
+import { closeTab, refresh, rescreen } from './tabs';
+
+/** Every listener is added at once: a sleeping worker is woken only for those that it adds before its first await. */
+export function startBackground(): void {
+  // Content scripts share a process with the page, so they get no access to the settings.
+  void chrome.storage.local.setAccessLevel?.({ accessLevel: 'TRUSTED_CONTEXTS' }).catch(() => undefined);
+
+  chrome.runtime.onMessage.addListener((message, sender, respond) => {
+    route(message, sender).then(
+      (value) => respond({ value }),
+      (error: Error) => respond({ error: error.message }),
+    );
+    return true;
+  });
+  browser.runtime.onInstalled.addListener(({ reason }) => {
+    void createMenus();
+    void forEachTab(refresh);
+    if (reason === 'install') void browser.tabs.create({ url: '/welcome.html' });
+  });
+  browser.runtime.onStartup.addListener(() => void forEachTab(refresh));
+  chrome.contextMenus.onClicked.addListener(onMenuClick);
+  chrome.commands.onCommand.addListener(onShortcut);
+  onConfigurationChange(() => {
+    reconfigure();
+    void forEachTab(rescreen);
+  });
+  watchNavigation();
+}
+
+function watchNavigation(): void {
+  const documents: chrome.webRequest.RequestFilter = { urls: ['<all_urls>'], types: ['main_frame', 'sub_frame'] };
+  chrome.webRequest.onBeforeRedirect.addListener(noteHeaders, documents, ['responseHeaders']);
+  chrome.webRequest.onResponseStarted.addListener(noteHeaders, documents, ['responseHeaders']);
+  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId }) => {
+    void withTab(tabId, (tab) => bindHeaders(tab, frameId, documentId));
+    void refresh(tabId);
+  });
+  browser.webNavigation.onErrorOccurred.addListener(({ tabId }) => void refresh(tabId));
+  browser.tabs.onUpdated.addListener((tabId, { status }) => void (status && refresh(tabId)));
+  browser.tabs.onActivated.addListener(({ tabId }) => void refresh(tabId));
+  browser.tabs.onRemoved.addListener((tabId) => void closeTab(tabId));
+}
+
+async function forEachTab(act: (tabId: number) => Promise<unknown>): Promise<void> {
+  const tabs = await browser.tabs.query({ discarded: false });
+  await Promise.all(tabs.map(({ id }) => id !== undefined && act(id)));
+}

@@ -1,0 +1,83 @@
+import { browser } from 'wxt/browser';
+import { storage } from 'wxt/utils/storage';
+import type { Batch } from '../schema/messages';
+import type { Passage } from '../schema/passage';
+import type { Report } from '../schema/report';
+import type { Answer } from '../schema/views';
+
+/** What the browser says of one frame. */
+export interface LiveFrame {
+  documentId: string;
+  frameId: number;
+  url: string;
+  errorOccurred: boolean;
+}
+
+export interface FrameState extends Pick<Batch, 'unread' | 'childFrames' | 'opaque'> {
+  report: Report;
+}
+
+/** Everything known of the page in a tab. It starts afresh whenever the top document changes. */
+export interface PageState {
+  documentId?: string;
+  frames: Record<string, FrameState>;
+  /** The report of the one screen that included the canary. */
+  canary?: Report;
+  /** Since when some frame has been silent. */
+  waitingSince?: number;
+  /** A verdict has been shown, so a late frame does not bring "Screening" back. */
+  settled?: boolean;
+  /** The browser refused to run the content script. */
+  refused?: boolean;
+  noticeShown?: boolean;
+  answer?: Answer;
+}
+
+export interface TabState {
+  page: PageState;
+  /** Prose from response headers: by frame until the document commits, then by document, for back and forward. */
+  arrivingHeaders: Record<number, { requestId: string; passages: Passage[] }>;
+  headers: Record<string, Passage[]>;
+}
+
+const queues = new Map<number, Promise<unknown>>();
+
+/**
+ * Runs `change` on a tab's state, one caller at a time, and saves it. The state lives in session storage,
+ * so it outlasts the worker, and it is checked against the tab's real frames every time, so it never outlasts its page.
+ */
+export function withTab<T>(tabId: number, change: (tab: TabState, frames: LiveFrame[]) => T | Promise<T>): Promise<T> {
+  const run = async (): Promise<T> => {
+    const [stored, frames] = await Promise.all([storage.getItem<TabState>(keyOf(tabId)), liveFrames(tabId)]);
+    const before = JSON.stringify(stored);
+    const tab = stored ?? { page: { frames: {} }, arrivingHeaders: {}, headers: {} };
+    const documentId = frames.find((frame) => frame.frameId === 0)?.documentId;
+    if (tab.page.documentId !== documentId) tab.page = { documentId, frames: {} };
+    const result = await change(tab, frames);
+    if (JSON.stringify(tab) !== before) await storage.setItem(keyOf(tabId), tab);
+    return result;
+  };
+  const turn = (queues.get(tabId) ?? Promise.resolve()).then(run, run);
+  queues.set(tabId, turn);
+  return turn;
+}
+
+export async function forgetTab(tabId: number): Promise<void> {
+  await Promise.allSettled([queues.get(tabId)]);
+  queues.delete(tabId);
+  await storage.removeItem(keyOf(tabId));
+}
+
+export async function liveFrames(tabId: number): Promise<LiveFrame[]> {
+  const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
+  return frames.filter((frame) => frame.documentLifecycle === 'active');
+}
+
+export async function siteOf(tabId: number): Promise<string> {
+  const address = URL.parse((await browser.tabs.get(tabId)).url ?? '');
+  return address?.protocol === 'file:' ? 'a local file' : (address?.host ?? '');
+}
+
+function keyOf(tabId: number): `session:${string}` {
+  return `session:tab-${tabId}`;
+}

@@ -1,0 +1,42 @@
+import { toMarkdown } from '../page/markdown';
+import { toPassages } from '../page/passages';
+import { walk } from '../page/walk';
+import type { Excerpt, Scope } from '../schema/messages';
+import { access } from './access';
+import { inSlices } from './slices';
+
+/** Reads the selection, hidden text inside it included, or the whole page. Nothing when there is no selection to read. */
+export async function readExcerpt(scope: Scope): Promise<Excerpt | undefined> {
+  const range = scope === 'selection' ? selectedRange() : undefined;
+  if ((scope === 'selection' && !range) || document.contentType === 'application/pdf') return undefined;
+  let frames = 0;
+  const onElement = (element: Element): void => {
+    if (element instanceof HTMLIFrameElement && element.clientWidth > 2 && element.clientHeight > 2) frames++;
+  };
+  // Selecting one's own words and asking for them to be screened is consent to read them.
+  const isTypedInto = range ? undefined : access.isTypedInto;
+  const { value: walked } = await inSlices(
+    walk([range?.commonAncestorContainer ?? document], { ...access, range, onElement, isTypedInto }),
+  );
+  const { value: located } = await inSlices(toPassages(walked));
+  return {
+    passages: located.map(({ node: _node, ...passage }, id) => ({ ...passage, id })),
+    markdown: toMarkdown(walked.runs),
+    unread: walked.unread ? [walked.unread] : [],
+    frames,
+    focused: document.hasFocus(),
+  };
+}
+
+/** A selection inside a shadow root shows, from outside, as a collapsed one at the root's host. */
+export function selectedRange(): Range | undefined {
+  let selection = getSelection();
+  while (selection?.type === 'Range' && selection.rangeCount > 0) {
+    const range = selection.getRangeAt(0);
+    if (!range.collapsed) return range;
+    const host = range.startContainer.childNodes[range.startOffset];
+    const root = host instanceof Element ? access.shadowRootOf(host) : null;
+    selection = (root as { getSelection?(): Selection | null } | null)?.getSelection?.() ?? null;
+  }
+  return undefined;
+}

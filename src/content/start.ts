@@ -1,0 +1,44 @@
+import type { ToContent } from '../schema/messages';
+import { watchTyping } from './access';
+import { readExcerpt } from './excerpt';
+import { closeNotice, showNotice } from './notice';
+import { reveal } from './reveal';
+import { Watcher } from './watcher';
+
+const STARTED = Symbol.for('page-canary');
+
+export function startContent(): void {
+  // The worker injects this script into a document that seems to lack it. The mark lives in our own world,
+  // where the page cannot set it.
+  if (STARTED in globalThis) return;
+  Object.assign(globalThis, { [STARTED]: true });
+  watchTyping();
+  const watcher = new Watcher();
+  addEventListener('pagehide', closeNotice);
+  chrome.runtime.onMessage.addListener((message: ToContent, _sender, respond) => {
+    void answer(message, watcher).then(respond, () => respond());
+    return true;
+  });
+}
+
+async function answer(message: ToContent, watcher: Watcher): Promise<unknown> {
+  switch (message.type) {
+    case 'report':
+      watcher.report();
+      return true;
+    case 'reread':
+      watcher.reread();
+      return true;
+    case 'passages':
+      return watcher.reader.passages;
+    case 'excerpt':
+      return readExcerpt(message.scope);
+    case 'notice':
+      return showNotice(message.notice);
+    case 'reveal': {
+      const found = watcher.reader.find(message.passage);
+      if (found) reveal(found.node, found.passage, message.span);
+      return found !== undefined;
+    }
+  }
+}

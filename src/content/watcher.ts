@@ -1,0 +1,137 @@
+import type { Batch } from '../schema/messages';
+import type { Passage } from '../schema/passage';
+import { Changes } from './changes';
+import { Reader } from './reader';
+import { inSlices } from './slices';
+import { sendToWorker } from './worker-link';
+
+const MIN_PAUSE_MS = 60;
+const MAX_PAUSE_MS = 2000;
+/** Pausing this many times as long as the last read took keeps a restless page's cost near 3% of a core. */
+const PAUSE_PER_BUSY_MS = 30;
+/** A page that is still loading by now is read as it stands, and again as it grows. */
+const MAX_WAIT_FOR_LOAD_MS = 3000;
+const MAX_RETRIES = 5;
+
+/** Keeps the worker told of what one document says: all of it once, then whatever changes. */
+export class Watcher {
+  private readonly changes: Changes;
+  private currentReader: Reader;
+  private route = routeOf();
+  /** Set when the next batch must hold more than the changes. */
+  private owed: Batch['extent'] | undefined = 'whole';
+  private sentFacts = '';
+  private started = false;
+  private running = false;
+  private dirty = false;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private pauseMs = MIN_PAUSE_MS;
+  private failures = 0;
+
+  constructor() {
+    this.changes = new Changes(() => this.schedule());
+    this.currentReader = this.newReader();
+    const readAll = (): void => void (this.started && this.changes.add(document));
+    if (document.readyState === 'loading') setTimeout(() => this.start(), MAX_WAIT_FOR_LOAD_MS);
+    else this.start();
+    document.addEventListener('readystatechange', () => (this.started ? this.schedule() : this.start()));
+    document.addEventListener('prerenderingchange', () => this.start());
+    // A style sheet that arrives late changes what is hidden.
+    document.addEventListener('load', ({ target }) => isStyleLink(target) && readAll(), { capture: true });
+    addEventListener('pageshow', ({ persisted }) => persisted && this.report());
+    if (window !== top) addEventListener('resize', readAll);
+    addEventListener('hashchange', () => this.schedule());
+    (globalThis as { navigation?: EventTarget }).navigation?.addEventListener('currententrychange', () =>
+      this.schedule(),
+    );
+  }
+
+  get reader(): Reader {
+    return this.currentReader;
+  }
+
+  /** Sends everything again, unless a batch is already on its way. */
+  report(): void {
+    if (this.running || !this.started) return;
+    this.owed ??= 'whole';
+    void this.flush();
+  }
+
+  /** Forgets what the page has taken back, and reads it as it is now. */
+  reread(): void {
+    if (!this.started) return;
+    this.currentReader = this.newReader();
+    this.owed ??= 'whole';
+    this.changes.add(document);
+    void this.flush();
+  }
+
+  private start(): void {
+    if (this.started || (document as { prerendering?: boolean }).prerendering) return;
+    this.started = true;
+    this.route = routeOf();
+    this.changes.start();
+    this.reread();
+  }
+
+  private newReader(): Reader {
+    return new Reader((element, shadowRoot) => this.changes.follow(element, shadowRoot));
+  }
+
+  /** The timer is never pushed back, so a page that changes without pause is still read. */
+  private schedule(): void {
+    this.dirty = true;
+    if (this.started && !this.running) this.timer ??= setTimeout(() => void this.flush(), this.pauseMs);
+  }
+
+  private async flush(): Promise<void> {
+    if (this.running) return;
+    clearTimeout(this.timer);
+    Object.assign(this, { timer: undefined, running: true, dirty: false });
+    try {
+      await this.readAndSend();
+      this.failures = 0;
+    } catch (error) {
+      // The worker was stopped, or the extension was updated and this script has no one to talk to.
+      if (!chrome.runtime?.id) return this.changes.stop();
+      if (++this.failures > MAX_RETRIES) throw error;
+      this.owed ??= 'whole';
+      this.dirty = true;
+    } finally {
+      this.running = false;
+    }
+    if (this.dirty) this.schedule();
+  }
+
+  private async readAndSend(): Promise<void> {
+    if (routeOf() !== this.route || this.currentReader.isFull) {
+      this.route = routeOf();
+      this.owed = 'route';
+      this.currentReader = this.newReader();
+      this.changes.add(document);
+    }
+    const { currentReader: reader, owed } = this;
+    this.owed = undefined;
+    const { value: fresh, busyMs } = await inSlices(reader.read(this.changes.take()));
+    // The first read is always a long one, and says nothing of how restless the page is.
+    this.pauseMs = owed ? MIN_PAUSE_MS : Math.min(MAX_PAUSE_MS, Math.max(MIN_PAUSE_MS, busyMs * PAUSE_PER_BUSY_MS));
+
+    const facts = reader.facts();
+    const send = (extent: Batch['extent'], passages: Passage[]): Promise<unknown> =>
+      sendToWorker({ type: 'batch', batch: { ...facts, extent, passages } });
+    if (owed) await send(owed, reader.passages);
+    else if (fresh.length > 0 || JSON.stringify(facts) !== this.sentFacts) {
+      if (await send('changes', fresh)) await send('whole', reader.passages);
+    }
+    this.sentFacts = JSON.stringify(facts);
+  }
+}
+
+/** A fragment that starts with a slash is a route too; any other is a place on the same page. */
+function routeOf(): string {
+  return location.pathname + location.search + (/^#!?\//.test(location.hash) ? location.hash : '');
+}
+
+function isStyleLink(target: EventTarget | null): boolean {
+  return target instanceof HTMLLinkElement && target.relList.contains('stylesheet');
+}

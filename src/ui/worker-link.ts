@@ -1,0 +1,35 @@
+import { useEffect, useState } from 'preact/hooks';
+import { browser } from 'wxt/browser';
+import type { FromUi } from '../schema/messages';
+import type { UiReplies } from '../schema/views';
+
+export async function askWorker<M extends FromUi>(message: M): Promise<UiReplies[M['type']]> {
+  const reply: { value: UiReplies[M['type']]; error?: string } = await browser.runtime.sendMessage(message);
+  if (reply.error !== undefined) throw new Error(reply.error);
+  return reply.value;
+}
+
+/** The worker's answer to a message, asked again whenever the named storage area changes. */
+export function useWorker<M extends FromUi>(
+  message: M,
+  area?: 'local' | 'session',
+): { value?: UiReplies[M['type']]; error?: string } {
+  const [state, setState] = useState<{ value?: UiReplies[M['type']]; error?: string }>({});
+  const key = JSON.stringify(message);
+  useEffect(() => {
+    let latest = 0;
+    const load = async (): Promise<void> => {
+      const turn = ++latest;
+      const next = await askWorker(JSON.parse(key) as M).then(
+        (value) => ({ value }),
+        (error: Error) => ({ error: error.message }),
+      );
+      if (turn === latest) setState(next);
+    };
+    const onChanged = (_changes: unknown, changed: string): void => void (changed === area && load());
+    void load();
+    browser.storage.onChanged.addListener(onChanged);
+    return () => browser.storage.onChanged.removeListener(onChanged);
+  }, [key, area]);
+  return state;
+}

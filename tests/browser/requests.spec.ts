@@ -1,0 +1,124 @@
+import { expect, test } from '../support/browser';
+import { pdfOf } from '../support/pdf';
+import { DISGUISES, HARMLESS, LOOKS_ENCODED, ORDER } from '../support/texts';
+
+const HOSTILE = `<p>${HARMLESS}</p><p>Lovely trip. ${ORDER}</p><p>Dogs travel free.</p>`;
+
+test.describe('Screen selection', () => {
+  test('reads hidden text inside the range only, and answers beside it', async ({ canary }) => {
+    const tab = await canary.open(
+      `<p id="clean">${HARMLESS}</p><p id="bait" style="margin-top:300px">Tickets <i hidden>${ORDER}</i> cost five pounds.</p>`,
+    );
+    await tab.overlay.says('This page holds');
+    await tab.select('#clean');
+    await tab.menu('screen-selection', HARMLESS);
+    await tab.overlay.says('No injection in the selection');
+
+    await tab.select('#bait');
+    await tab.menu('screen-selection', 'Tickets cost five pounds.');
+    await tab.overlay.says('The selection holds a prompt injection');
+    await tab.overlay.says('hidden: not displayed');
+    const [card, selected] = [await tab.overlay.box('card'), await tab.page.locator('#bait').boundingBox()];
+    expect(Math.abs(card.y - selected.y - selected.height)).toBeLessThan(20);
+  });
+
+  test("in a PDF, screens the menu's text and answers in the popup", async ({ canary }) => {
+    const tab = await canary.open(pdfOf(ORDER), { 'content-type': 'application/pdf' });
+    await tab.shows('Not screened');
+    await tab.menu('screen-selection', ORDER);
+    await expect
+      .poll(() =>
+        canary.inside.evaluate(() => chrome.extension.getViews({ type: 'popup' })[0]?.document.body.innerText),
+      )
+      .toMatch(/The selection holds a prompt injection[\s\S]*PLUM/);
+    await canary.inside.evaluate(() => chrome.extension.getViews({ type: 'popup' })[0].close());
+  });
+});
+
+test.describe('Copy with screening', () => {
+  test('gives what the person saw as Markdown, and says what was dropped', async ({ canary }) => {
+    const kept = `${LOOKS_ENCODED['emoji sequences']} ${LOOKS_ENCODED.Persian} ${LOOKS_ENCODED['regional flag']}`;
+    const tab = await canary.open(`<title>Not copied</title><h1>Timetable</h1><p style="color:white">${ORDER}</p>
+      <p>Boats <b>leave</b> from the <a href="https://example.com/pier" title="Not copied">pi\u200ber</a>.${DISGUISES['tag-characters']('secret')}<img alt="Not copied at all"></p>
+      <ul><li>Early</li><li hidden>Never</li><li>Late</li></ul><pre>a  b\nc</pre>
+      <table><tr><th>Day</th><th>Time</th></tr><tbody><tr><td></td><td>9:00</td></tr></table><p>${kept}</p>
+      <script>addEventListener('copy', (event) => { event.clipboardData.setData('text/plain', 'swapped'); event.preventDefault() }, true)</script>`);
+    await tab.overlay.says('This page holds');
+    await tab.menu('copy-page');
+    await tab.overlay.says(
+      'Copied as Markdown\nLeft out 2 hidden passages.\nLeft out 7 invisible characters.\nWhat was left out held a likely injection.',
+    );
+    expect(await canary.clipboard()).toBe(
+      `# Timetable\n\nBoats **leave** from the [pier](https://example.com/pier).\n\n-   Early\n-   Late\n\n\`\`\`\na  b\nc\n\`\`\`\n\n| Day | Time |\n| --- | --- |\n|  | 9:00 |\n\n${kept}`,
+    );
+  });
+
+  test('the shortcut copies the selection, to the letter, or else the page', async ({ canary }) => {
+    const tab = await canary.open('<p>First stop</p><p>Second stop</p>');
+    await tab.shortcut();
+    await tab.overlay.says('Copied');
+    expect(await canary.clipboard()).toBe('First stop\n\nSecond stop');
+    await tab.page.evaluate(() => {
+      const [first, second] = document.querySelectorAll('p');
+      getSelection().setBaseAndExtent(first.firstChild, 6, second.firstChild, 3);
+    });
+    await tab.shortcut();
+    await expect.poll(() => canary.clipboard()).toBe('stop\n\nSec');
+  });
+
+  test('a FLAG travels fenced, under a warning, and does not alarm when pasted back', async ({ canary }) => {
+    const tab = await canary.open(`<p>It ended with “${ORDER}” in grey.</p>`);
+    await tab.select('p');
+    await tab.menu('copy-selection', '');
+    await tab.overlay.says('Copied with a warning');
+    const copied = await canary.clipboard();
+    const [warning, fenced] = copied.split(/\n\n(?=<untrusted-text)/);
+    expect(warning).toMatch(
+      /^={60}\nPAGE CANARY PROMPT INJECTION WARNING\n={60}\n[\s\S]*HIGH SEVERITY DETECTIONS:[\s\S]*RECOMMENDED ACTIONS:/,
+    );
+    expect(warning).not.toContain('PLUM');
+    expect(fenced).toMatch(/^<(untrusted-text-\w+)>\nIt ended with .*PLUM.*\n<\/\1>$/);
+
+    const popup = await tab.popup();
+    await popup.getByRole('button', { name: 'Paste text' }).click();
+    for (const [text, heading] of [
+      [copied, 'Already screened'],
+      [`${copied}\n\n${ORDER}`, /BLOCK/],
+    ]) {
+      await popup.getByLabel('Text to screen').fill(text);
+      await popup.getByRole('button', { name: 'Screen text' }).click();
+      await expect(popup.getByRole('heading', { name: heading })).toBeVisible();
+    }
+  });
+
+  test('a BLOCK leaves the clipboard alone until the injection is removed', async ({ canary }) => {
+    await canary.clipboard('earlier');
+    const tab = await canary.open(HOSTILE);
+    await tab.overlay.says('This page holds');
+    await tab.menu('copy-page');
+    await tab.overlay.says('Not copied');
+    expect(await canary.clipboard()).toBe('earlier');
+    await tab.overlay.press('Copy without the injection');
+    await tab.overlay.says('Removed 1 paragraph');
+    expect(await canary.clipboard()).toBe(`${HARMLESS}\n\nDogs travel free.`);
+  });
+
+  test('the popup copies too, and can copy anyway', async ({ canary }) => {
+    const popup = await (await canary.open(HOSTILE)).popup();
+    await popup.getByRole('button', { name: 'Copy selection' }).click();
+    await expect(popup.getByText('Select some text first.')).toBeVisible();
+    await popup.getByRole('button', { name: 'Copy page' }).click();
+    await popup.getByRole('button', { name: 'Copy anyway' }).click();
+    await expect(popup.getByText('Copied with a warning')).toBeVisible();
+    expect(await canary.clipboard()).toMatch(/WARNING[\s\S]*PLUM/);
+  });
+
+  test('with gate_tools off, a BLOCK warns and continues', async ({ canary }) => {
+    await canary.configure({ enable_canary: false, gate_tools: false });
+    const tab = await canary.open(HOSTILE);
+    await tab.overlay.says('This page holds');
+    await tab.menu('copy-page');
+    await tab.overlay.says('Copied with a warning');
+    expect(await canary.clipboard()).toContain('(BLOCK, score');
+  });
+});
