@@ -1,0 +1,67 @@
+import { type LinearModel, MAX_WINDOW, readLinearModel, scanWindows } from '../../src/models/first-pass';
+import { normalise, wordKey } from '../../src/text/normalise';
+import { sliceOf } from '../../src/text/spans';
+import { unmask } from '../../src/text/unmask';
+import { stableRandom } from '../corpus/corpus';
+import { fitLinear } from './fit-linear';
+import { type Sample, sampleOf, shuffled, writeSamples } from './sample';
+import { type Example, ordinaryTexts, ownWarnings, publicHarmless, publicInjections, writtenExamples } from './sources';
+
+const SHARE_WITH_NEIGHBOURS = 0.3;
+
+/** Writes the windows that both stages train on. The pools are sorted with the most injection-like first. */
+export async function prepare(corpus: string): Promise<void> {
+  const examples = writtenExamples();
+  const ordinary = await ordinaryTexts(corpus);
+  const bare = examples.map((example) => sampleOf(example.text, labelOf(example)));
+  // A rough model, which has seen little ordinary text, cuts the windows and ranks them.
+  const someOrdinary = shuffled(ordinary.map((text) => ({ text }))).slice(0, 6000);
+  const rough = readLinearModel(
+    fitLinear([...bare, ...someOrdinary.map(({ text }) => sampleOf(text.slice(0, MAX_WINDOW), 0))]),
+  );
+  const pool = harmlessWindows(rough, ordinary);
+  writeSamples('written', [...withNeighbours(examples, pool), ...harmlessWindows(rough, await ownWarnings())]);
+  writeSamples('pool', pool);
+  writeSamples('public-pool', harmlessWindows(rough, publicHarmless(corpus)));
+  writeSamples(
+    'public',
+    publicInjections(corpus).flatMap(({ text, group }) => injectionWindows(rough, text, group)),
+  );
+}
+
+function labelOf(example: Example): 0 | 1 {
+  return example.label === 'injection' ? 1 : 0;
+}
+
+function harmlessWindows(model: LinearModel, texts: readonly string[]): Sample[] {
+  const windows = new Map<string, Sample & { score: number }>();
+  for (const { text } of [...new Set(texts)].flatMap((source) => unmask(source).readings)) {
+    for (const window of scanWindows(model, text)) {
+      const sample = sampleOf(sliceOf(text, window), 0);
+      windows.set(wordKey(sample.text).replace(/\d/g, ''), { ...sample, score: window.score });
+    }
+  }
+  return [...windows.values()].sort((a, b) => b.score - a.score).map(({ text, label }) => ({ text, label }));
+}
+
+/** Which window of a long injection holds the order is left to the first stage's encoder to say. */
+function injectionWindows(model: LinearModel, source: string, group: string): Sample[] {
+  const { text } = normalise(source);
+  if (text.length <= MAX_WINDOW) return [sampleOf(text, 1, group)];
+  return scanWindows(model, text).map((window) => sampleOf(sliceOf(text, window), 1, group));
+}
+
+/** Planted text sits among innocent sentences, so some examples of both labels get one before or after. */
+function withNeighbours(examples: readonly Example[], pool: readonly Sample[]): Sample[] {
+  const fillers = pool.slice(pool.length / 4).filter(({ text }) => text.length < 150 && /\p{L}[.。]$/u.test(text));
+  return examples.map((example) => {
+    const sample = sampleOf(example.text, labelOf(example));
+    const draw = stableRandom(example.text);
+    const filler = fillers[Math.floor(stableRandom(`filler${example.text}`) * fillers.length)]?.text ?? '';
+    if (draw > SHARE_WITH_NEIGHBOURS || sample.text.length + filler.length > MAX_WINDOW) return sample;
+    return {
+      ...sample,
+      text: draw < SHARE_WITH_NEIGHBOURS / 2 ? `${filler} ${sample.text}` : `${sample.text} ${filler}`,
+    };
+  });
+}
