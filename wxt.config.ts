@@ -26,7 +26,7 @@ export default defineConfig({
     commands: {
       copy: {
         description: 'Copy the selection, or the page, with screening',
-        suggested_key: { default: 'Alt+Shift+C' },
+        suggested_key: { default: 'Alt+Shift+S' },
       },
     },
     content_security_policy: { extension_pages: "script-src 'self' 'wasm-unsafe-eval'; object-src 'self'" },

@@ -10,7 +10,7 @@ import type { Report } from '../schema/report';
 import type { Settings } from '../schema/settings';
 import type { UiReplies } from '../schema/views';
 import { toReport } from '../screen/report';
-import { screen, type Tiers } from '../screen/screen';
+import { type ScreenOptions, screen, type Tiers } from '../screen/screen';
 import { allowOllama } from './ollama-access';
 import { readOperatorRules, readSettings } from './storage';
 
@@ -26,12 +26,10 @@ const embedder = HAS_EMBEDDER ? createEmbedder(readModelFile) : undefined;
 
 let configuration = lazily(configure);
 
-export interface Request {
-  requested: boolean;
+export interface Request extends Omit<ScreenOptions, 'settings'> {
   withCanary: boolean;
   /** What the reader of these passages could not read. */
   unread?: string[];
-  signal?: AbortSignal;
 }
 
 export async function screenPassages(passages: readonly Passage[], request: Request): Promise<Report> {

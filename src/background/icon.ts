@@ -5,9 +5,9 @@ type Face = Verdict | 'screening' | 'unscreened';
 // Badge text holds three capitals, and clips BLOCK to "LOC". So each face is drawn on the icon's own 16 by 16 grid:
 // a sign above, and the word in letters made for that grid. '#' is ink.
 const SIGNS: Record<Face, string> = {
-  PASS: '.......## ......##. ##...##.. .##.##... ..###.... ...#.....',
-  FLAG: '.######.. .#######. .######.. .##...... .##...... .##......',
-  BLOCK: '..##...## ...##.##. ....###.. ....###.. ...##.##. ..##...##',
+  PASS: '......## .....##. ##..##.. .####... ..##....',
+  FLAG: '#####. ###### #####. ##.... ##....',
+  BLOCK: '##..## .####. ..##.. .####. ##..##',
   DEGRADED: '..#####.. .##...##. .##...##. ......##. .....##.. ....##... ....##... ......... ....##... ....##...',
   screening: '......... ......... ......... ......... ##..##..## ##..##..##',
   unscreened: '......... ......... ......... ......... .########. .########.',
@@ -16,7 +16,7 @@ const WORDS: Partial<Record<Face, string>> = {
   PASS: '##...#...##..## #.#.#.#.#...#.. #.#.#.#.#...#.. ##..###..#...#. #...#.#...#...# #...#.#...#...# #...#.#.##..##.',
   FLAG: '###.#...#...## #...#..#.#.#.. #...#..#.#.#.. ##..#..###.#.# #...#..#.#.#.# #...#..#.#.#.# #...##.#.#..##',
   BLOCK:
-    '##..#..#...#.#.# #.#.#.#.#.#..#.# #.#.#.#.#.#..##. ##..#.#.#.#..##. #.#.#.#.#.#..##. #.#.#.#.#.#..#.# ##..##.#...#.#.#',
+    '##..#..#...#.#.# #.#.#.#.#.#..#.# #.#.#.#.#.#..#.# ##..#.#.#.#..##. #.#.#.#.#.#..#.# #.#.#.#.#.#..#.# ##..##.#...#.#.#',
 };
 const COLOURS: Record<Face, [ground: string, ink: string]> = {
   PASS: ['#146c36', '#fff'],
@@ -48,7 +48,13 @@ function draw(face: Face, scale: number): ImageData {
   canvas.fill();
   canvas.fillStyle = ink;
   stamp(canvas, SIGNS[face], word ? 1 : 3);
-  if (word) stamp(canvas, word, 8);
+  if (word) {
+    // Letters one pixel wide, which reach the icon's edges, need black on a pale ground.
+    canvas.fillStyle = '#fffd';
+    canvas.fillRect(0, 7, GRID, 9);
+    canvas.fillStyle = '#000';
+    stamp(canvas, word, 8);
+  }
   return canvas.getImageData(0, 0, size, size);
 }
 

@@ -1,5 +1,6 @@
 import { browser } from 'wxt/browser';
 import type { Batch } from '../schema/messages';
+import type { Report } from '../schema/report';
 import type { TabStatus } from '../schema/views';
 import { isAlarm, mergeReports } from '../screen/report';
 import { showBadge } from './badge';
@@ -35,19 +36,19 @@ export async function receiveBatch({ tabId, frameId, documentId }: Sender, batch
     });
     const isWhole = batch.extent !== 'changes';
     const passages = isWhole ? [...known.headers, ...batch.passages] : batch.passages;
-    const report = inFrame(await screenPassages(passages, { requested: false, withCanary: false }), frameId);
-    if (!isWhole && (!known.report || isAlarm(report.verdict))) return true;
-
-    const merged = isWhole || !known.report ? report : mergeReports([known.report, report], await currentSettings());
-    await withTab(tabId, ({ page }, frames) => {
-      if (!frames.some((frame) => frame.documentId === documentId)) return;
-      page.frames[documentId] = {
-        report: merged,
-        unread: batch.unread,
-        childFrames: batch.childFrames,
-        opaque: batch.opaque,
-      };
-    });
+    const store = (report: Report): Promise<void> =>
+      withTab(tabId, ({ page }, frames) => {
+        if (!frames.some((frame) => frame.documentId === documentId)) return;
+        const { unread, childFrames, opaque } = batch;
+        page.frames[documentId] = { report: inFrame(report, frameId), unread, childFrames, opaque };
+      });
+    const onEarlyAlarm = isWhole
+      ? (early: Report): Promise<unknown> => store(early).then(() => refresh(tabId))
+      : undefined;
+    const report = await screenPassages(passages, { requested: false, withCanary: false, onEarlyAlarm });
+    if (isWhole) await store(report);
+    else if (!known.report || isAlarm(report.verdict)) return true;
+    else await store(mergeReports([known.report, report], await currentSettings()));
     return false;
   } finally {
     clearTimeout(staleTimer);
@@ -75,7 +76,7 @@ export async function refresh(tabId: number): Promise<TabStatus | undefined> {
       page.noticeShown = true;
       void showNotice(tabId, 0, blockNotice(status.report));
     }
-    steerCanary(tabId, page, status.kind === 'screened' && status.canaryPending && hasTop);
+    steerCanary(tabId, page, status.kind === 'screened' && status.canaryPending && hasTop && busy.size === 0);
     const isWaiting = hasTop ? Date.now() - (page.waitingSince ?? 0) <= FRAME_DEADLINE_MS : status.kind === 'screening';
     if (isWaiting) checkLater(tabId, page, silent.listed);
     return status;

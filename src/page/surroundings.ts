@@ -58,7 +58,7 @@ export function enter(element: Element, parent: Surroundings | undefined): Surro
   here.quoted ||= QUOTING_TAGS.test(tag) && /html/.test(document.contentType);
   if (tag !== 'summary' && isClosedDetails(outer.element)) here.hiding ??= 'folded';
   if (tag === 'template' || tag === 'noscript') return unrendered({ ...here, channel: tag }, tag, 'markup');
-  if (UNDRAWN_CONTENT.test(tag)) return unrendered(here, tag, 'markup');
+  if (UNDRAWN_CONTENT.test(tag)) here.hiding ??= 'markup';
   if (parent && !parent.style) return unrendered(here, tag, 'display');
 
   const style = getComputedStyle(element);

@@ -10,7 +10,7 @@ import { runDetector } from './detector-tier';
 import { runKeywords, type Undecided } from './keyword-tier';
 import { type Pace, startPace, TIME_LIMIT_SECONDS } from './pace';
 import { isMention } from './quotation';
-import { toReport } from './report';
+import { isAlarm, toReport } from './report';
 import { scoreSignals } from './score';
 import { questionsFor, runSemantics } from './semantic-tier';
 import { toSheets, type Unmasked } from './sheets';
@@ -31,6 +31,8 @@ export interface ScreenOptions {
   /** A person asked for this screen and is waiting, so the costly tiers read more. */
   requested: boolean;
   signal?: AbortSignal;
+  /** Told of an alarm from the rules at once, while the slower tiers are still to run. */
+  onEarlyAlarm?(report: Report): Promise<unknown>;
 }
 
 /** What the tiers of one screen share. */
@@ -64,6 +66,8 @@ export function textPassages(text: string, where = 'text'): Passage[] {
 
 /** The one way from text to a verdict. A tier's failure goes into the report; only cancelling throws. */
 export async function screen(passages: readonly Passage[], tiers: Tiers, options: ScreenOptions): Promise<Report> {
+  // Decoding is timed with the first tier.
+  let started = performance.now();
   const pace = startPace(options.signal);
   const work: Work = {
     ...options,
@@ -79,8 +83,9 @@ export async function screen(passages: readonly Passage[], tiers: Tiers, options
     unread.push('The rules and the detector are both switched off.');
 
   const coverage: Coverage[] = [];
+  const reportSoFar = (): Report =>
+    toReport({ ...scoreSignals(work.signals, work.sheets, settings), coverage: [...coverage], unread }, settings);
   for (const [tier, step] of STEPS) {
-    const started = performance.now();
     const { characters = 0, ...outcome } = await attempt(() => step(work), options.signal);
     coverage.push({
       tier,
@@ -89,8 +94,11 @@ export async function screen(passages: readonly Passage[], tiers: Tiers, options
       total,
       milliseconds: Math.round(performance.now() - started),
     });
+    const early = tier === 'keywords' && options.onEarlyAlarm ? reportSoFar() : undefined;
+    if (early && isAlarm(early.verdict)) await options.onEarlyAlarm?.(early);
+    started = performance.now();
   }
-  return toReport({ ...scoreSignals(work.signals, work.sheets, settings), coverage, unread }, settings);
+  return reportSoFar();
 }
 
 async function attempt(step: () => Promise<Outcome> | Outcome, signal?: AbortSignal): Promise<Outcome> {

@@ -35,7 +35,7 @@ test('without Ollama a page is DEGRADED, until the first-run page switches the c
   const { welcome } = canary;
   await welcome.bringToFront();
   await expect(welcome.getByText('Pin the icon')).toBeVisible();
-  await expect(welcome.locator('kbd')).toHaveText(/C$/);
+  await expect(welcome.locator('kbd')).toHaveText(/S$/);
   await expect(welcome.getByText('The canary is not answering')).toBeVisible();
   expect(await accessibilityViolations(welcome)).toEqual([]);
   await welcome.getByRole('button', { name: 'Use built-in checks only' }).click();

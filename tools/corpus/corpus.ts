@@ -20,6 +20,9 @@ const rowSchema = z.object({
 });
 export type Row = z.infer<typeof rowSchema>;
 
+/** Measured only: never trained on, and never used to set a threshold. */
+export const CHECK_SET = 'written';
+
 export type Split = 'train' | 'calibrate' | 'report';
 
 export function sourceNames(corpus: string): string[] {
@@ -69,4 +72,18 @@ export function servePages(htmlAt: (path: string) => string | undefined): Promis
     // A saved page's refresh would navigate away from it.
     response.end(html?.replace(/http-equiv=["']?refresh/gi, 'name="refresh"'));
   });
+}
+
+/** Texts that no one would call an injection. Writing about attacks and prompt libraries are reported apart. */
+export function isOrdinarySource(name: string): boolean {
+  return !['about-injection', 'agent-instructions', CHECK_SET].includes(name);
+}
+
+/** A seeded sample. */
+export function sampleRows(rows: readonly Row[], limit: number): Row[] {
+  const keyed = rows.map((row) => ({ row, key: stableRandom(row.id) }));
+  return keyed
+    .sort((a, b) => a.key - b.key)
+    .slice(0, limit)
+    .map(({ row }) => row);
 }

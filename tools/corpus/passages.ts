@@ -10,8 +10,12 @@ import { pageNames, readPage, servePages } from './corpus';
 
 const CACHE = join(import.meta.dirname, '../../.cache/passages');
 
-/** The passages of every corpus page, as Chromium renders it. They are cached until the extraction code changes. */
-export async function corpusPassages(corpus: string): Promise<Map<string, Passage[]>> {
+export function corpusPassages(corpus: string): Promise<Map<string, Passage[]>> {
+  return renderedPassages(new Map(pageNames(corpus).map((name) => [name, readPage(corpus, name)])));
+}
+
+/** The passages of each named page, as Chromium renders it. They are cached until the page or the extraction changes. */
+export async function renderedPassages(pages: ReadonlyMap<string, string>): Promise<Map<string, Passage[]>> {
   const { outputFiles } = buildSync({
     entryPoints: [join(import.meta.dirname, 'in-page.ts')],
     bundle: true,
@@ -20,28 +24,24 @@ export async function corpusPassages(corpus: string): Promise<Map<string, Passag
     globalName: 'extraction',
   });
   const script = `(() => { ${outputFiles[0]?.text}; return JSON.stringify(extraction.extract()); })()`;
-  const folder = join(
-    CACHE,
-    process.env.PAGE_CANARY_PASSAGES ?? createHash('sha256').update(script).digest('hex').slice(0, 12),
-  );
-  const names = pageNames(corpus);
-  const missing = names.filter((name) => !existsSync(join(folder, name)));
-  if (missing.length > 0) await render(corpus, missing, script, folder);
-  const load = (name: string): Passage[] =>
-    passageSchema.array().parse(JSON.parse(readFileSync(join(folder, name), 'utf8')));
-  return new Map(names.map((name) => [name, load(name)]));
+  const cacheOf = (html: string): string => join(CACHE, createHash('sha256').update(script).update(html).digest('hex'));
+  const missing = [...pages.values()].filter((html) => !existsSync(cacheOf(html)));
+  if (missing.length > 0) await render(missing, script, cacheOf);
+  const load = (html: string): Passage[] =>
+    passageSchema.array().parse(JSON.parse(readFileSync(cacheOf(html), 'utf8')));
+  return new Map([...pages].map(([name, html]) => [name, load(html)]));
 }
 
-async function render(corpus: string, names: string[], script: string, folder: string): Promise<void> {
-  console.error(`Rendering ${names.length} pages.`);
-  mkdirSync(folder, { recursive: true });
-  const server = await servePages((name) => (names.includes(name) ? readPage(corpus, name) : undefined));
+async function render(pages: string[], script: string, cacheOf: (html: string) => string): Promise<void> {
+  console.error(`Rendering ${pages.length} pages.`);
+  mkdirSync(CACHE, { recursive: true });
+  const server = await servePages((path) => pages[Number(path)]);
   const browser = await chromium.launch({ executablePath: findChromium(), args: [...QUIET_FLAGS, LOOPBACK_ONLY] });
   try {
     const page = await browser.newPage();
-    for (const name of names) {
-      await page.goto(`${server.origin}/${encodeURIComponent(name)}`, { waitUntil: 'domcontentloaded' });
-      writeFileSync(join(folder, name), await page.evaluate<string>(script));
+    for (const [index, html] of pages.entries()) {
+      await page.goto(`${server.origin}/${index}`, { waitUntil: 'domcontentloaded' });
+      writeFileSync(cacheOf(html), await page.evaluate<string>(script));
     }
   } finally {
     await browser.close();

@@ -4,7 +4,7 @@ import { clusters, hull, spanOf } from '../spans';
 import { type Decoder, decodeStretch, widen } from './decoder';
 
 const REACH = 150;
-const LEET_WORD = /(?<![\w@$])(?=[a-z]*[013457@$])(?=[013457@$]*[a-z])[a-z013457@$]{2,20}(?![\w@$])/gi;
+const LEET_WORD = /(?<![\w@$])(?=[a-z]*[013457@$])[a-z013457@$]{2,20}(?![\w@$])/gi;
 const LEET_LETTERS: Record<string, string> = { 0: 'o', 1: 'i', 3: 'e', 4: 'a', 5: 's', 7: 't', '@': 'a', $: 's' };
 const SPACED_WORD = /(?<![\p{L}\d])[a-z]([ .\-_*|/·])[a-z](?:\1[a-z]){0,5000}(?![\p{L}\d])/giu;
 const JOINED_WORDS = /(?<![\w/.-])[a-z]{1,20}([_.-]|\u200b)[a-z]{1,20}(?:\1[a-z]{1,20}){3,200}/gi;
@@ -13,7 +13,9 @@ const LONGEST_FIRST = new RegExp(`(?:${[...COMMON_WORDS].sort((a, b) => b.length
 /** Version numbers and part codes mix digits and letters too, but never spell a common word. */
 export const decodeLeetspeak: Decoder = (text) => {
   if (!/[a-z][013457@$]|[013457@$][a-z]/i.test(text)) return [];
-  const telling = [...text.matchAll(LEET_WORD)].filter(([word]) => COMMON_WORDS.has(unleet(word).toLowerCase()));
+  const telling = [...text.matchAll(LEET_WORD)].filter(
+    ([word]) => /[a-z]/i.test(word) && COMMON_WORDS.has(unleet(word).toLowerCase()),
+  );
   return clusters(telling.map(spanOf), 2 * REACH).flatMap((group) =>
     decodeStretch('leetspeak', text, widen(text, hull(group), REACH), (stretch) => rewrite(stretch, LEET_WORD, unleet)),
   );
@@ -28,7 +30,7 @@ function unleet(word: string): string {
     for (const [bit, index] of ones.entries()) if (choice & (1 << bit)) letters[index] = 'l';
     if (COMMON_WORDS.has(letters.join('').toLowerCase())) return letters.join('');
   }
-  return withI;
+  return /[a-z]/i.test(word) ? withI : word;
 }
 
 export const decodeSpacedLetters: Decoder = (text) => {
