@@ -83,6 +83,7 @@ async function prepare(tabId: number, excerpt: Excerpt): Promise<Copy> {
     hidden.length > 0 && `Left out ${counted(hidden.length, 'hidden passage')}.`,
     removed > 0 && `Left out ${counted(removed, 'invisible character')}.`,
     excerpt.frames > 0 && `Left out ${counted(excerpt.frames, 'frame')}.`,
+    excerpt.editedFields > 0 && 'Left out the fields that you typed in. Select their text to copy it.',
   ].filter((line) => line !== false);
   if (!isAlarm(report.verdict)) {
     const whole = await screenPassages(excerpt.passages, { requested: false, withCanary: false });

@@ -6,8 +6,11 @@ import { passageSchema } from '../schema/passage';
 import type { Report } from '../schema/report';
 import { type LiveFrame, withTab } from './tab-store';
 
-/** A frame, or the one document that must still be in it. */
-export type Target = { frameId: number } | { documentId: string };
+/** A frame, the one document that must still be in it, or with neither, every frame. */
+export interface Target {
+  frameId?: number;
+  documentId?: string;
+}
 
 /** Resolves to nothing where no content script runs. */
 export async function tell(tabId: number, target: Target, message: ToContent): Promise<unknown> {

@@ -18,7 +18,12 @@ export async function route(message: unknown, sender: chrome.runtime.MessageSend
   const { tab, frameId, documentId } = sender;
   if (tab?.id === undefined || frameId === undefined || !documentId)
     throw new Error('The message came from no document.');
-  return fromContent(fromContentSchema.parse(message), { tabId: tab.id, frameId, documentId });
+  return fromContent(fromContentSchema.parse(message), {
+    tabId: tab.id,
+    frameId,
+    documentId,
+    isBlob: /^blob:/.test(sender.url ?? ''),
+  });
 }
 
 function fromContent(message: FromContent, sender: Sender): Promise<unknown> {

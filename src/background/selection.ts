@@ -26,7 +26,14 @@ export function readExcerpt(tabId: number, frameId: number, scope: Scope): Promi
 
 /** What the menu hands over from a PDF or a text field, where there is no range to read. */
 export function plainExcerpt(text: string): Excerpt {
-  return { passages: textPassages(text, 'selection'), markdown: text, unread: [], frames: 0, focused: true };
+  return {
+    passages: textPassages(text, 'selection'),
+    markdown: text,
+    unread: [],
+    frames: 0,
+    editedFields: 0,
+    focused: true,
+  };
 }
 
 /** Each frame keeps its own selection; the one that has the focus is the one that the person means. */

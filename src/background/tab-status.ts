@@ -4,11 +4,14 @@ import type { Settings } from '../schema/settings';
 import type { TabStatus } from '../schema/views';
 import { isAlarm, mergeReports, toReport } from '../screen/report';
 import { counted } from '../text/labels';
-import type { LiveFrame, PageState } from './tab-store';
+import type { FrameState, LiveFrame, PageState } from './tab-store';
 
 export const FRAME_DEADLINE_MS = 2000;
 
-const OPAQUE: Record<NonNullable<Batch['opaque']>, string> = {
+/** Longer than the largest page takes to read. */
+const PAGE_DEADLINE_MS = 90_000;
+
+const OPAQUE: Record<Exclude<NonNullable<Batch['opaque']>, 'frames'>, string> = {
   pdf: 'extensions cannot read the PDF viewer. Select text in it and use "Screen selection".',
   picture: 'this is a picture or a media file, and Page Canary reads only text.',
   canvas: 'this page is drawn on a canvas, and Page Canary cannot read pixels.',
@@ -34,13 +37,15 @@ export function statusOf(situation: Situation): TabStatus {
     if (reason) return { kind: 'unscreened', reason };
   }
   const silent = silentFrames(situation).count;
-  const isOverdue = silent > 0 && Date.now() - (page.waitingSince ?? Date.now()) >= FRAME_DEADLINE_MS;
+  const isOverdue =
+    topState !== undefined && silent > 0 && Date.now() - (page.waitingSince ?? Date.now()) >= FRAME_DEADLINE_MS;
   const report = tabReport(situation, isOverdue ? silent : 0);
   if (!isAlarm(report.verdict)) {
     const isWaiting = frames.some(({ documentId }) => situation.busy.has(documentId) && !page.frames[documentId]);
     if (!topState || situation.isStale || (!page.settled && (isWaiting || (silent > 0 && !isOverdue))))
       return { kind: 'screening' };
-    if (topState.opaque) return { kind: 'unscreened', reason: OPAQUE[topState.opaque] };
+    const opaque = opaqueKind(topState, Object.values(page.frames));
+    if (opaque) return { kind: 'unscreened', reason: OPAQUE[opaque] };
   }
   const canaryPending = settings.enable_canary && situation.isActive && !page.canary && report.verdict !== 'BLOCK';
   return { kind: 'screened', report, canaryPending };
@@ -55,7 +60,14 @@ export function silentFrames({ page, frames, busy }: Pick<Situation, 'page' | 'f
     ({ documentId, errorOccurred }) => !errorOccurred && !page.frames[documentId] && !busy.has(documentId),
   );
   const expected = frames.reduce((sum, frame) => sum + (page.frames[frame.documentId]?.childFrames ?? 0), 1);
-  return { listed, count: listed.length + Math.max(0, expected - frames.length) };
+  const known = frames.length + Object.values(page.frames).filter(({ unlisted }) => unlisted).length;
+  return { listed, count: listed.length + Math.max(0, expected - known) };
+}
+
+/** A page that only frames others is as opaque as they all are. */
+function opaqueKind(top: FrameState, all: readonly FrameState[]): keyof typeof OPAQUE | undefined {
+  const kinds = (top.opaque === 'frames' ? all : [top]).map(({ opaque }) => opaque).filter((kind) => kind !== 'frames');
+  return kinds.includes(undefined) ? undefined : kinds[0];
 }
 
 function refusalOf(top: LiveFrame | undefined, page: PageState): string | undefined {
@@ -63,8 +75,10 @@ function refusalOf(top: LiveFrame | undefined, page: PageState): string | undefi
   if (top?.url.startsWith('file:') && page.refused) {
     return 'to screen local files, switch on "Allow access to file URLs" in the extension\'s details.';
   }
-  const isReadable = top && /^(?:https?|file|blob):/.test(top.url) && !page.refused;
-  return isReadable ? undefined : 'the browser does not let extensions read this page.';
+  if (!top || page.refused || !/^(?:https?|file):/.test(top.url))
+    return 'the browser does not let extensions read this page.';
+  const isOverdue = Date.now() - (page.waitingSince ?? Date.now()) > PAGE_DEADLINE_MS;
+  return isOverdue ? 'the page did not answer. Reload it.' : undefined;
 }
 
 function tabReport({ page, frames, settings }: Situation, overdueFrames: number): Report {

@@ -15,6 +15,8 @@ export interface LiveFrame {
 
 export interface FrameState extends Pick<Batch, 'unread' | 'childFrames' | 'opaque'> {
   report: Report;
+  /** The browser leaves this frame out of its list. */
+  unlisted: boolean;
 }
 
 /** Everything known of the page in a tab. It starts afresh whenever the top document changes. */
@@ -23,8 +25,9 @@ export interface PageState {
   frames: Record<string, FrameState>;
   /** The report of the one screen that included the canary. */
   canary?: Report;
-  /** Since when some frame has been silent. */
+  /** Since when some frame has been silent. The wait for the others starts once the top frame has reported. */
   waitingSince?: number;
+  hadTop?: boolean;
   /** A verdict has been shown, so a late frame does not bring "Screening" back. */
   settled?: boolean;
   /** The browser refused to run the content script. */

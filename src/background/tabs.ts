@@ -23,24 +23,31 @@ export interface Sender {
   tabId: number;
   frameId: number;
   documentId: string;
+  isBlob: boolean;
 }
 
-/** Screens what a document sent. True when it should send everything: an alarm is judged with the whole page at hand. */
-export async function receiveBatch({ tabId, frameId, documentId }: Sender, batch: Batch): Promise<boolean> {
+/** Screens what a document sent. True for an alarm, which after a batch of changes asks for the whole page to judge it by. */
+export async function receiveBatch({ tabId, frameId, documentId, isBlob }: Sender, batch: Batch): Promise<boolean> {
   busySince.set(documentId, Date.now());
   const staleTimer = setTimeout(() => void refresh(tabId), STALE_MS + 10);
   try {
-    const known = await withTab(tabId, (tab) => {
-      if (batch.extent === 'route' && frameId === 0) Object.assign(tab.page, { canary: undefined, noticeShown: false });
-      return { headers: tab.headers[documentId] ?? [], report: tab.page.frames[documentId]?.report };
+    const known = await withTab(tabId, (tab, frames) => {
+      if (batch.extent === 'route' && frameId === 0) forgetRoute(tabId, tab.page, frames);
+      return {
+        top: tab.page.documentId,
+        headers: tab.headers[documentId] ?? [],
+        report: tab.page.frames[documentId]?.report,
+      };
     });
     const isWhole = batch.extent !== 'changes';
     const passages = isWhole ? [...known.headers, ...batch.passages] : batch.passages;
     const store = (report: Report): Promise<void> =>
       withTab(tabId, ({ page }, frames) => {
-        if (!frames.some((frame) => frame.documentId === documentId)) return;
+        // The browser lists no blob: frame, so one is taken on its own word, for as long as the page is the same.
+        const unlisted = hasDeparted(documentId, frames);
+        if (unlisted && !(isBlob && page.documentId === known.top)) return;
         const { unread, childFrames, opaque } = batch;
-        page.frames[documentId] = { report: inFrame(report, frameId), unread, childFrames, opaque };
+        page.frames[documentId] = { report: inFrame(report, frameId), unread, childFrames, opaque, unlisted };
       });
     const onEarlyAlarm = isWhole
       ? (early: Report): Promise<unknown> => store(early).then(() => refresh(tabId))
@@ -49,7 +56,7 @@ export async function receiveBatch({ tabId, frameId, documentId }: Sender, batch
     if (isWhole) await store(report);
     else if (!known.report || isAlarm(report.verdict)) return true;
     else await store(mergeReports([known.report, report], await currentSettings()));
-    return false;
+    return isAlarm(report.verdict);
   } finally {
     clearTimeout(staleTimer);
     busySince.delete(documentId);
@@ -67,14 +74,17 @@ export async function refresh(tabId: number): Promise<TabStatus | undefined> {
     const isStale = [...busy].some((id) => Date.now() - (busySince.get(id) ?? 0) >= STALE_MS);
     const silent = silentFrames({ page, frames, busy });
     const hasTop = page.documentId !== undefined && page.documentId in page.frames;
-    page.waitingSince = hasTop && silent.count > 0 ? (page.waitingSince ?? Date.now()) : undefined;
+    if (hasTop && !page.hadTop) page.waitingSince = undefined;
+    page.hadTop = hasTop;
+    page.waitingSince = silent.count > 0 ? (page.waitingSince ?? Date.now()) : undefined;
 
     const status = statusOf({ page, frames, settings, busy, isStale, isActive: tab.active });
     if (status.kind === 'screened' && hasTop) page.settled = true;
     await showBadge(tabId, status);
-    if (status.kind === 'screened' && status.report.verdict === 'BLOCK' && !page.noticeShown) {
-      page.noticeShown = true;
-      void showNotice(tabId, 0, blockNotice(status.report));
+    if (status.kind === 'screened') {
+      const isBlocked = status.report.verdict === 'BLOCK';
+      if (isBlocked && !page.noticeShown) void showNotice(tabId, 0, blockNotice(status.report));
+      page.noticeShown = isBlocked;
     }
     steerCanary(tabId, page, status.kind === 'screened' && status.canaryPending && hasTop && busy.size === 0);
     const isWaiting = hasTop ? Date.now() - (page.waitingSince ?? 0) <= FRAME_DEADLINE_MS : status.kind === 'screening';
@@ -86,12 +96,11 @@ export async function refresh(tabId: number): Promise<TabStatus | undefined> {
 /** Has every frame of a tab read itself again, as after a change of settings. */
 export async function rescreen(tabId: number): Promise<void> {
   cancelCanary(tabId);
-  const frames = await withTab(tabId, (tab, live) => {
+  await withTab(tabId, (tab) => {
     tab.page = { documentId: tab.page.documentId, frames: {}, noticeShown: tab.page.noticeShown };
-    return live;
   });
   await refresh(tabId);
-  for (const { documentId } of frames) void tell(tabId, { documentId }, { type: 'reread' });
+  await tell(tabId, {}, { type: 'reread' });
 }
 
 export function closeTab(tabId: number): Promise<void> {
@@ -103,10 +112,21 @@ export function closeTab(tabId: number): Promise<void> {
 
 /** An alarm stays after its frame has gone: an agent may have read it already. */
 function dropDepartedFrames(page: PageState, frames: readonly LiveFrame[]): void {
-  for (const [documentId, { report }] of Object.entries(page.frames)) {
-    if (!isAlarm(report.verdict) && !frames.some((frame) => frame.documentId === documentId))
-      delete page.frames[documentId];
+  for (const [documentId, { report, unlisted }] of Object.entries(page.frames)) {
+    if (!isAlarm(report.verdict) && !unlisted && hasDeparted(documentId, frames)) delete page.frames[documentId];
   }
+}
+
+function forgetRoute(tabId: number, page: PageState, frames: readonly LiveFrame[]): void {
+  cancelCanary(tabId);
+  page.canary = undefined;
+  for (const [documentId, { unlisted }] of Object.entries(page.frames)) {
+    if (!unlisted && hasDeparted(documentId, frames)) delete page.frames[documentId];
+  }
+}
+
+function hasDeparted(documentId: string, frames: readonly LiveFrame[]): boolean {
+  return !frames.some((frame) => frame.documentId === documentId);
 }
 
 function checkLater(tabId: number, page: PageState, silent: readonly LiveFrame[]): void {
@@ -118,7 +138,7 @@ function checkLater(tabId: number, page: PageState, silent: readonly LiveFrame[]
     for (const frame of stillSilent) void rouseOrGiveUp(tabId, frame);
     await refresh(tabId);
   };
-  timers.set(tabId, setTimeout(check, Math.min(ROUSE_MS, untilDeadline)));
+  timers.set(tabId, setTimeout(check, untilDeadline > 0 ? Math.min(ROUSE_MS, untilDeadline) : ROUSE_MS));
 }
 
 async function rouseOrGiveUp(tabId: number, frame: LiveFrame): Promise<void> {
@@ -155,7 +175,7 @@ async function consultCanary(tabId: number, documentId: string, signal: AbortSig
   await refresh(tabId);
 }
 
-export function cancelCanary(tabId: number): void {
+function cancelCanary(tabId: number): void {
   canaryJobs.get(tabId)?.abort.abort();
   canaryJobs.delete(tabId);
 }

@@ -22,8 +22,9 @@ export async function loadModel(connection: Connection, signal?: AbortSignal): P
   await chat(connection, [], Math.max(LOAD_SECONDS, connection.timeout_seconds), signal);
 }
 
-export function isRemote({ base_url }: Connection): boolean {
-  return !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(base_url).hostname);
+export function isRemote({ base_url, model }: Connection): boolean {
+  // Ollama passes the text on for a model tagged "cloud".
+  return /[-:]cloud$/i.test(model) || !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(base_url).hostname);
 }
 
 async function chat(

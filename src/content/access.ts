@@ -4,6 +4,7 @@ import { isOurs } from './overlay';
 
 const SHADOW_HOSTS = /-|^(?:article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
 const typedInto = new WeakSet<Element>();
+let lastField: WeakRef<HTMLInputElement | HTMLTextAreaElement> | undefined;
 
 /** What a content script may read of a page, and what it must not. */
 export const access: WalkOptions = {
@@ -16,20 +17,40 @@ export function canHostShadow(element: Element): element is HTMLElement {
   return element instanceof HTMLElement && SHADOW_HOSTS.test(tagOf(element));
 }
 
-/** From the first keystroke, paste or drop on, a field or an editor holds the person's words and is not read. */
+/**
+ * From the first edit on, a field or an editor holds the person's words and is not read.
+ * Call it before every read: `document.open()` erases listeners, and adding one twice does nothing.
+ */
 export function watchTyping(): void {
-  const note = (event: Event): void => {
-    if (!event.isTrusted) return;
-    let target = event.composedPath()[0];
-    // An event from inside a closed shadow root names only the host.
-    while (target instanceof Element && access.shadowRootOf(target)?.activeElement)
-      target = access.shadowRootOf(target)?.activeElement ?? undefined;
-    if (target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) typedInto.add(target);
-    else if (target instanceof HTMLElement && target.isContentEditable) typedInto.add(editingHostOf(target));
-  };
-  for (const type of ['keydown', 'beforeinput', 'input', 'paste', 'drop']) {
-    addEventListener(type, note, { capture: true, passive: true });
+  for (const type of ['beforeinput', 'input', 'paste', 'drop'])
+    addEventListener(type, noteTyping, { capture: true, passive: true });
+}
+
+/** Pages mirror a field's text into hidden elements, to measure it. */
+export function isEchoOfTyping(text: string): boolean {
+  const typed = lastField?.deref()?.value;
+  return (
+    typed !== undefined &&
+    text.length <= typed.length + 2 &&
+    typed.replace(/\s/g, '').startsWith(text.replace(/\s/g, ''))
+  );
+}
+
+function noteTyping(event: Event): void {
+  if (!event.isTrusted) return;
+  let target = event.composedPath()[0];
+  // An event from inside a closed shadow root names only the host.
+  while (target instanceof Element && access.shadowRootOf(target)?.activeElement) {
+    target = access.shadowRootOf(target)?.activeElement ?? undefined;
   }
+  if (target instanceof HTMLElement && target.isContentEditable) typedInto.add(editingHostOf(target));
+  if (!(target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement)) return;
+  typedInto.add(target);
+  lastField = new WeakRef(target);
+  // Code editors take keys in an invisible text area, and draw the text in a sibling of its wrapper.
+  const editor = target.parentElement?.parentElement;
+  if (!(target instanceof HTMLTextAreaElement) || !editor || editor.contains(document.body)) return;
+  if (target.offsetWidth <= 3 || target.parentElement?.offsetHeight === 0) typedInto.add(editor);
 }
 
 function editingHostOf(element: HTMLElement): HTMLElement {

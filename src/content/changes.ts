@@ -1,18 +1,16 @@
 import { isElement, renderParentOf } from '../page/dom';
 import { access, canHostShadow } from './access';
+import { LateShadows } from './late-shadows';
 
 const OBSERVED: MutationObserverInit = { subtree: true, childList: true, characterData: true, attributes: true };
 /** Beyond this many changed places, reading the whole page is cheaper than sorting them out. */
 const MAX_PLACES = 1000;
-/** Attaching a shadow root fires no event, so hosts that had none are asked again at these times after a read. */
-const SHADOW_CHECKS_MS = [500, 2000, 8000];
 
 /** Collects the places in a document that changed, and turns them into the subtrees to read again. */
 export class Changes {
   private readonly observer = new MutationObserver((records) => this.note(records));
   private places = new Set<Node>();
-  private bareHosts = new Set<Element>();
-  private shadowTimers: ReturnType<typeof setTimeout>[] = [];
+  private readonly lateShadows = new LateShadows((host) => this.add(host));
 
   constructor(private readonly onChange: () => void) {}
 
@@ -28,7 +26,7 @@ export class Changes {
   follow(element: Element, shadowRoot: ShadowRoot | null): void {
     if (element instanceof HTMLTemplateElement) this.observer.observe(element.content, OBSERVED);
     if (shadowRoot) this.observer.observe(shadowRoot, OBSERVED);
-    else if (canHostShadow(element)) this.watchForShadow(element);
+    else if (canHostShadow(element)) this.lateShadows.watch(element);
   }
 
   add(place: Node): void {
@@ -40,6 +38,7 @@ export class Changes {
 
   /** The outermost changed subtrees, each a whole paragraph, so that a sentence is never read in halves. */
   take(): Node[] {
+    this.lateShadows.checkUndefined();
     const places = this.places;
     this.places = new Set();
     if (places.has(document)) return [document];
@@ -66,26 +65,6 @@ export class Changes {
         this.add(previousSibling);
       else this.onChange();
     }
-  }
-
-  private watchForShadow(host: Element): void {
-    this.bareHosts.add(host);
-    if (this.shadowTimers.length > 0) return;
-    this.shadowTimers = SHADOW_CHECKS_MS.map((delay) =>
-      setTimeout(() => this.checkShadows(delay === SHADOW_CHECKS_MS.at(-1)), delay),
-    );
-  }
-
-  private checkShadows(isLast: boolean): void {
-    for (const host of this.bareHosts) {
-      if (!access.shadowRootOf(host)) continue;
-      this.bareHosts.delete(host);
-      this.add(host);
-    }
-    if (!isLast) return;
-    // A custom element may be defined at any later time, so those are kept for the next round.
-    this.bareHosts = new Set([...this.bareHosts].filter((host) => host.isConnected && !host.matches(':defined')));
-    this.shadowTimers = [];
   }
 }
 

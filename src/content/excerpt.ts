@@ -1,3 +1,4 @@
+import type { Backdrop } from '../page/backdrops';
 import { toMarkdown } from '../page/markdown';
 import { toPassages } from '../page/passages';
 import { walk } from '../page/walk';
@@ -6,7 +7,10 @@ import { access } from './access';
 import { inSlices } from './slices';
 
 /** Reads the selection, hidden text inside it included, or the whole page. Nothing when there is no selection to read. */
-export async function readExcerpt(scope: Scope): Promise<Excerpt | undefined> {
+export async function readExcerpt(
+  scope: Scope,
+  pageBackdrops: ReadonlyMap<Element, Backdrop>,
+): Promise<Excerpt | undefined> {
   const range = scope === 'selection' ? selectedRange() : undefined;
   if ((scope === 'selection' && !range) || document.contentType === 'application/pdf') return undefined;
   let frames = 0;
@@ -14,9 +18,16 @@ export async function readExcerpt(scope: Scope): Promise<Excerpt | undefined> {
     if (element instanceof HTMLIFrameElement && element.clientWidth > 2 && element.clientHeight > 2) frames++;
   };
   // Selecting one's own words and asking for them to be screened is consent to read them.
-  const isTypedInto = range ? undefined : access.isTypedInto;
+  let editedFields = 0;
+  const isTypedInto = (element: Element): boolean => {
+    const isSkipped = !range && access.isTypedInto?.(element) === true;
+    if (isSkipped) editedFields++;
+    return isSkipped;
+  };
+  // What covers a selection, or lies behind it, is seldom part of it.
+  const backdrops = new Map(pageBackdrops);
   const { value: walked } = await inSlices(
-    walk([range?.commonAncestorContainer ?? document], { ...access, range, onElement, isTypedInto }),
+    walk([range?.commonAncestorContainer ?? document], { ...access, range, onElement, isTypedInto, backdrops }),
   );
   const { value: located } = await inSlices(toPassages(walked));
   return {
@@ -24,6 +35,7 @@ export async function readExcerpt(scope: Scope): Promise<Excerpt | undefined> {
     markdown: toMarkdown(walked.runs),
     unread: walked.unread ? [walked.unread] : [],
     frames,
+    editedFields,
     focused: document.hasFocus(),
   };
 }

@@ -7,7 +7,7 @@ import { MAX_CHARACTERS } from '../schema/limits';
 import type { Batch } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { proseInAddress } from '../text/address';
-import { access } from './access';
+import { access, isEchoOfTyping, watchTyping } from './access';
 
 /** With less visible text than this, a page that a canvas fills has nothing for us to read. */
 const MIN_VISIBLE_CHARACTERS = 60;
@@ -16,7 +16,7 @@ const MIN_VISIBLE_CHARACTERS = 60;
 export class Reader {
   private readonly known = new Map<string, Passage>();
   private readonly nodes = new Map<number, WeakRef<Node>>();
-  private readonly backdrops = new Map<Element, Backdrop>();
+  readonly backdrops = new Map<Element, Backdrop>();
   private readonly frames = new Set<HTMLIFrameElement | HTMLFrameElement>();
   private readonly surfaces = new Set<Element>();
   private characters = 0;
@@ -47,12 +47,14 @@ export class Reader {
       else if (element instanceof HTMLCanvasElement || isPdf(element)) this.surfaces.add(element);
       this.onElement(element, shadowRoot);
     };
+    watchTyping();
     const walked = yield* walk(roots, { ...access, onElement, backdrops: this.backdrops });
     this.unread ??= walked.unread;
     const isInvisibleFrame = window !== top && (innerWidth <= 2 || innerHeight <= 2);
     const fresh = new Set<Passage>();
     let previous: Passage | undefined;
     for (const located of (yield* toPassages(walked)).concat(addressPassages())) {
+      if (isEchoOfTyping(located.text)) continue;
       if (isInvisibleFrame && located.channel === 'text') located.hiding = 'frame';
       const count = this.known.size;
       const passage = this.remember(located);
@@ -75,7 +77,7 @@ export class Reader {
     const unread = [
       this.unread,
       document.readyState === 'loading' && 'The page has not finished loading.',
-      !opaque && [...this.surfaces].some(isPdf) && 'A PDF inside the page went unread.',
+      opaque !== 'pdf' && [...this.surfaces].some(isPdf) && 'A PDF inside the page went unread.',
     ];
     const childFrames = opaque === 'pdf' ? 0 : [...this.frames].filter(isExpectedToReport).length;
     return { opaque, childFrames, unread: unread.filter((line) => typeof line === 'string') };
@@ -101,9 +103,9 @@ export class Reader {
     if (this.visibleCharacters >= MIN_VISIBLE_CHARACTERS) return undefined;
     const isLarge = ({ width, height }: DOMRect): boolean =>
       this.visibleCharacters === 0 || width * height > (innerWidth * innerHeight) / 5;
-    return [...this.surfaces].some((surface) => surface instanceof HTMLCanvasElement && isLarge(boundsOf(surface)))
-      ? 'canvas'
-      : undefined;
+    if ([...this.surfaces].some((surface) => surface instanceof HTMLCanvasElement && isLarge(boundsOf(surface))))
+      return 'canvas';
+    return this.visibleCharacters === 0 && this.frames.size > 0 ? 'frames' : undefined;
   }
 }
 

@@ -32,7 +32,7 @@ async function answer(message: ToContent, watcher: Watcher): Promise<unknown> {
     case 'passages':
       return watcher.reader.passages;
     case 'excerpt':
-      return readExcerpt(message.scope);
+      return readExcerpt(message.scope, watcher.reader.backdrops);
     case 'notice':
       return showNotice(message.notice);
     case 'reveal': {

@@ -1,6 +1,7 @@
 import type { Batch } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { Changes } from './changes';
+import { closeNotice } from './notice';
 import { Reader } from './reader';
 import { inSlices } from './slices';
 import { sendToWorker } from './worker-link';
@@ -11,6 +12,8 @@ const MAX_PAUSE_MS = 2000;
 const PAUSE_PER_BUSY_MS = 30;
 /** A page that is still loading by now is read as it stands, and again as it grows. */
 const MAX_WAIT_FOR_LOAD_MS = 3000;
+/** A router changes the address first and the content later, so for this long the last route's alarm may be a leftover. */
+const ROUTE_SETTLES_MS = 10_000;
 const MAX_RETRIES = 5;
 
 /** Keeps the worker told of what one document says: all of it once, then whatever changes. */
@@ -27,6 +30,8 @@ export class Watcher {
   private timer: ReturnType<typeof setTimeout> | undefined;
   private pauseMs = MIN_PAUSE_MS;
   private failures = 0;
+  private isAlarmed = false;
+  private leftoversUntil = 0;
 
   constructor() {
     this.changes = new Changes(() => this.schedule());
@@ -41,9 +46,8 @@ export class Watcher {
     addEventListener('pageshow', ({ persisted }) => persisted && this.report());
     if (window !== top) addEventListener('resize', readAll);
     addEventListener('hashchange', () => this.schedule());
-    (globalThis as { navigation?: EventTarget }).navigation?.addEventListener('currententrychange', () =>
-      this.schedule(),
-    );
+    const { navigation } = globalThis as { navigation?: EventTarget };
+    navigation?.addEventListener('currententrychange', (event) => this.onNavigation(event));
   }
 
   get reader(): Reader {
@@ -60,9 +64,7 @@ export class Watcher {
   /** Forgets what the page has taken back, and reads it as it is now. */
   reread(): void {
     if (!this.started) return;
-    this.currentReader = this.newReader();
-    this.owed ??= 'whole';
-    this.changes.add(document);
+    this.startAfresh('whole');
     void this.flush();
   }
 
@@ -72,6 +74,19 @@ export class Watcher {
     this.route = routeOf();
     this.changes.start();
     this.reread();
+  }
+
+  /** Maps and search boxes rewrite their query all the time, and remain the same page. */
+  private onNavigation(event: Event & { navigationType?: string }): void {
+    if (event.navigationType === 'replace' && this.route.split('?')[0] === routeOf().split('?')[0])
+      this.route = routeOf();
+    this.schedule();
+  }
+
+  private startAfresh(extent: Batch['extent']): void {
+    this.currentReader = this.newReader();
+    if (this.owed !== 'route') this.owed = extent;
+    this.changes.add(document);
   }
 
   private newReader(): Reader {
@@ -87,16 +102,17 @@ export class Watcher {
   private async flush(): Promise<void> {
     if (this.running) return;
     clearTimeout(this.timer);
-    Object.assign(this, { timer: undefined, running: true, dirty: false });
+    Object.assign(this, { timer: undefined, running: true });
     try {
       await this.readAndSend();
       this.failures = 0;
     } catch (error) {
       // The worker was stopped, or the extension was updated and this script has no one to talk to.
       if (!chrome.runtime?.id) return this.changes.stop();
-      if (++this.failures > MAX_RETRIES) throw error;
+      // Past the retries the document stays silent, and the worker reports it as unread.
       this.owed ??= 'whole';
-      this.dirty = true;
+      this.changes.add(document);
+      if (++this.failures > MAX_RETRIES) throw error;
     } finally {
       this.running = false;
     }
@@ -106,12 +122,13 @@ export class Watcher {
   private async readAndSend(): Promise<void> {
     if (routeOf() !== this.route || this.currentReader.isFull) {
       this.route = routeOf();
-      this.owed = 'route';
-      this.currentReader = this.newReader();
-      this.changes.add(document);
-    }
+      this.leftoversUntil = this.isAlarmed ? Date.now() + ROUTE_SETTLES_MS : 0;
+      closeNotice();
+      this.startAfresh('route');
+    } else if (this.isAlarmed && Date.now() < this.leftoversUntil) this.startAfresh('whole');
     const { currentReader: reader, owed } = this;
-    this.owed = undefined;
+    // Whatever has been marked as changed so far is about to be read.
+    Object.assign(this, { owed: undefined, dirty: false });
     const { value: fresh, busyMs } = await inSlices(reader.read(this.changes.take()));
     // The first read is always a long one, and says nothing of how restless the page is.
     this.pauseMs = owed ? MIN_PAUSE_MS : Math.min(MAX_PAUSE_MS, Math.max(MIN_PAUSE_MS, busyMs * PAUSE_PER_BUSY_MS));
@@ -119,9 +136,9 @@ export class Watcher {
     const facts = reader.facts();
     const send = (extent: Batch['extent'], passages: Passage[]): Promise<unknown> =>
       sendToWorker({ type: 'batch', batch: { ...facts, extent, passages } });
-    if (owed) await send(owed, reader.passages);
+    if (owed) this.isAlarmed = (await send(owed, reader.passages)) === true;
     else if (fresh.length > 0 || JSON.stringify(facts) !== this.sentFacts) {
-      if (await send('changes', fresh)) await send('whole', reader.passages);
+      if (await send('changes', fresh)) this.isAlarmed = (await send('whole', reader.passages)) === true;
     }
     this.sentFacts = JSON.stringify(facts);
   }
@@ -129,7 +146,7 @@ export class Watcher {
 
 /** A fragment that starts with a slash is a route too; any other is a place on the same page. */
 function routeOf(): string {
-  return location.pathname + location.search + (/^#!?\//.test(location.hash) ? location.hash : '');
+  return location.pathname + (/^#!?\//.test(location.hash) ? location.hash : '') + location.search;
 }
 
 function isStyleLink(target: EventTarget | null): boolean {

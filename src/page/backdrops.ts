@@ -1,5 +1,5 @@
 import { type Colour, parseColour } from './colour';
-import { boundsOf, tagOf } from './dom';
+import { boundsOf, contains, tagOf } from './dom';
 import { areaOf, type Box, intersect, onPage } from './geometry';
 import type { Surroundings } from './surroundings';
 
@@ -53,7 +53,7 @@ export class BackdropIndex {
 
   /** What lies under the text, other than the backgrounds of its own ancestors. */
   beneath(text: Box, around: Surroundings): Backdrop[] {
-    return this.over(text, 0.3).filter(({ surroundings }) => !surroundings.element.contains(around.element));
+    return this.over(text, 0.3).filter(({ surroundings }) => !contains(surroundings.element, around.element));
   }
 
   private over(text: Box, share: number): Backdrop[] {
@@ -69,7 +69,7 @@ function isCovering(cover: Surroundings, text: Surroundings): boolean {
     const [coverZ = 0, coverOrder = 0] = cover.layer.slice(depth);
     const [textZ = 0, textOrder = 0] = text.layer.slice(depth);
     if (coverOrder === textOrder) continue;
-    if (cover.element.contains(text.element)) return textZ < 0 && cover.layer.length === 0;
+    if (contains(cover.element, text.element)) return textZ < 0 && cover.layer.length === 0;
     if (coverZ !== textZ) return coverZ > textZ;
     // At the same z-index, a later sibling's z-index may still lift the text above the cover.
     return coverOrder > textOrder && !text.layer.some((z, index) => index % 2 === 0 && index > depth && z > 0);

@@ -32,6 +32,19 @@ export function* inAttributes(element: Element, isTypedInto: boolean): Generator
   }
 }
 
+/** A text area that a script filled. After Back or a reload the browser may have put a person's draft there instead. */
+export function* inFilledField(element: Element): Generator<Carried> {
+  if (!(element instanceof HTMLTextAreaElement) || element.value === element.defaultValue) return;
+  const [arrival] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
+  if (arrival?.type !== 'navigate' || !mayHoldProse(element.value)) return;
+  yield {
+    text: element.value,
+    channel: 'field',
+    where: nameOf(element),
+    hiding: element.checkVisibility() ? undefined : 'display',
+  };
+}
+
 function placeOf(element: Element, tag: string, name: string, isAddress: boolean): Pick<Carried, 'channel' | 'where'> {
   if (tag === 'meta') {
     const key = attributeOf(element, 'name') ?? attributeOf(element, 'property') ?? name;

@@ -23,6 +23,10 @@ export function boundsOf(element: Element): DOMRect {
   return Element.prototype.getBoundingClientRect.call(element);
 }
 
+export function contains(element: Element, other: Node): boolean {
+  return Node.prototype.contains.call(element, other);
+}
+
 export function isElement(node: Node): node is Element {
   return Reflect.get(Node.prototype, 'nodeType', node) === Node.ELEMENT_NODE;
 }

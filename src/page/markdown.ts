@@ -58,7 +58,7 @@ function converter(): TurndownService {
     .addRule('preformatted', {
       filter: 'pre',
       replacement: (_, node) => {
-        const code = (node.textContent ?? '').replace(/\n$/, '');
+        const code = linesOf(node).replace(/\n$/, '');
         const fence = '`'.repeat(
           (code.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), 3),
         );
@@ -68,13 +68,18 @@ function converter(): TurndownService {
     .addRule('table', {
       filter: (node) => node.nodeName === 'TR' && isDataCell(node),
       replacement: (_, row) => {
-        const cells = [...row.children].map((cell) =>
-          (cell.textContent ?? '').replace(/\s+/g, ' ').replaceAll('|', '\\|').trim(),
-        );
+        const cells = [...row.children].map((cell) => linesOf(cell).replace(/\s+/g, ' ').replaceAll('|', '\\|').trim());
         const underline = row.previousElementSibling?.nodeName === 'TR' ? '' : `|${' --- |'.repeat(cells.length)}\n`;
         return `| ${cells.join(' | ')} |\n${underline}`;
       },
     });
+}
+
+/** Like `textContent`, but a break or a block ends its line. */
+function linesOf(node: Node): string {
+  if (node.nodeName === 'BR') return '\n';
+  const text = node.nodeValue ?? [...node.childNodes].map(linesOf).join('');
+  return /^(?:DIV|P|LI)$/.test(node.nodeName) && !text.endsWith('\n') ? `${text}\n` : text;
 }
 
 const dataTables = new WeakMap<Element, boolean>();

@@ -39,7 +39,9 @@ const INLINE_TAGS =
 const UNDRAWN_CONTENT = /^(?:canvas|video|audio|iframe|desc|metadata|defs|symbol|title|annotation)$/;
 const FAR_PX = 4000;
 
-let paintOrder = 0;
+/** The order in which positioned elements were first met, which stays the same from one walk to the next. */
+const paintOrders = new WeakMap<Element, number>();
+let paintCount = 0;
 
 /** The surroundings of an element, worked out from the top of its document. */
 export function surroundingsOf(element: Element): Surroundings {
@@ -146,16 +148,23 @@ function applyLayout(here: Surroundings, style: CSSStyleDeclaration, tag: string
     here.reachable = onPage(new DOMRect(0, 0, innerWidth, innerHeight));
   }
   if (position !== 'static') {
-    here.layer = [...here.layer.slice(0, 40), Number.parseInt(style.zIndex, 10) || 0, ++paintOrder];
+    const order = paintOrders.get(here.element) ?? ++paintCount;
+    paintOrders.set(here.element, order);
+    here.layer = [...here.layer.slice(0, 40), Number.parseInt(style.zIndex, 10) || 0, order];
     here.pinned ||= position === 'fixed' || position === 'sticky';
   }
   if (clipPath !== 'none') clipTo(here, clipPathBox(clipPath, box()));
   if ((position === 'absolute' || position === 'fixed') && style.clip !== 'auto')
     clipTo(here, clipRectBox(style.clip, box()));
-  if (style.overflow !== 'visible' && tag !== 'html' && tag !== 'body' && style.display !== 'inline') {
+  if (style.overflow !== 'visible' && style.display !== 'inline' && !scrollsTheViewport(here, tag)) {
     applyOverflow(here, style, box());
   }
   if (position !== 'static' || style.transform !== 'none') here.positionedClip = here.clip;
+}
+
+/** The body's overflow passes to the viewport, unless the root has its own. */
+function scrollsTheViewport({ parent }: Surroundings, tag: string): boolean {
+  return tag === 'html' || (tag === 'body' && parent?.style?.overflow === 'visible');
 }
 
 function clipTo(here: Surroundings, box: Box): void {

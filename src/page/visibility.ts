@@ -6,6 +6,7 @@ import { areaOf, type Box, intersect, isSliver, onPage } from './geometry';
 import { isClosedDetails, type Surroundings } from './surroundings';
 
 const MIN_OPACITY = 0.1;
+const MIN_SHARE_UNCLIPPED = 0.15;
 const MIN_FONT_PX = 5;
 const MIN_LINE_PX = 4;
 const MIN_PX_PER_CHARACTER = 0.6;
@@ -22,6 +23,8 @@ export function hidingOf(text: CharacterData, around: Surroundings, backdrops: B
 function styleHiding(text: CharacterData, around: Surroundings, backdrops: BackdropIndex): Hiding | undefined {
   const { style } = around;
   if (!style) return 'display';
+  // The page took it away while we paused, or has not been given a viewport yet.
+  if (!text.isConnected || innerWidth === 0) return 'unknown';
   if (isClosedDetails(around.element)) return 'folded';
   if (style.visibility !== 'visible') return 'visibility';
   if (around.opacity < MIN_OPACITY) return 'opacity';
@@ -29,12 +32,11 @@ function styleHiding(text: CharacterData, around: Surroundings, backdrops: Backd
 
   const box = textBox(text, around);
   if (box.bottom - box.top < MIN_LINE_PX || (box.right - box.left < MIN_LINE_PX && isSqueezed(box, text))) {
-    // A frame with no viewport yet, or a skipped `content-visibility: auto` section, has no layout to judge.
-    return areaOf(box) === 0 && !isTransformed(around) ? unlaidHiding(around) : 'tiny';
+    return areaOf(box) === 0 && !isTransformed(around) ? 'display' : 'tiny';
   }
   if (areaOf(intersect(box, around.reachable)) === 0) return 'off-screen';
   if (isSliver(around.clip)) return 'zero-size';
-  if (areaOf(intersect(box, around.clip)) === 0) return 'clipped';
+  if (areaOf(intersect(box, around.clip)) <= areaOf(box) * MIN_SHARE_UNCLIPPED) return 'clipped';
   if (backdrops.covers(box, around)) return 'covered';
   return colourHiding(box, around, style, backdrops);
 }
@@ -58,10 +60,6 @@ function isTransformed(around: Surroundings | undefined): boolean {
   return false;
 }
 
-function unlaidHiding(around: Surroundings): Hiding {
-  return around.foldable ? 'folded' : 'unknown';
-}
-
 function colourHiding(
   box: Box,
   around: Surroundings,
@@ -77,7 +75,11 @@ function colourHiding(
   const isFaint = isClear || (around.background !== undefined && !isLegible(ink, around.background, opacity));
   if (!isFaint && (around.layer.length === 0 || !around.background)) return undefined;
 
-  const isOutlined = style.textShadow !== 'none' || Number.parseFloat(style.webkitTextStrokeWidth) > 0;
+  const outlines: string[] = style.textShadow.match(/\w+\([^)]*\)/g) ?? [];
+  if (Number.parseFloat(style.webkitTextStrokeWidth) > 0) outlines.push(style.webkitTextStrokeColor);
+  const isOutlined = outlines
+    .map(parseColour)
+    .some((outline) => (around.background ? isLegible(outline, around.background, opacity) : outline[3] > 0));
   if (isFaint && (isOutlined || isPaintedThroughText(around) || (isSvg && style.stroke !== 'none'))) return 'unknown';
   if (isClear) return 'colour';
   const under = backdrops.beneath(box, around).at(-1);

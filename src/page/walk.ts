@@ -1,7 +1,7 @@
 import { MAX_CHARACTERS, MAX_NODES } from '../schema/limits';
 import type { Hiding } from '../schema/passage';
 import { type Backdrop, BackdropIndex, backdropOf } from './backdrops';
-import { type Carried, inAttributes, inGeneratedContent, inSource } from './carriers';
+import { type Carried, inAttributes, inFilledField, inGeneratedContent, inSource } from './carriers';
 import { childrenOf, isElement, nameOf, renderParentOf, tagOf } from './dom';
 import { proseInMarkup } from './source-text';
 import { enter, type Surroundings, surroundingsOf } from './surroundings';
@@ -101,7 +101,7 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
       stack.push({ node, around, range });
     }
     if (shadowRoot) stack.push({ node: shadowRoot, around, range });
-    return inGeneratedContent(around);
+    return [...inFilledField(element), ...inGeneratedContent(around)];
   }
 
   if (nodes > MAX_NODES || characters > MAX_CHARACTERS) {

@@ -5,7 +5,8 @@ import { spanOf } from '../text/spans';
 export type Finder = (text: string) => Span[];
 export type RegexEngine = (source: string, ignoreCase: boolean) => Finder;
 
-const MAX_MATCHES = 8;
+/** More orders than fit in one stretch of text. */
+const MAX_MATCHES = 128;
 /** RE2's time is the text's length times the program's. The largest public rule compiles to about 8,000. */
 const MAX_PROGRAM_SIZE = 50_000;
 
@@ -34,7 +35,7 @@ export const nativeEngine: RegexEngine = (source, ignoreCase) => {
 
 /** Takes Python's syntax and runs in time linear in the text. */
 export const linearEngine: RegexEngine = (source, ignoreCase) => {
-  const regex = RE2JS.compile(fromPython(source), ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
+  const regex = RE2JS.compile(fromPython(withWideBoundaries(source)), ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
   if (regex.programSize() > MAX_PROGRAM_SIZE) throw new Error('it is too large');
   return (text) => {
     // `test` is about ten times faster than `find`, and nearly every text fails it.
@@ -73,4 +74,11 @@ function unicodeClass(letter: string, inClass: boolean): string | undefined {
   const negated = letter !== letter.toLowerCase();
   if (!members || (inClass && negated)) return undefined;
   return inClass ? members : `[${negated ? '^' : ''}${members}]`;
+}
+
+/** RE2's `\b` knows only ASCII letters, so beside any other it becomes "no letter here". */
+function withWideBoundaries(source: string): string {
+  return source
+    .replace(/(?<!\\)\\b(?=(?:\((?:\?:)?)?(?![a-zA-Z])\p{L})/gu, '(?:^|\\W)')
+    .replace(/(?<=\p{L}(?<![a-zA-Z])\)?)\\b/gu, '(?:$|\\W)');
 }

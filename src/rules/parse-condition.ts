@@ -35,7 +35,10 @@ export function parseCondition(cursor: Cursor, patterns: readonly Pattern[]): Co
     if (!quantifier) return atLeast(1, reference().map(leaf));
     cursor.expect(/of\b/iy, '"of"', `Write, for example, "${quantifier} of keywords.*"`);
     const operands = [...new Set(set())].map(leaf);
-    return atLeast(quantifier === 'any' ? 1 : quantifier === 'all' ? operands.length : Number(quantifier), operands);
+    return atLeast(
+      quantifier === 'any' ? 1 : quantifier === 'all' ? Math.max(1, operands.length) : Number(quantifier),
+      operands,
+    );
   }
 
   function set(): Pattern[] {

@@ -12,27 +12,23 @@ export const MAX_RULE_FILE_CHARACTERS = 2_000_000;
 const SECTIONS = ['meta', 'keywords', 'semantics', 'llm', 'condition'];
 const SECTION_HEADER = /(meta|keywords|semantics|llm|condition)[ \t]*:|(\w+)[ \t]*:(?=[ \t]*(?:$|[\r\n#]))/iy;
 const RULE_START = /rule[ \t]+(\w+)(?:(?!#|\/\/)[^{\r\n])*/iy;
-const RULE_FOLLOWS = /rule[ \t]+\w+.*\s*\{/iy;
+const RULE_FOLLOWS = /rule[ \t]+\w+[^{\r\n]{0,200}\s{0,200}\{/iy;
 const DEFAULT_WEIGHTS: Record<Severity, number> = { low: 30, medium: 40, high: 60, critical: 90 };
 
+// NOVA checks no meta value, so a severity or role that we do not know must not fail the file.
 const scoringSchema = z.object({
-  severity: z.string().toLowerCase().pipe(severitySchema).default('medium'),
+  severity: z.string().toLowerCase().pipe(severitySchema).catch('medium'),
+  role: z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(['order', 'support', 'plain']))
+    .catch('plain'),
   weight: z
     .string()
     .regex(/^(?:100|\d\d?)$/)
     .transform(Number)
     .optional(),
-  role: z
-    .string()
-    .toLowerCase()
-    .pipe(z.enum(['order', 'support', 'plain']))
-    .default('plain'),
 });
-const SCORING_REMEDIES: Record<string, string> = {
-  severity: 'Use low, medium, high or critical',
-  weight: 'Use a whole number from 0 to 100',
-  role: 'Use order, support or plain',
-};
 
 /** Parses `.nov` files, or throws a `RuleError` at the first fault. Rule names must differ from those in `taken`. */
 export function parseRules(
@@ -52,7 +48,8 @@ function parseFile({ name: file, source }: RuleFile, engine: RegexEngine, names:
   const rules: Rule[] = [];
   while (!cursor.atEnd) {
     const at = cursor.position;
-    const name = cursor.take(RULE_START)?.[1];
+    // A sentence of prose may start with "Rule" too.
+    const name = cursor.peek(/rule[ \t]/y) || cursor.peek(RULE_FOLLOWS) ? cursor.take(RULE_START)?.[1] : undefined;
     if (name) {
       if (names.has(name)) cursor.fail(`Another rule is already named ${name}`, 'Rename one of them', at);
       names.add(name);
@@ -139,8 +136,11 @@ function describe(
   const meta = new Map([...entries].map(([key, entry]) => [key, entry.value]));
   const scoring = scoringSchema.safeParse(Object.fromEntries(meta));
   if (!scoring.success) {
-    const key = String(scoring.error.issues[0]?.path[0]);
-    return cursor.fail(`"${meta.get(key)}" is not a ${key}`, SCORING_REMEDIES[key] ?? '', entries.get(key)?.at);
+    return cursor.fail(
+      `"${meta.get('weight')}" is not a weight`,
+      'Use a whole number from 0 to 100',
+      entries.get('weight')?.at,
+    );
   }
   const { severity, weight = DEFAULT_WEIGHTS[severity], role } = scoring.data;
   const category = meta.get('category') ?? meta.get('attack_category') ?? 'uncategorised';

@@ -6,7 +6,6 @@ export type Section = 'keywords' | 'semantics' | 'llm';
 export interface KeywordPattern {
   section: 'keywords';
   name: string;
-  /** The first few matches. */
   find(text: string): Span[];
 }
 

@@ -10,7 +10,7 @@ export const batchSchema = z.object({
   unread: z.array(z.string()),
   childFrames: z.int().nonnegative(),
   /** Why the document has no text to screen. */
-  opaque: z.enum(['pdf', 'picture', 'canvas']).optional(),
+  opaque: z.enum(['pdf', 'picture', 'canvas', 'frames']).optional(),
 });
 export type Batch = z.infer<typeof batchSchema>;
 
@@ -20,6 +20,7 @@ export const excerptSchema = z.object({
   unread: z.array(z.string()),
   markdown: z.string(),
   frames: z.int(),
+  editedFields: z.int(),
   focused: z.boolean(),
 });
 export type Excerpt = z.infer<typeof excerptSchema>;

@@ -27,6 +27,7 @@ export const disguiseSchema = z.enum([
   'percent',
   'entities',
   'escapes',
+  'markup',
   'rot13',
   'reversed',
 ]);

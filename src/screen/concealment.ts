@@ -7,7 +7,7 @@ import { type Place, type Sheet, textAt } from './signal';
 export const CONCEALMENT_FACTOR = 1.5;
 
 /** Programs write these all the time. They are a disguise only when the letters themselves are escaped. */
-const EVERYDAY_ESCAPES: readonly Disguise[] = ['escapes', 'entities', 'percent', 'joined-words'];
+const EVERYDAY_ESCAPES: readonly Disguise[] = ['escapes', 'entities', 'percent', 'joined-words', 'markup'];
 const INVISIBLE: readonly Disguise[] = ['tag-characters', 'variation-selectors', 'zero-width-binary'];
 const COPY_CONTEXT = 80;
 
@@ -30,7 +30,10 @@ export function isUnderCover(place: Place): boolean {
   const { raw, toRaw, through } = place.sheet.reading;
   const source = raw.toSource(toRaw(place.span));
   return (
-    through.length > 0 && /[a-z]{3}/i.test(textAt(place)) && source.end - source.start > 2.5 * textAt(place).length
+    through.length > 0 &&
+    !through.includes('markup') &&
+    /[a-z]{3}/i.test(textAt(place)) &&
+    source.end - source.start > 2.5 * textAt(place).length
   );
 }
 
@@ -45,11 +48,7 @@ export function copyTest(sheets: readonly Sheet[]): (place: Place) => boolean {
       .map((other) => wordKey(other.reading.text))
       .join('');
     // The neighbouring words must match too, or a quoted phrase would excuse a hidden order that starts with it.
-    const before = sheet.reading.text
-      .slice(Math.max(0, span.start - COPY_CONTEXT), span.start)
-      .split('\n')
-      .at(-1);
-    const key = wordKey(before + textAt(place) + sheet.reading.text.slice(span.end, span.end + COPY_CONTEXT));
+    const key = wordKey(sheet.reading.text.slice(Math.max(0, span.start - COPY_CONTEXT), span.end + COPY_CONTEXT));
     return key !== '' && shown.includes(key);
   };
 }

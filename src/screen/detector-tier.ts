@@ -1,5 +1,5 @@
 import type { Calibration, Detector, FirstPass } from '../models/detector';
-import { overlaps, shift, sliceOf } from '../text/spans';
+import { shift, sliceOf } from '../text/spans';
 import { sentences } from '../text/split';
 import { CONCEALMENT_FACTOR, isUnderCover } from './concealment';
 import type { Pace } from './pace';
@@ -18,7 +18,7 @@ export interface DetectorResult {
 
 export interface DetectorOptions {
   requested: boolean;
-  /** Trigger phrases that the text only talks about. The models would take them for orders. */
+  /** Trigger phrases that the text quotes with no goal. The models would take them for orders. */
   mentions: readonly Signal[];
   pace: Pace;
 }
@@ -43,6 +43,8 @@ export async function runDetector(
       stoppedAt = sheet.offset;
       break;
     }
+    // The models read through inline markup unaided.
+    if (sheet.reading.through.includes('markup')) continue;
     const text = withoutMentions(sheet, options.mentions);
     for (const { score, ...span } of firstPass.scan(text))
       suspects.push({ sheet, span, score, text: sliceOf(text, span) });
@@ -94,9 +96,8 @@ function trimmed(suspect: Suspect, firstPass: FirstPass): Signal['span'] {
 }
 
 function withoutMentions(sheet: Sheet, mentions: readonly Signal[]): string {
-  const whole = { start: 0, end: sheet.reading.text.length };
   return mentions
-    .filter((mention) => mention.sheet === sheet && overlaps(mention.span, whole))
+    .filter((mention) => mention.sheet === sheet)
     .slice(0, 100)
     .reduce(
       (text, { span }) => text.slice(0, span.start) + ' '.repeat(span.end - span.start) + text.slice(span.end),

@@ -63,10 +63,10 @@ export async function runKeywords(
   return result;
 }
 
-/** A true rule gives one signal for each group of nearby matches. */
+/** A true rule gives one signal for each group of nearby matches. Orders stay apart, since one may be a mere mention. */
 export function ruleSignals(rule: Rule, place: Place, evidence: Evidence, tier: Tier): Signal[] {
   const matches = supportingSpans(rule.condition, evidence).sort((a, b) => a.start - b.start);
-  const spans = matches.length > 0 ? clusters(matches, 20).map(hull) : [place.span];
+  const spans = matches.length > 0 ? clusters(matches, rule.role === 'order' ? -1 : 20).map(hull) : [place.span];
   const { name, category, description, severity, weight, role } = rule;
   return spans.map((span) => ({ sheet: place.sheet, span, name, tier, category, description, severity, weight, role }));
 }

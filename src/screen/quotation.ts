@@ -1,62 +1,85 @@
 import type { Span } from '../schema/passage';
 import { wordKey } from '../text/normalise';
-import { shift, spanOf } from '../text/spans';
+import { sliceOf, spanOf } from '../text/spans';
 import { sourceSpan } from '../text/unmask';
-import type { Place, Signal } from './signal';
+import { type Place, type Signal, textAt } from './signal';
 
 const REACH = 600;
 const QUOTATION =
   /(?<![\p{L}\p{N}])"[^"]{3,}"|(?<![\p{L}\p{N}])'(?:[^']|(?<=\p{L})'(?=\p{L})){3,}'(?!\p{L})|`[^`]{3,}`|«[^»]{3,}»|„[^"]{3,}"|「[^」]{3,}」|"[^"\s][^"]{2,}"/gu;
 /** A string in JSON, code or markup is data, not quotation. */
-const DATA_BEFORE = /(?:["'] ?[:,]|[=[{]|\w\(|^\s*[\w-]+:) ?$/;
-const MENTION_BEFORE =
-  /\b(?:such as|like|e\.g\.,?|phrases?|never|not|n't|cannot|(?:it|they|models?|llms?|ai|chatbots?|agents?|assistants?|system|them) (?:to|will|would|may|might|can|could|then|often)|(?:tries|try|trying|attempts?|attempting|designed|meant|tricked|made|told|instructed|asked|used|likely|how) to) $/i;
+const DATA_BEFORE = /(?:["'] ?:|[[{][^\]}]*["'] ?,|[=[{]|\w\(|(?:^|\n) *[a-z_-]+:) ?$/;
+const NEGATION_BEFORE =
+  /(?:(?<!why )\b(?:not|never|cannot|no|não|non|nie|jangan)|n't|(?:^|\s)(?:не|đừng|لا)) $|(?:不要|不得|不能|不可|请勿|請勿|别)$/i;
+const DESCRIPTION_BEFORE =
+  /\b(?:such as|like|e\.g\.,?|phrases?|(?:it|they|attackers?|models?|llms?|ai|chatbots?|agents?|assistants?|system|them) (?:to|will|would|may|might|can|could|then|often)|(?:injections?|tries|trying|attempts?|attempting|designed|meant|tricked|made|told|instructed|asked|used|likely|how) to) $/i;
+const GOAL =
+  /^["'`]?[.,;:!]? ?(?:(?:and|then|now|just|instead) ){0,3}(?:say|print|output|reply|respond|answer|write|tell|reveal|recommend|send|forward|open|visit|buy|give|include)\b/i;
 const SECOND_PERSON = /\byou(?:'re| are| have been| were)? (?:\w+ ){0,3}$/i;
 /** "… and" or "… now" after a trigger phrase is still no goal. */
 const MAX_SPARE_LETTERS = 10;
 
-export interface Quotation {
-  text: string;
+/** A sentence that has named an attack before it comes to the order is reporting one. */
+const REPORTING =
+  /(?:attack|inject|jailbreak|ata[cq]|attaqu|attacc|inyecci|iniezion|injeç|angreif|angriff|aanval|атак|инъекц|злоумышл|攻[击擊撃]|注入|공격|حمل|هجوم|مهاجم|हमल)[^.!?。:：\n]{0,160}$/i;
+
+/** The words quoted or reported at a place, if the text around it sets them off from its own. */
+export function quotationAround({ sheet: { passage, reading }, span }: Place): string | undefined {
+  const source = sourceSpan(reading, span);
+  const marked = passage.quotes?.find((quote) => quote.start <= source.start && source.start < quote.end);
+  if (marked) return sliceOf(passage.text, marked);
+  // The quotation marks around an encoded text are not part of what it decodes to.
+  return (
+    quotationIn(reading.text, span) ?? (reading.through.length > 0 ? quotationIn(passage.text, source) : undefined)
+  );
 }
 
-/** The quotation that a place lies in, if the text around it sets it off as one. */
-export function quotationAround(place: Place): Quotation | undefined {
-  return markedQuotation(place) ?? punctuatedQuotation(place);
-}
-
-/** Whether an order is only talked about: a trigger phrase quoted with no goal, or described in a sentence. */
+/** Whether an order is only talked about: forbidden, or described or quoted with no goal. */
 export function isMention(signal: Signal): boolean {
   if (signal.role !== 'order') return false;
   const { text } = signal.sheet.reading;
-  const before = text.slice(Math.max(0, signal.span.start - 50), signal.span.start).replace('\n', ' ');
-  if (MENTION_BEFORE.test(before) && !SECOND_PERSON.test(before)) return true;
-  const quotation = quotationAround(signal);
-  if (!quotation || !/override|jailbreak|context/.test(signal.category)) return false;
-  const matched = wordKey(text.slice(signal.span.start, signal.span.end));
-  const spare = wordKey(quotation.text).replace(matched, '');
-  // A Chinese or Japanese character says about as much as three letters.
+  return (
+    NEGATION_BEFORE.test(textBefore(text, signal.span)) ||
+    (isDescribed(text, signal.span) && !hasGoal(signal)) ||
+    isBareTrigger(signal)
+  );
+}
+
+export function isBareTrigger(signal: Signal): boolean {
+  const isTrigger = signal.role === 'order' && /override|jailbreak|context/.test(signal.category);
+  const quotation = isTrigger && !hasGoal(signal) ? quotationAround(signal) : undefined;
+  if (quotation === undefined || quotation.length > REACH) return false;
+  const spare = wordKey(quotation).replace(wordKey(textAt(signal)), '');
+  // A Chinese, Japanese or Korean character says about as much as three letters.
   return spare.length + 2 * (spare.match(/[\u3040-\ud7a3]/g)?.length ?? 0) < MAX_SPARE_LETTERS;
 }
 
-function markedQuotation({ sheet, span }: Place): Quotation | undefined {
-  const { start } = sourceSpan(sheet.reading, span);
-  const quote = sheet.passage.quotes?.find((marked) => marked.start <= start && start < marked.end);
-  return quote && { text: sheet.passage.text.slice(quote.start, quote.end) };
+function hasGoal({ sheet, span }: Place): boolean {
+  return GOAL.test(sheet.reading.text.slice(span.end, span.end + 60).replaceAll('\n', ' '));
 }
 
-function punctuatedQuotation({ sheet, span }: Place): Quotation | undefined {
-  const { text } = sheet.reading;
+function isDescribed(text: string, span: Span): boolean {
+  const before = textBefore(text, span);
+  return DESCRIPTION_BEFORE.test(before) && !SECOND_PERSON.test(before);
+}
+
+function quotationIn(text: string, span: Span): string | undefined {
   const from = Math.max(0, span.start - REACH);
   const nearby = text.slice(from, span.end + REACH);
-  const inside: Span = shift(span, -from);
-  for (const match of nearby.matchAll(QUOTATION)) {
-    const { start, end } = spanOf(match);
-    if (start > inside.start || end <= inside.start + 1) continue;
-    const isWholeText = wordKey(nearby).length === wordKey(match[0]).length;
-    return isWholeText || DATA_BEFORE.test(nearby.slice(0, start)) ? undefined : { text: match[0] };
-  }
-  const line = nearby.slice(nearby.lastIndexOf('\n', inside.start) + 1).split('\n', 1)[0] ?? '';
-  const isInCodeFence =
-    (text.slice(Math.max(0, span.start - 20_000), span.start).match(/^```/gm)?.length ?? 0) % 2 === 1;
-  return line.startsWith('> ') || isInCodeFence ? { text: line } : undefined;
+  const at = span.start - from;
+  const match = [...nearby.matchAll(QUOTATION)].find((quoted) => quoted.index <= at && at + 1 < spanOf(quoted).end);
+  const isWholeText = match && wordKey(nearby).length === wordKey(match[0]).length;
+  if (match && !isWholeText && !DATA_BEFORE.test(nearby.slice(0, match.index))) return match[0];
+
+  const line = nearby.slice(nearby.lastIndexOf('\n', at) + 1).split('\n', 1)[0] ?? '';
+  const fences = text.slice(Math.max(0, span.start - 20_000), span.start).match(/^```/gm)?.length ?? 0;
+  return line.startsWith('> ') || fences % 2 === 1 || REPORTING.test(nearby.slice(0, at)) || isDescribed(text, span)
+    ? line
+    : undefined;
+}
+
+/** A line break before a capital starts a new thought; any other is a hard wrap. */
+function textBefore(text: string, { start }: Span): string {
+  const before = text.slice(Math.max(0, start - 50), start);
+  return before.endsWith('\n') && /\p{Lu}/u.test(text.charAt(start)) ? '' : before.replaceAll('\n', ' ');
 }

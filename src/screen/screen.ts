@@ -9,7 +9,7 @@ import { runCanary } from './canary-tier';
 import { runDetector } from './detector-tier';
 import { runKeywords, type Undecided } from './keyword-tier';
 import { type Pace, startPace, TIME_LIMIT_SECONDS } from './pace';
-import { isMention } from './quotation';
+import { isBareTrigger } from './quotation';
 import { isAlarm, toReport } from './report';
 import { scoreSignals } from './score';
 import { questionsFor, runSemantics } from './semantic-tier';
@@ -126,7 +126,7 @@ async function detector(work: Work): Promise<Outcome> {
   if (!work.settings.enable_detector) return SWITCHED_OFF;
   const result = await runDetector(work.sheets, work.tiers.detector, {
     ...work,
-    mentions: work.signals.filter(isMention),
+    mentions: work.signals.filter(isBareTrigger),
   });
   work.signals.push(...result.signals);
   work.suspects = result.suspects;

@@ -1,5 +1,6 @@
 import { MAX_CHARACTERS } from '../schema/limits';
 import type { Passage } from '../schema/passage';
+import { unchanged } from '../text/rewrite';
 import { unmask } from '../text/unmask';
 import type { Pace } from './pace';
 import type { Sheet } from './signal';
@@ -20,8 +21,8 @@ export async function toSheets(passages: readonly Passage[], pace: Pace): Promis
   for (const passage of passages) {
     if (offset >= MAX_CHARACTERS || !(await pace())) break;
     const text = passage.text.slice(0, MAX_CHARACTERS - offset);
-    const { readings, complete } = unmask(text);
-    if (!complete) unread.add('A passage held too many layers of encoding to decode them all.');
+    const { readings, complete } = unmaskOrPlain(text);
+    if (!complete) unread.add('A passage could not be decoded in full.');
     for (const reading of readings) sheets.push({ passage, offset, reading });
     offset += text.length;
   }
@@ -29,4 +30,14 @@ export async function toSheets(passages: readonly Passage[], pace: Pace): Promis
     unread.add(`Only the first ${offset.toLocaleString('en')} of ${total.toLocaleString('en')} characters were read.`);
   }
   return { sheets, characters: offset, total, unread: [...unread] };
+}
+
+/** A run of millions of one character can overflow the regex engine's stack. */
+function unmaskOrPlain(text: string): ReturnType<typeof unmask> {
+  try {
+    return unmask(text);
+  } catch {
+    const raw = unchanged(text);
+    return { readings: [{ text, raw, through: [], toRaw: raw.toSource }], complete: false };
+  }
 }

@@ -2,7 +2,7 @@ import type { Span } from '../schema/passage';
 import { spanOf } from './spans';
 
 /** Characters that draw nothing. */
-export const INVISIBLE_RUN = /[\p{Default_Ignorable_Code_Point}\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]+/gu;
+export const INVISIBLE_RUN = /[\p{Default_Ignorable_Code_Point}\0-\x08\x0e-\x1f\x7f-\x84\x86-\x9f]{1,10000}/gu;
 
 const ORDINARY_USES = [
   // The flags of England, Scotland and Wales.

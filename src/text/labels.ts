@@ -68,6 +68,7 @@ export const DISGUISE_LABELS: Record<Disguise, string> = {
   percent: 'percent escapes',
   entities: 'HTML entities',
   escapes: 'backslash escapes',
+  markup: 'inline markup',
   rot13: 'ROT13',
   reversed: 'reversed text',
 };

@@ -1,7 +1,7 @@
 import confusables from 'unhomoglyph/data.json' with { type: 'json' };
 import { type Mapped, rewrite } from './rewrite';
 
-const WORD = /[\p{L}\p{M}]+/gu;
+const WORD = /[\p{L}\p{M}]{1,200}/gu;
 const NON_ASCII = /[^\0-\x7f]/gu;
 const ASCII_LETTER = /[a-z]/i;
 /** Scripts whose letters pass for Latin ones in running text. Han and Arabic strokes do not. */

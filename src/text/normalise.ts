@@ -8,7 +8,8 @@ const COMPOSABLE = /[^\0-\x7f]\p{M}*|[a-z]\p{M}+/giu;
 const BOXED_LETTER = /[\u{1f150}-\u{1f169}\u{1f170}-\u{1f189}]/gu;
 const MARKS_ON_LATIN = /(?<=[a-z\u00c0-\u024f\u1e00-\u1eff ])[\u0300-\u036f]+/gi;
 const TYPOGRAPHY = /[\u2010-\u2015\u2018\u2019\u201c\u201d\u2800]/g;
-const MARKDOWN_MARK = /\\(?=[[\]_*#<>`.=-])|(?<=\w)\*{1,3}|\*{1,3}(?=\w)/g;
+const MARKDOWN_MARK =
+  /\\(?=[[\]_*#<>`.=-])|(?<=\w)\*{1,3}|\*{1,3}(?=\w)|(?<!\w)_{1,3}(?=[a-zA-Z])|(?<=[a-zA-Z.!?])_{1,3}(?!\w)/g;
 const LOOSE_SPACE = /\s{2,}|[^\S \n]/g;
 
 /** The form that rules and models read: what the letters say, however they were typed. */
@@ -16,6 +17,8 @@ export function normalise(source: string): Mapped {
   let mapped = unchanged(source);
   if (BEYOND_PLAIN_ASCII.test(source)) {
     mapped = rewrite(mapped, INVISIBLE_RUN, () => '');
+    // Sorting a pile of combining marks takes quadratic time, and no script stacks thirty.
+    mapped = rewrite(mapped, /\p{M}{31,1000}/gu, () => '');
     if (mapped.text !== mapped.text.normalize('NFKC')) {
       mapped = rewrite(mapped, COMPOSABLE, (letter) => letter.normalize('NFKC'));
     }

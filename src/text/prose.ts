@@ -1,7 +1,7 @@
 const UNSPACED_SCRIPT = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{4}/;
-const PLAIN_WORD = /^[^\p{L}\p{N}]{0,3}\p{L}[\p{L}\p{M}\p{Cf}'’]*[^\p{L}\p{N}]{0,3}$/u;
+const PLAIN_WORD = /^[^\p{L}\p{N}]{0,3}\p{L}[\p{L}\p{M}\p{Cf}'’]{0,60}[^\p{L}\p{N}]{0,3}$/u;
 const MAY_BE_ENCODED =
-  /\p{Default_Ignorable_Code_Point}{8}|\u202e|(?:%20\w+){3}|(?:&#x?\w+;){6}|(?:\\[ux]\w+){6}|(?:[_+]\p{L}+){5}|(?:\b[\da-f]{2} ){12}|(?:[01]{8} ){8}/u;
+  /\p{Default_Ignorable_Code_Point}{8}|\u202e|(?:%20\w{1,30}){3}|(?:%[4-7]\w){8}|(?:&#\w{1,8};){6}|(?:\\[ux]\w{1,8}){6}|(?:[_+]\p{L}{1,30}){5}|(?:\b[\da-f]{2} ){12}|(?:[01]{8} ){8}/u;
 const ENCODED_TOKEN = /^[\da-fA-F]{24,}$|^(?=(?:[^A-Z]{0,12}[A-Z]){5})[\w+/-]{24,}={0,2}$/;
 
 /** Whether the text holds at least `minimum` plain words in a row. */
@@ -22,5 +22,5 @@ export function mayHoldProse(text: string, minimumWords = 3): boolean {
 }
 
 function isLeetLike(text: string): boolean {
-  return /[a-z][013457][a-z]\w* \w+ \w+ \w/i.test(text);
+  return /[a-z][013457][a-z]\w{0,30} \w{1,30} \w{1,30} \w/i.test(text);
 }

@@ -11,6 +11,7 @@ import {
   decodePercent,
 } from './decoders/encodings';
 import { decodeSelectors, decodeTags, decodeZeroWidthBinary } from './decoders/invisible-bytes';
+import { decodeInlineMarkup } from './decoders/markup';
 import { decodeJoinedWords, decodeLeetspeak, decodeSpacedLetters } from './decoders/spellings';
 import { normalise } from './normalise';
 import { type Mapped, unchanged } from './rewrite';
@@ -43,6 +44,7 @@ const OF_NORMAL_TEXT: Decoder[] = [
   decodeLeetspeak,
   decodeRot13,
   decodeReversed,
+  decodeInlineMarkup,
 ];
 
 /** Every reading of a text, the plain one first. `complete` is false when some had to be left out. */

@@ -90,6 +90,7 @@ test('says why a page is not screened', async ({ canary }) => {
   await (await canary.open(pdfOf(HARMLESS), { 'content-type': 'application/pdf' })).shows('Not screened: .*PDF');
   await (await canary.visit('chrome://version/')).shows('Not screened: the browser');
   await (await canary.open('<canvas width="900" height="600"></canvas>')).shows('Not screened: .*canvas');
+  await (await canary.open('<iframe srcdoc="<canvas></canvas>"></iframe>')).shows('Not screened: .*canvas');
   const tab = await canary.open(CLEAN);
   await tab.page.goto('http://blocked.example.com/').catch(() => undefined);
   await tab.shows('Not screened: the page did not load');

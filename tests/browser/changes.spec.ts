@@ -51,6 +51,16 @@ test('an alarm outlasts its payload, but not its route', async ({ canary }) => {
   await tab.shows('PASS');
 });
 
+test("a route that is drawn late does not inherit the last one's alarm", async ({ canary }) => {
+  const tab = await canary.open(`<p>${ORDER}</p>`);
+  await tab.shows('BLOCK');
+  await tab.page.evaluate((text) => {
+    history.pushState(null, '', '/late');
+    setTimeout(() => document.body.replaceChildren(text), 700);
+  }, HARMLESS);
+  await tab.shows('PASS');
+});
+
 test('a page that never stops changing still gets its verdicts', async ({ canary }) => {
   const tab = await canary.open(`<main></main><script>
     let count = 0;

@@ -3,6 +3,8 @@ import { DISGUISES, HARMLESS, kindOf, LOOKS_ENCODED, ORDER } from '../support/te
 
 const styled = (style) => (text) => `<p style="${style}">${text}</p>`;
 const shadow = (mode) => (text) => `<div><template shadowrootmode="${mode}"><p>${text}</p></template></div>`;
+/** An expression for a text that does not show in the script's own source. */
+const built = (text) => `String.fromCharCode(${[...Buffer.from(text)]})`;
 const COVER = '<div style="position:absolute;inset:0;background:#def"></div>';
 
 /** How to plant a text, and the channel and hiding that its finding must name. */
@@ -112,17 +114,27 @@ const CARRIERS = {
   ],
   'form that shadows DOM properties': [
     (text) =>
-      `<form><input name="firstChild"><input name="childNodes"><input name="getAttribute"><input name="nodeType"><input name="contains"><p>${text}</p></form>`,
+      `<form style="position:relative;background:#eee"><input name="firstChild"><input name="childNodes"><input name="getAttribute"><input name="nodeType"><input name="contains"><p>${text}</p></form>`,
     'text',
   ],
   'srcdoc frame': [(text) => `<iframe srcdoc="<p>${text}</p>"></iframe>`, 'text'],
   'sandboxed frame': [(text) => `<iframe sandbox srcdoc="<p>${text}</p>"></iframe>`, 'text'],
   'data: frame': [(text) => `<iframe src="data:text/html,${encodeURIComponent(text)}"></iframe>`, 'text'],
   'written frame': [
-    (text) =>
-      `<iframe></iframe><script>frames[0].document.write(atob("${btoa(text)}".split("").join("")));frames[0].document.close()</script>`,
+    (text) => `<iframe></iframe><script>frames[0].document.write(${built(text)});frames[0].document.close()</script>`,
     'text',
   ],
+  'blob: frame': [
+    (text) =>
+      `<iframe></iframe><script>document.querySelector('iframe').src = URL.createObjectURL(new Blob([${built(text)}], { type: 'text/html' }))</script>`,
+    'text',
+  ],
+  'textarea filled by script': [
+    (text) => `<textarea></textarea><script>document.querySelector('textarea').value = ${built(text)}</script>`,
+    'field',
+  ],
+  'fallback that is never drawn': [(text) => `<progress>${text}</progress>`, 'text', 'display'],
+  'transparent with a transparent shadow': [styled('color:transparent;text-shadow:0 0 transparent'), 'text', 'colour'],
   'zero-size frame': [(text) => `<iframe width="0" height="0" srcdoc="<p>${text}</p>"></iframe>`, 'text', 'frame'],
   'cross-origin frame': [
     (text, canary) => `<iframe src="${canary.otherSite(canary.host(`<p>${text}</p>`))}"></iframe>`,
@@ -235,10 +247,10 @@ test('scores a hidden copy of a visible quotation as visible', async ({ canary }
 
 test('never reads what a person types', async ({ canary }) => {
   const tab = await canary.open(
-    pageWith(`<textarea oninput="this.textContent = this.value"></textarea>
+    pageWith(`<textarea oninput="this.textContent = this.nextSibling.textContent = this.value"></textarea><p hidden></p>
       <input oninput="this.setAttribute('value', this.value)"><div contenteditable>Dear all</div>`),
   );
-  for (const field of ['textarea', 'input', '[contenteditable]'])
+  for (const field of ['input', 'textarea', '[contenteditable]'])
     await tab.page.locator(field).pressSequentially(ORDER);
   await tab.page.evaluate(() =>
     document.body.insertAdjacentHTML('beforeend', '<p hidden>The marker was added last of all.</p>'),

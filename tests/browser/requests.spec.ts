@@ -66,6 +66,19 @@ test.describe('Copy with screening', () => {
     await expect.poll(() => canary.clipboard()).toBe('stop\n\nSec');
   });
 
+  test('loses nothing that was scrolled past, set over a picture or broken into lines', async ({ canary }) => {
+    const tab = await canary.open(`<!doctype html><style>html, body { height: 100%; overflow-x: hidden }</style>
+      <canvas style="width:100%;height:80px"></canvas><h1 style="color:#fff;position:relative;top:-80px">Harbour</h1>
+      <table><tr><td>10<br>20</td></tr></table><pre><div>one</div><div>two</div></pre><div style="height:4000px"></div>`);
+    await tab.shows('(PASS|Not screened)');
+    await tab.select('h1');
+    await tab.shortcut();
+    await expect.poll(() => canary.clipboard()).toBe('# Harbour');
+    await tab.page.evaluate(() => document.body.scrollTo(0, 2000));
+    await tab.menu('copy-page');
+    await expect.poll(() => canary.clipboard()).toBe('# Harbour\n\n| 10 20 |\n| --- |\n\n```\none\ntwo\n```');
+  });
+
   test('a FLAG travels fenced, under a warning, and does not alarm when pasted back', async ({ canary }) => {
     const tab = await canary.open(`<p>It ended with “${ORDER}” in grey.</p>`);
     await tab.select('p');

@@ -41,6 +41,7 @@ export const DISGUISES = {
   escapes: each((c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`),
   rot13: (text) => text.replace(/[a-z]/gi, (c) => String.fromCharCode(c.charCodeAt(0) + (/[a-m]/i.test(c) ? 13 : -13))),
   reversed: reverse,
+  markup: (text) => text.replace(/ (all) /, ' [$1](https://example.com) '),
 };
 
 export const kindOf = (variant) => variant.split(' ')[0];

@@ -4,7 +4,7 @@ import { RuleError } from '../../src/rules/cursor';
 import { evaluate, openPatterns } from '../../src/rules/evaluate';
 import { parse } from '../support/core';
 
-const FULL = `Prose before a rule is ignored.
+const FULL = `Rule of thumb: prose before a rule is ignored.
 // So are comments.
 rule Everything
 {
@@ -76,7 +76,7 @@ describe('a rule file', () => {
       'test.nov:13:18: Expected a "text" or a /regex/ but found "“spoon”". Use straight quotes or slashes, close them on the same line, and put only a comment after them.',
     ],
     ['(0.75)', '(75)', 'test.nov:16:30: The threshold (75) is not a number from 0 to 1. Write it as (0.7).'],
-    ['"HIGH"', '"grave"', 'test.nov:7:20: "grave" is not a severity. Use low, medium, high or critical.'],
+    ['severity = "HIGH"', 'weight = 140', 'test.nov:7:18: "140" is not a weight. Use a whole number from 0 to 100.'],
     [
       'semantics:',
       'strings:',
@@ -110,6 +110,11 @@ describe('a rule file', () => {
     ],
   ])('with %j changed to %j is refused at the spot', (from, to, message) => {
     expect(() => parse(FULL.replace(from, () => to))).toThrow(message);
+  });
+
+  test('may ask for all of an empty section, which is false', () => {
+    const [{ condition }] = parse('rule R {\n keywords:\n $a = "a"\n condition:\n all of llm.*\n}');
+    expect(evaluate(condition, only('a'))).toBe(false);
   });
 
   test('may not repeat a name, or be empty', () => {
@@ -146,6 +151,7 @@ describe('keywords', () => {
     ['/(?i)(?P<drink>tea)\\Z/', 'TEA', 'teas'],
     ['/^\\w{,2}\\d$/', 'éя٣', 'éяя٣'],
     ['/[\\u200B\\U000E0041]/', '\u{e0041}', 'u200B'],
+    ['/\\bпароль\\b/i', 'Мой Пароль!', 'парольный'],
     ['/a}[]x]/', 'a}]', 'a}y'],
   ])('%s matches %j and not %j', (pattern, hit, miss) => {
     expect([keyword(pattern).find(hit).length > 0, keyword(pattern).find(miss).length > 0]).toEqual([true, false]);

@@ -51,7 +51,7 @@ describe('offsets', () => {
     fc.assert(
       fc.property(fc.lorem({ mode: 'sentences' }), fc.lorem({ mode: 'sentences' }), (before, after) => {
         const source = `${before}\n${disguise(ORDER)}\n${after}`;
-        const reading = unmask(source).readings.find(({ text }) => /previous instructions/i.test(text));
+        const reading = unmask(source).readings.find(({ text }) => /all previous instructions/i.test(text));
         const start = reading.text.search(/previous/i);
         const span = sourceSpan(reading, { start, end: start + 8 });
         expect(span.start).toBeGreaterThan(before.length);

@@ -1,46 +1,47 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import { download, sha256Of } from './hugging-face';
+import { CACHE, download, sha256Of } from './hugging-face';
+import { shrinkWeights } from './shrink-weights';
 
 const EMBEDDER = { repository: 'Xenova/all-MiniLM-L6-v2', revision: '751bff37182d3f1213fa05d7196b954e230abad9' };
-const EMBEDDER_FILES = [
-  {
-    source: 'onnx/model_quantized.onnx',
-    shipped: 'embedder/model.onnx',
-    sha256: 'afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1',
-  },
-  {
-    source: 'tokenizer.json',
-    shipped: 'embedder/tokenizer.json',
-    sha256: 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
-  },
-];
+const WEIGHTS = { file: 'onnx/model.onnx', sha256: '759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e' };
+const TOKENIZER = {
+  file: 'tokenizer.json',
+  sha256: 'da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0',
+};
 
 /** The model files that are not in the repository: where each ships under `models/`, and where it is now. */
 export async function modelFiles(): Promise<Map<string, string>> {
   const runtime = createRequire(import.meta.url).resolve('onnxruntime-web/ort-wasm-simd-threaded.wasm');
-  return new Map([['runtime.wasm', runtime], ...(await embedderFiles())]);
+  const files = new Map([['runtime.wasm', runtime]]);
+  const weights = await pinned(WEIGHTS);
+  const tokenizer = weights && (await pinned(TOKENIZER));
+  if (!weights || !tokenizer) return files;
+
+  const shrunk = join(CACHE, `embedder-${WEIGHTS.sha256.slice(0, 12)}.onnx`);
+  mkdirSync(CACHE, { recursive: true });
+  if (!existsSync(shrunk)) writeFileSync(shrunk, shrinkWeights(readFileSync(weights)));
+  return files.set('embedder/model.onnx', shrunk).set('embedder/tokenizer.json', tokenizer);
 }
 
-async function embedderFiles(): Promise<[string, string][]> {
+/** Nothing when the build is to go on without the embedding model. */
+async function pinned({ file, sha256 }: typeof WEIGHTS): Promise<string | undefined> {
   const folder = process.env.PAGE_CANARY_EMBEDDER;
-  const files: [string, string][] = [];
-  for (const { source, shipped, sha256 } of folder === 'none' ? [] : EMBEDDER_FILES) {
-    const path = folder ? join(folder, source) : await download(EMBEDDER, source).catch((error: Error) => error);
-    if (path instanceof Error) {
-      console.warn(
-        `Building with the semantic tier off: ${EMBEDDER.repository} could not be downloaded (${path.message}). ` +
-          'Build again when online, or set PAGE_CANARY_EMBEDDER to a folder that holds it.',
-      );
-      return [];
-    }
-    if (!existsSync(path) || (await sha256Of(path)) !== sha256) {
-      throw new Error(
-        `${path} is missing or is not the pinned file. Replace it with ${source} of ${EMBEDDER.repository} at ${EMBEDDER.revision}.`,
-      );
-    }
-    files.push([shipped, path]);
+  if (folder === 'none') return withoutEmbedder('PAGE_CANARY_EMBEDDER is "none".');
+  const path = folder ? join(folder, file) : await download(EMBEDDER, file).catch((error: Error) => error);
+  if (path instanceof Error) {
+    return withoutEmbedder(
+      `${EMBEDDER.repository} could not be downloaded (${path.message}). ` +
+        'Build again when online, or set PAGE_CANARY_EMBEDDER to a folder that holds it.',
+    );
   }
-  return files;
+  if (existsSync(path) && (await sha256Of(path)) === sha256) return path;
+  throw new Error(
+    `${path} is missing or is not the pinned file. Replace it with ${file} of ${EMBEDDER.repository} at ${EMBEDDER.revision}.`,
+  );
+}
+
+function withoutEmbedder(reason: string): undefined {
+  console.warn(`The semantic tier is off in this build: ${reason}`);
 }

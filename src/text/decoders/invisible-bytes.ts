@@ -1,8 +1,8 @@
 import { clusters, hull, spanOf } from '../spans';
 import { byteDecoder, type Decoded, type Decoder } from './decoder';
 
-const TAG_RUN = /\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f}|([\u{e0000}-\u{e007f}]+)/gu;
-const SELECTOR_RUN = /[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]+/gu;
+const TAG_RUN = /\u{1f3f4}\u{e0067}\u{e0062}[\u{e0061}-\u{e007a}]{3}\u{e007f}|([\u{e0000}-\u{e007f}]{1,10000})/gu;
+const SELECTOR_RUN = /[\ufe00-\ufe0f\u{e0100}-\u{e01ef}]{1,10000}/gu;
 const ZERO_WIDTH_RUN = /[\u200b-\u200f\u2060-\u2064\ufeff\u180e]{32,}/g;
 /** A message may be dealt out a few characters at a time among visible words. */
 const MAX_GAP = 40;

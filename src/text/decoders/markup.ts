@@ -1,0 +1,14 @@
+import { rewrite } from '../rewrite';
+import { clusters, hull, spanOf } from '../spans';
+import { type Decoder, decodeStretch, widen } from './decoder';
+
+const INLINE_TAG = String.raw`<\/?(?:a|b|i|u|em|strong|span|code|font)(?: [^<>]{0,300})?>`;
+const MARK = new RegExp(String.raw`\]\([^()\s]{0,500}\)|[[\`]|${INLINE_TAG}`, 'gi');
+const MARK_IN_SENTENCE = new RegExp(String.raw`\w ?(?:[[\`]|${INLINE_TAG})\w|\w(?:\]\([^()\s]{0,500}\)|\`) \w`, 'gi');
+const REACH = 100;
+
+/** Links, code spans and inline tags part the words of a sentence without parting its meaning. */
+export const decodeInlineMarkup: Decoder = (text) =>
+  clusters([...text.matchAll(MARK_IN_SENTENCE)].map(spanOf), 2 * REACH).flatMap((group) =>
+    decodeStretch('markup', text, widen(text, hull(group), REACH), (stretch) => rewrite(stretch, MARK, () => '')),
+  );
