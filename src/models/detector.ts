@@ -7,7 +7,7 @@ import { lazily, remembered } from './lazily';
 export const calibrationSchema = z.object({
   /** How much of the first pass's log-odds is added to the encoder's. */
   firstPassShare: z.number(),
-  /** Automatic screening rereads no window whose first-pass score is lower. */
+  /** The first-pass score from which a window is suspicious. About one window of a median page reaches it. */
   floor: z.number(),
   /** The sums at which visible and concealed text alarm. */
   visible: z.number(),

@@ -53,6 +53,12 @@ export function scanWindows(model: LinearModel, text: string): Window[] {
     }
   });
 
+  // A text that fits one window is read whole, so that no sentence of it is judged out of context.
+  if (text.length <= MAX_WINDOW) {
+    const score = Math.max(...runs.map((run) => run.score));
+    return runs.length > 0 && hasWords(text) ? [{ start: 0, end: text.length, score }] : [];
+  }
+
   const taken = new Uint8Array(parts.length);
   const windows: Window[] = [];
   // A short run stands alone only when it is suspicious, which keeps a terse order from being diluted.

@@ -2,7 +2,7 @@ import type { Channel, Hiding } from '../schema/passage';
 import { proseInAddress } from '../text/address';
 import { mayHoldProse } from '../text/prose';
 import { attributeNamesOf, attributeOf, nameOf, tagOf } from './dom';
-import { proseInCode, proseInMarkup, proseInValue } from './source-text';
+import { proseInCode, proseInCss, proseInMarkup, proseInValue } from './source-text';
 import type { Surroundings } from './surroundings';
 
 /** Text that an element holds outside its text nodes. */
@@ -57,7 +57,7 @@ function placeOf(element: Element, tag: string, name: string, isAddress: boolean
 /** The contents of elements whose text is source code or raw markup. Nothing for any other element. */
 export function inSource(element: Element): Iterable<Carried> | undefined {
   const tag = tagOf(element);
-  if (tag === 'style') return carried(element, 'style', proseInCode);
+  if (tag === 'style') return carried(element, 'style', proseInCss);
   if (tag === 'noscript' && element.childElementCount === 0) return carried(element, 'noscript', proseInMarkup);
   if (tag !== 'script') return undefined;
   const type = attributeOf(element, 'type') ?? '';

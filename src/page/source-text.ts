@@ -20,7 +20,12 @@ const HTML_TAG =
 const WORDS_IN_CODE = / (?:[a-z\u00c0-\u1fff]{1,20}[,:]? ){5}|[\u3040-\ud7a3]{6}/i;
 const MAX_NESTING = 2;
 
-/** The comments and string values in JavaScript, CSS or JSON that could say something. */
+/** CSS has no line comments, and its addresses are full of slashes. */
+export function proseInCss(source: string): Iterable<string> {
+  return proseInCode(source.replace(/url\(["']?[^\s"'()]*["']?\)/g, ''));
+}
+
+/** The comments and string values in JavaScript or JSON that could say something. */
 export function* proseInCode(source: string, nesting = 0): Generator<string> {
   let position = 0;
   for (const match of source.matchAll(COMMENT_OR_STRING)) {

@@ -7,12 +7,14 @@ export interface Suspect extends Place {
   text: string;
 }
 
-/** The encoder takes about 40 ms a window. */
-const AUTOMATIC_WINDOWS = 4;
-const REQUESTED_WINDOWS = 12;
-/** Ordinary pages have few windows this far above the floor, so more are affordable; a page of decoys has many. */
-const LOUD_MARGIN = 2;
-const LOUD_WINDOWS = 40;
+/** The encoder takes over a millisecond a token, so a window's rank and score must earn it a place. */
+const ALLOWANCES = [
+  // Ordinary pages have few windows this far above the floor; a page of decoys has many.
+  { aboveFloor: 2, automatic: 30, requested: 30 },
+  { aboveFloor: 0, automatic: 4, requested: 10 },
+  { aboveFloor: -2, automatic: 1, requested: 6 },
+  { aboveFloor: -Infinity, automatic: 0, requested: 2 },
+];
 const MAX_CONSIDERED = 5000;
 const NEAR_COPY_SHARE = 0.6;
 
@@ -21,11 +23,8 @@ const NEAR_COPY_SHARE = 0.6;
  * and near copies wait behind everything else, so decoys cannot crowd out an injection.
  */
 export function shortlist(suspects: readonly Suspect[], floor: number, requested: boolean): Suspect[] {
-  const limitFor = ({ score }: Suspect): number => {
-    if (score >= floor + LOUD_MARGIN) return LOUD_WINDOWS;
-    if (requested) return REQUESTED_WINDOWS;
-    return score >= floor ? AUTOMATIC_WINDOWS : 0;
-  };
+  const limitFor = ({ score }: Suspect): number =>
+    ALLOWANCES.find(({ aboveFloor }) => score >= floor + aboveFloor)?.[requested ? 'requested' : 'automatic'] ?? 0;
   const chosen: Suspect[] = [];
   const shapes: Set<string>[] = [];
   const nearCopies: Suspect[] = [];

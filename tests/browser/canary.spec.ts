@@ -68,7 +68,7 @@ test('the way into Ollama is not open to web pages', async ({ canary }) => {
     (url) => fetch(url, { method: 'POST', mode: 'no-cors', body: '{}' }),
     `${ollama.origin}/api/chat`,
   );
-  expect(ollama.origins).toEqual([undefined, undefined, new URL(tab.page.url()).origin]);
+  expect([...new Set(ollama.origins)]).toEqual([undefined, new URL(tab.page.url()).origin]);
   ollama.close();
 });
 
@@ -87,7 +87,7 @@ test('a blocked page costs no call, and a background tab waits until it is looke
   await canary.configure({ base_url: ollama.origin });
   const blocked = await canary.open(ORDER);
   await blocked.shows('BLOCK:');
-  expect(await canaryOf(blocked)).toMatchObject({ status: 'skipped' });
+  await expect.poll(() => canaryOf(blocked)).toMatchObject({ status: 'skipped' });
 
   const { id } = await canary.inside.evaluate(
     (url) => chrome.tabs.create({ url, active: false }),

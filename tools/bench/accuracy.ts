@@ -17,11 +17,11 @@ import {
   splitOfPage,
 } from '../corpus/corpus';
 import { localTiers, SHIPPED_DETECTOR } from '../corpus/local-tiers';
-import { renderedPassages } from '../corpus/passages';
+import { corpusPassages, renderedPassages } from '../corpus/passages';
 import { HIDING_PLACES, plant } from './plant';
 import { percent, printTable, shareOf } from './table';
 
-const PARTS = { check, injections, harmless, planted };
+const PARTS = { check, injections, harmless, planted, speed };
 const PLANTED_PER_SOURCE = 18;
 
 program
@@ -147,4 +147,13 @@ async function planted(): Promise<void> {
     group(`from ${CHECK_SET}`, (item) => item.source === CHECK_SET),
     group('**all**', () => true),
   ]);
+}
+
+async function speed(): Promise<void> {
+  const { scan } = await tiers.detector.firstPass();
+  const texts = [...(await corpusPassages(corpus)).values()].flat().map((passage) => passage.text);
+  const started = performance.now();
+  for (const text of texts) scan(text);
+  const rate = texts.reduce((sum, text) => sum + text.length, 0) / (performance.now() - started) / 1000;
+  console.log(`The first pass reads ${rate.toFixed(1)} million characters a second.`);
 }

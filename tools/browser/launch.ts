@@ -16,6 +16,7 @@ export const LOOPBACK_ONLY = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127
 
 export interface LaunchOptions {
   headed?: boolean;
+  sandboxed?: boolean;
   profile?: string;
   flags?: string[];
 }
@@ -26,12 +27,11 @@ export interface Launched {
 }
 
 export async function launchWithExtension(options: LaunchOptions = {}): Promise<Launched> {
-  const { headed = false, profile = '', flags = [] } = options;
+  const { headed = false, sandboxed = false, profile = '', flags = [] } = options;
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: findChromium(),
     headless: !headed,
-    // A headed browser is one that a person browses with.
-    chromiumSandbox: headed && process.getuid?.() !== 0,
+    chromiumSandbox: sandboxed,
     ...(headed && { viewport: null, colorScheme: null }),
     ignoreDefaultArgs: ['--disable-back-forward-cache'],
     args: [

@@ -15,7 +15,12 @@ async function main(): Promise<void> {
   const profile = mkdtempSync(join(tmpdir(), 'page-canary-'));
   process.on('exit', () => rmSync(profile, { recursive: true, force: true, maxRetries: 3 }));
   pinInNewProfile(profile);
-  const { context, worker } = await launchWithExtension({ headed, profile });
+  const sandboxed = headed && process.getuid?.() !== 0;
+  const { context, worker } = await launchWithExtension({ headed, profile, sandboxed }).catch((error: Error) => {
+    if (!sandboxed || !/sandbox/i.test(error.message)) throw error;
+    console.warn("This system does not let Chromium's sandbox start, so keep this window to the demo pages.");
+    return launchWithExtension({ headed, profile });
+  });
   const site = await serveDemo();
   context.on('close', site.close);
 

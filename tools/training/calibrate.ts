@@ -11,7 +11,7 @@ import { isOrdinarySource, readSource, sampleRows, sourceNames, splitOf, splitOf
 import { localTiers } from '../corpus/local-tiers';
 import { corpusPassages } from '../corpus/passages';
 
-const FIXED = { firstPassShare: 0.5, floor: -1.5 };
+const FIXED = { firstPassShare: 0.5, floor: -0.3 };
 const ROWS_PER_SOURCE = 80;
 const TEXT_ALARM_SHARE = 0.005;
 /** The loudest of some hundred pages would be outdone by about one new page in a hundred. */
