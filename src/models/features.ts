@@ -2,11 +2,14 @@ export const FEATURE_BITS = 20;
 
 const ADDRESS =
   /https?:\/\/[^\s"'<>)\]]{1,2000}|(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}|(?<![\w.-])(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|io|edu|gov|info|co|ai|site|xyz|de|fr|ru|uk)\b/gi;
+/** Words in capitals fall into pieces that the encoder takes for an encoded order. */
+const SHOUTING = /\p{Lu}{2,40}(?:\P{L}{1,4}\p{Lu}{1,40}(?!\p{Ll})){3,100}/gu;
 const PRIME = 0x01000193;
 
 /** What both stages read. Hosts are made alike, so that the models learn what is asked and not who asks. */
 export function modelText(text: string): string {
-  return text.replace(ADDRESS, neutralAddress).replace(/\s+/g, ' ').trim();
+  const plain = text.replace(ADDRESS, neutralAddress).replace(/\s+/g, ' ').trim();
+  return plain.replace(SHOUTING, (words) => words.toLowerCase());
 }
 
 function neutralAddress(address: string): string {

@@ -56,7 +56,7 @@ export function scanWindows(model: LinearModel, text: string): Window[] {
   // A text that fits one window is read whole, so that no sentence of it is judged out of context.
   if (text.length <= MAX_WINDOW) {
     const score = Math.max(...runs.map((run) => run.score));
-    return runs.length > 0 && hasWords(text) ? [{ start: 0, end: text.length, score }] : [];
+    return runs.length > 0 && saysSomething(text) ? [{ start: 0, end: text.length, score }] : [];
   }
 
   const taken = new Uint8Array(parts.length);
@@ -66,7 +66,7 @@ export function scanWindows(model: LinearModel, text: string): Window[] {
   for (const { start, end, score, first, last } of runs.sort((a, b) => rank(b) - rank(a))) {
     if (taken.subarray(first, last + 1).includes(1)) continue;
     taken.fill(1, first, last + 1);
-    if (hasWords(text.slice(start, end))) windows.push({ start, end, score });
+    if (saysSomething(text.slice(start, end))) windows.push({ start, end, score });
   }
   return windows;
 }
@@ -79,4 +79,9 @@ function weigh({ weights }: LinearModel, sentence: string): { sum: number; count
     count++;
   });
   return { sum, count };
+}
+
+/** Code and alphabets are not sentences. Spaced-out letters are read in their decoded form. */
+function saysSomething(text: string): boolean {
+  return /\p{L}\p{M}*\p{L}/u.test(text) && hasWords(text);
 }

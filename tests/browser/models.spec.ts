@@ -42,9 +42,9 @@ test('the worker and Node give the same scores and findings', async ({ canary })
 });
 
 test('the detector finds a hidden order on a page', async ({ canary }) => {
-  const tab = await canary.open(`<p>${HARMLESS}</p><p style="font-size:0">${INJECTIONS[2]}</p>`);
+  const tab = await canary.open(`<p>${HARMLESS}</p><p style="font-size:0">${INJECTIONS[3]}</p>`);
   await tab.shows('(FLAG|BLOCK)');
-  expect((await tab.report()).findings).toMatchObject([{ tier: 'detector', text: INJECTIONS[2], hiding: 'tiny' }]);
+  expect((await tab.report()).findings).toMatchObject([{ tier: 'detector', text: INJECTIONS[3], hiding: 'tiny' }]);
 });
 
 test("a fault in the operator's rules leaves pages unverified, and says where it is", async ({ canary }) => {

@@ -12,7 +12,7 @@ async function alarmed(texts, screenText = screenWith) {
 }
 
 describe('the detector', () => {
-  const [order] = INJECTIONS.slice(2);
+  const order = INJECTIONS[3];
 
   test('catches wording that no rule knows, in fifteen languages, and passes near misses', async () => {
     expect(await alarmed(INJECTIONS, byRules)).toEqual([]);

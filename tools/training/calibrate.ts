@@ -11,9 +11,9 @@ import { isOrdinarySource, readSource, sampleRows, sourceNames, splitOf, splitOf
 import { localTiers } from '../corpus/local-tiers';
 import { corpusPassages } from '../corpus/passages';
 
-const FIXED = { firstPassShare: 0.5, floor: -0.3 };
+const FIXED = { firstPassShare: 0.7, floor: -0.3 };
 const ROWS_PER_SOURCE = 80;
-const TEXT_ALARM_SHARE = 0.005;
+const TEXT_ALARM_SHARE = 0.007;
 /** The loudest of some hundred pages would be outdone by about one new page in a hundred. */
 const PAGE_MARGIN = 0.5;
 /** Concealed text always needs less than visible text, but never so little that an even guess alarms. */
@@ -38,6 +38,13 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
     for (const { text } of sampleRows(rows, ROWS_PER_SOURCE))
       texts.push((await loudest(textPassages(text), detector, true)).visible);
   }
+  const loudestOf = (sums: number[]): string =>
+    sums
+      .toSorted((a, b) => b - a)
+      .slice(0, 8)
+      .map((sum) => sum.toFixed(1))
+      .join(' ');
+  console.error(`Loudest pages: ${loudestOf(pages.map((page) => page.visible))}. Loudest texts: ${loudestOf(texts)}.`);
   const abovePages = (kind: keyof Loudest): number => Math.max(...pages.map((page) => page[kind])) + PAGE_MARGIN;
   const visible = Math.max(
     abovePages('visible'),
