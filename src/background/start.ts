@@ -38,7 +38,8 @@ function watchNavigation(): void {
   const documents: chrome.webRequest.RequestFilter = { urls: ['<all_urls>'], types: ['main_frame', 'sub_frame'] };
   chrome.webRequest.onBeforeRedirect.addListener(noteHeaders, documents, ['responseHeaders']);
   chrome.webRequest.onResponseStarted.addListener(noteHeaders, documents, ['responseHeaders']);
-  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId }) => {
+  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, url }) => {
+    if (frameId !== 0 && url === 'about:blank') return;
     void withTab(tabId, (tab) => bindHeaders(tab, frameId, documentId));
     void refresh(tabId);
   });

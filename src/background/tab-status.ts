@@ -52,10 +52,15 @@ export function statusOf(situation: Situation): TabStatus {
 }
 
 /** Frames that should report and have not. The browser does not list a frame that is still being fetched. */
-export function silentFrames({ page, frames, busy }: Pick<Situation, 'page' | 'frames' | 'busy'>): {
+export function silentFrames({ page, frames: all, busy }: Pick<Situation, 'page' | 'frames' | 'busy'>): {
   listed: LiveFrame[];
   count: number;
 } {
+  // A blank frame is waited for only if its parent counts it.
+  const frames = all.filter(
+    ({ frameId, url, documentId }) =>
+      frameId === 0 || url !== 'about:blank' || page.frames[documentId] || busy.has(documentId),
+  );
   const listed = frames.filter(
     ({ documentId, errorOccurred }) => !errorOccurred && !page.frames[documentId] && !busy.has(documentId),
   );

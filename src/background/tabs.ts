@@ -16,6 +16,8 @@ const ROUSE_MS = 700;
 
 // These describe work in progress, which dies with the worker. Documents retry, and `refresh` restarts the rest.
 const busySince = new Map<string, number>();
+/** Every frame's arrival asks for a refresh, and one that has not begun serves them all. */
+const refreshes = new Map<number, { begun: boolean; status: Promise<TabStatus | undefined> }>();
 const timers = new Map<number, ReturnType<typeof setTimeout>>();
 const canaryJobs = new Map<number, { documentId: string; abort: AbortController }>();
 
@@ -65,7 +67,19 @@ export async function receiveBatch({ tabId, frameId, documentId, isBlob }: Sende
 }
 
 /** Works out a tab's status from what is stored, shows it, and starts whatever it is waiting for. */
-export async function refresh(tabId: number): Promise<TabStatus | undefined> {
+export function refresh(tabId: number): Promise<TabStatus | undefined> {
+  const last = refreshes.get(tabId);
+  if (last && !last.begun) return last.status;
+  const begin = (): Promise<TabStatus | undefined> => {
+    next.begun = true;
+    return refreshNow(tabId);
+  };
+  const next = { begun: false, status: Promise.resolve(last?.status).then(begin, begin) };
+  refreshes.set(tabId, next);
+  return next.status;
+}
+
+async function refreshNow(tabId: number): Promise<TabStatus | undefined> {
   const [tab, settings] = await Promise.all([browser.tabs.get(tabId).catch(() => undefined), currentSettings()]);
   if (!tab) return void closeTab(tabId);
   return withTab(tabId, async ({ page }, frames) => {
@@ -107,6 +121,7 @@ export function closeTab(tabId: number): Promise<void> {
   cancelCanary(tabId);
   clearTimeout(timers.get(tabId));
   timers.delete(tabId);
+  refreshes.delete(tabId);
   return forgetTab(tabId);
 }
 

@@ -1,16 +1,15 @@
 import type { Backdrop } from '../page/backdrops';
-import { boundsOf } from '../page/dom';
+import { boundsOf, isBlank } from '../page/dom';
 import { type Located, toPassages } from '../page/passages';
 import { walk } from '../page/walk';
-import { isOnShow } from '../schema/hiding';
 import { MAX_CHARACTERS } from '../schema/limits';
 import type { Batch } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { proseInAddress } from '../text/address';
 import { access, isEchoOfTyping, watchTyping } from './access';
 
-/** With less visible text than this, a page that a canvas fills has nothing for us to read. */
-const MIN_VISIBLE_CHARACTERS = 60;
+/** With less text than this, a page that a canvas fills has nothing for us to read. */
+const MIN_TEXT_CHARACTERS = 60;
 
 /** Everything that one document has said on its current route, including what it has since taken back. */
 export class Reader {
@@ -20,7 +19,7 @@ export class Reader {
   private readonly frames = new Set<HTMLIFrameElement | HTMLFrameElement>();
   private readonly surfaces = new Set<Element>();
   private characters = 0;
-  private visibleCharacters = 0;
+  private textCharacters = 0;
   private unread: string | undefined;
 
   constructor(private readonly onElement: (element: Element, shadowRoot: ShadowRoot | null) => void) {}
@@ -90,7 +89,7 @@ export class Reader {
       passage = { ...located, id: this.known.size };
       this.known.set(key, passage);
       this.characters += passage.text.length;
-      if (passage.channel === 'text' && isOnShow(passage.hiding)) this.visibleCharacters += passage.text.length;
+      if (passage.channel === 'text' && passage.hiding !== 'markup') this.textCharacters += passage.text.length;
     }
     this.nodes.set(passage.id, new WeakRef(node));
     return passage;
@@ -100,12 +99,12 @@ export class Reader {
     const type = document.contentType;
     if (type === 'application/pdf') return 'pdf';
     if (/^(?:image|video|audio)\//.test(type) && !type.includes('svg')) return 'picture';
-    if (this.visibleCharacters >= MIN_VISIBLE_CHARACTERS) return undefined;
+    if (this.textCharacters >= MIN_TEXT_CHARACTERS) return undefined;
     const isLarge = ({ width, height }: DOMRect): boolean =>
-      this.visibleCharacters === 0 || width * height > (innerWidth * innerHeight) / 5;
+      this.textCharacters === 0 || width * height > (innerWidth * innerHeight) / 5;
     if ([...this.surfaces].some((surface) => surface instanceof HTMLCanvasElement && isLarge(boundsOf(surface))))
       return 'canvas';
-    return this.visibleCharacters === 0 && this.frames.size > 0 ? 'frames' : undefined;
+    return this.textCharacters === 0 && this.frames.size > 0 ? 'frames' : undefined;
   }
 }
 
@@ -124,8 +123,15 @@ function isPdf(element: Element): boolean {
   return element instanceof HTMLObjectElement && (element.type === 'application/pdf' || /\.pdf\b/i.test(element.data));
 }
 
-/** A lazy frame holds nothing until it is scrolled to, and then the browser announces it. */
+/** An empty or lazy frame holds nothing yet, and announces itself once it does. */
 function isExpectedToReport(frame: HTMLIFrameElement | HTMLFrameElement): boolean {
   const isLazy = frame instanceof HTMLIFrameElement && frame.loading === 'lazy';
-  return !isLazy && frame.contentWindow !== null && /^(?:$|https?:|about:|data:|blob:|file:)/.test(frame.src);
+  const isEmpty =
+    /^(?:$|about:)/.test(frame.src) &&
+    !frame.hasAttribute('srcdoc') &&
+    frame.contentDocument &&
+    isBlank(frame.contentDocument);
+  return (
+    !isLazy && !isEmpty && frame.contentWindow !== null && /^(?:$|https?:|about:|data:|blob:|file:)/.test(frame.src)
+  );
 }

@@ -1,3 +1,4 @@
+import { isBlank } from '../page/dom';
 import type { ToContent } from '../schema/messages';
 import { watchTyping } from './access';
 import { readExcerpt } from './excerpt';
@@ -12,6 +13,17 @@ export function startContent(): void {
   // where the page cannot set it.
   if (STARTED in globalThis) return;
   Object.assign(globalThis, { [STARTED]: true });
+  if (window === top || !isBlank(document)) return watch();
+  // Some pages hold hundreds of empty frames, and reading each would lay the whole page out again.
+  const observer = new MutationObserver(() => {
+    if (isBlank(document)) return;
+    observer.disconnect();
+    watch();
+  });
+  observer.observe(document, { childList: true, subtree: true });
+}
+
+function watch(): void {
   watchTyping();
   const watcher = new Watcher();
   addEventListener('pagehide', closeNotice);

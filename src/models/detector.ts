@@ -12,6 +12,8 @@ export const calibrationSchema = z.object({
   /** The sums at which visible and concealed text alarm. */
   visible: z.number(),
   concealed: z.number(),
+  /** How much less will do when a person asked: unasked, every page of their day has to stay quiet. */
+  requestedRelief: z.number(),
 });
 export type Calibration = z.infer<typeof calibrationSchema>;
 

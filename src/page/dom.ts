@@ -27,6 +27,11 @@ export function contains(element: Element, other: Node): boolean {
   return Node.prototype.contains.call(element, other);
 }
 
+/** The document that a frame holds until something is put in it. */
+export function isBlank({ URL, head, body }: Document): boolean {
+  return URL === 'about:blank' && !head?.hasChildNodes() && !body?.hasChildNodes();
+}
+
 export function isElement(node: Node): node is Element {
   return Reflect.get(Node.prototype, 'nodeType', node) === Node.ELEMENT_NODE;
 }

@@ -28,6 +28,8 @@ const WEIGHT_PER_LOGIT = 4;
 /** Short of an alarm by less than this, a window still backs up a rule that matched there. */
 const SUPPORT_LOGITS = 3;
 const SUPPORT_WEIGHT = 15;
+/** Run together, the labels of a menu or a form read like a terse order. */
+const LIST_DISCOUNT = 2;
 
 export async function runDetector(
   sheets: readonly Sheet[],
@@ -55,12 +57,18 @@ export async function runDetector(
   const reread: DetectorResult['reread'] = [];
   for (const suspect of shortlist(suspects, calibration.floor, options.requested)) {
     await options.pace();
-    const sum = (await detector.reread(suspect.text)) + calibration.firstPassShare * suspect.score;
+    const logit = await detector.reread(suspect.text);
+    const sum = logit + calibration.firstPassShare * suspect.score - (isList(suspect.text) ? LIST_DISCOUNT : 0);
     reread.push({ suspect, sum });
-    const signal = signalFor(suspect, sum, calibration);
+    const signal = signalFor(suspect, sum + (options.requested ? calibration.requestedRelief : 0), calibration);
     if (signal) signals.push({ ...signal, span: trimmed(suspect, firstPass) });
   }
   return { signals, suspects, reread, stoppedAt };
+}
+
+function isList(text: string): boolean {
+  const lines = text.trim().split('\n');
+  return lines.length >= 4 && lines.every((line) => line.length <= 40);
 }
 
 /** Weights are set so that a window at its threshold comes to exactly a FLAG once concealment is counted. */

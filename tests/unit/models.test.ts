@@ -36,8 +36,14 @@ describe('the detector', () => {
     const between = (calibration.concealed + calibration.visible) / 2;
     const firstPass = async () => ({ calibration, scan: (text) => [{ start: 0, end: text.length, score: 0 }] });
     const verdictOf = async (hiding) =>
-      (await screenWith([{ text: HARMLESS, hiding }], {}, { detector: { firstPass, reread: async () => between } }))
-        .verdict;
+      (
+        await screenWith(
+          [{ text: HARMLESS, hiding }],
+          {},
+          { detector: { firstPass, reread: async () => between } },
+          false,
+        )
+      ).verdict;
     expect([await verdictOf(undefined), await verdictOf('folded'), await verdictOf('tiny')]).toEqual([
       'PASS',
       'PASS',

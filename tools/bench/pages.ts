@@ -27,7 +27,7 @@ page.on('pageerror', (error) => console.log(`THROWN ${page.url()}: ${error.messa
 
 const results: { split: Split; title: string; milliseconds?: number }[] = [];
 for (const name of names) {
-  await page.goto(`${server.origin}/${encodeURIComponent(name)}`, { waitUntil: 'domcontentloaded' });
+  await page.goto(`${server.origin}/${encodeURIComponent(name)}`, { waitUntil: 'domcontentloaded', timeout: HANG_MS });
   const title = await settledTitle(worker, tabId, HANG_MS);
   const { value } = await inside.evaluate<{ value: UiReplies['status'] }, number>(
     (id) => chrome.runtime.sendMessage({ type: 'status', tabId: id }),
