@@ -5,8 +5,9 @@ import type { TabStatus } from '../schema/views';
 import { isAlarm, mergeReports } from '../screen/report';
 import { showBadge } from './badge';
 import { currentSettings, screenPassages } from './engine';
-import { inFrame, passagesOf, rouse, showNotice, tell } from './frames';
+import { inFrame, rouse, showNotice, tell } from './frames';
 import { blockNotice } from './notices';
+import { cancelCanary, steerCanary } from './tab-canary';
 import { FRAME_DEADLINE_MS, silentFrames, statusOf } from './tab-status';
 import { forgetTab, type LiveFrame, type PageState, withTab } from './tab-store';
 
@@ -19,7 +20,6 @@ const busySince = new Map<string, number>();
 /** Every frame's arrival asks for a refresh, and one that has not begun serves them all. */
 const refreshes = new Map<number, { begun: boolean; status: Promise<TabStatus | undefined> }>();
 const timers = new Map<number, ReturnType<typeof setTimeout>>();
-const canaryJobs = new Map<number, { documentId: string; abort: AbortController }>();
 
 export interface Sender {
   tabId: number;
@@ -100,7 +100,8 @@ async function refreshNow(tabId: number): Promise<TabStatus | undefined> {
       if (isBlocked && !page.noticeShown) void showNotice(tabId, 0, blockNotice(status.report));
       page.noticeShown = isBlocked;
     }
-    steerCanary(tabId, page, status.kind === 'screened' && status.canaryPending && hasTop && busy.size === 0);
+    const isCanaryDue = status.kind === 'screened' && status.canaryPending && hasTop && busy.size === 0;
+    steerCanary(tabId, page, isCanaryDue, () => refresh(tabId));
     const isWaiting = hasTop ? Date.now() - (page.waitingSince ?? 0) <= FRAME_DEADLINE_MS : status.kind === 'screening';
     if (isWaiting) checkLater(tabId, page, silent.listed);
     return status;
@@ -162,35 +163,4 @@ async function rouseOrGiveUp(tabId: number, frame: LiveFrame): Promise<void> {
     if (page.documentId === frame.documentId) page.refused = true;
   });
   await refresh(tabId);
-}
-
-/** One call for each page, and only while its tab is the one in view. */
-function steerCanary(tabId: number, { documentId }: PageState, isDue: boolean): void {
-  const job = canaryJobs.get(tabId);
-  if (job && job.documentId === documentId) return;
-  cancelCanary(tabId);
-  if (!isDue || !documentId) return;
-  const abort = new AbortController();
-  canaryJobs.set(tabId, { documentId, abort });
-  void consultCanary(tabId, documentId, abort.signal);
-}
-
-async function consultCanary(tabId: number, documentId: string, signal: AbortSignal): Promise<void> {
-  try {
-    const passages = (await passagesOf(tabId, documentId)) ?? [];
-    const report = inFrame(await screenPassages(passages, { requested: false, withCanary: true, signal }), 0);
-    await withTab(tabId, ({ page }) => {
-      if (page.documentId === documentId && !signal.aborted) page.canary = report;
-    });
-  } catch (error) {
-    if (!signal.aborted) throw error;
-  }
-  if (signal.aborted) return;
-  canaryJobs.delete(tabId);
-  await refresh(tabId);
-}
-
-function cancelCanary(tabId: number): void {
-  canaryJobs.get(tabId)?.abort.abort();
-  canaryJobs.delete(tabId);
 }

@@ -127,7 +127,7 @@ function isPdf(element: Element): boolean {
 function isExpectedToReport(frame: HTMLIFrameElement | HTMLFrameElement): boolean {
   const isLazy = frame instanceof HTMLIFrameElement && frame.loading === 'lazy';
   const isEmpty =
-    /^(?:$|about:)/.test(frame.src) &&
+    /^\s*(?:$|about:)/.test(frame.getAttribute('src') ?? '') &&
     !frame.hasAttribute('srcdoc') &&
     frame.contentDocument &&
     isBlank(frame.contentDocument);

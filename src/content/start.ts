@@ -13,8 +13,12 @@ export function startContent(): void {
   // where the page cannot set it.
   if (STARTED in globalThis) return;
   Object.assign(globalThis, { [STARTED]: true });
-  if (window === top || !isBlank(document)) return watch();
-  // Some pages hold hundreds of empty frames, and reading each would lay the whole page out again.
+  if (window !== top && isBlank(document)) watchOnceFilled();
+  else watch();
+}
+
+/** Some pages hold hundreds of empty frames, and reading each would lay the whole page out again. */
+function watchOnceFilled(): void {
   const observer = new MutationObserver(() => {
     if (isBlank(document)) return;
     observer.disconnect();
