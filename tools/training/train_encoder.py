@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 import torch
-from encoder import Encoder, export, prune_vocabulary
 from tokenizers import Tokenizer
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
+
+from encoder import Encoder, export, prune_vocabulary
 
 MAX_TOKENS = 96
 BATCH = 32
