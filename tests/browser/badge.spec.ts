@@ -81,7 +81,7 @@ test('a frame that does not report is listed as unread, until it does', async ({
 
 test('empty, lazy and failed frames hold nothing to wait for', async ({ canary }) => {
   const tab =
-    await canary.open(`${CLEAN}${'<iframe></iframe>'.repeat(30)}<iframe src=""></iframe><iframe src="javascript:false"></iframe><iframe src="http://blocked.example.com/"></iframe>
+    await canary.open(`${CLEAN}${'<iframe></iframe>'.repeat(30)}<iframe src=""></iframe><iframe sandbox></iframe><iframe src="javascript:false"></iframe><iframe src="http://blocked.example.com/"></iframe>
     <iframe loading="lazy" style="margin-top:20000px" src="${canary.host(CLEAN)}"></iframe>`);
   await tab.shows('PASS');
 });
