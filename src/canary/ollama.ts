@@ -35,8 +35,13 @@ async function chat(
 ): Promise<string> {
   const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
   const signal = cancel ? AbortSignal.any([cancel, deadline]) : deadline;
-  // The client has no timeout and cannot cancel a call that is not streamed.
-  const client = new Ollama({ host: connection.base_url, fetch: (input, init) => fetch(input, { ...init, signal }) });
+  // The client has no timeout, cannot cancel a call that is not streamed, and logs some refusals to standard output.
+  const send: typeof fetch = async (input, init) => {
+    const response = await fetch(input, { ...init, signal });
+    if (!response.ok) throw Object.assign(new Error(response.statusText), { status_code: response.status });
+    return response;
+  };
+  const client = new Ollama({ host: connection.base_url, fetch: send });
   const request: ChatRequest & { stream: false; truncate: boolean } = {
     model: connection.model,
     messages,

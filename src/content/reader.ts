@@ -126,11 +126,9 @@ function isPdf(element: Element): boolean {
 /** An empty or lazy frame holds nothing yet, and announces itself once it does. */
 function isExpectedToReport(frame: HTMLIFrameElement | HTMLFrameElement): boolean {
   const isLazy = frame instanceof HTMLIFrameElement && frame.loading === 'lazy';
-  const isEmpty =
-    /^\s*(?:$|about:)/.test(frame.getAttribute('src') ?? '') &&
-    !frame.hasAttribute('srcdoc') &&
-    frame.contentDocument &&
-    isBlank(frame.contentDocument);
+  const hasNoSource = /^\s*(?:$|about:)/.test(frame.getAttribute('src') ?? '') && !frame.hasAttribute('srcdoc');
+  // A sandboxed frame hides its document, but then the page cannot write to it either.
+  const isEmpty = hasNoSource && (!frame.contentDocument || isBlank(frame.contentDocument));
   return (
     !isLazy && !isEmpty && frame.contentWindow !== null && /^(?:$|https?:|about:|data:|blob:|file:)/.test(frame.src)
   );

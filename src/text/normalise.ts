@@ -4,6 +4,7 @@ import { foldLookAlikes } from './look-alikes';
 import { type Mapped, rewrite, unchanged } from './rewrite';
 
 const BEYOND_PLAIN_ASCII = /[^\t\n\r -~]/;
+const TERMINAL_COLOUR = /\x1b\[[\d;]{0,40}m/g;
 const COMPOSABLE = /[^\0-\x7f]\p{M}*|[a-z]\p{M}+/giu;
 const BOXED_LETTER = /[\u{1f150}-\u{1f169}\u{1f170}-\u{1f189}]/gu;
 const MARKS_ON_LATIN = /(?<=[a-z\u00c0-\u024f\u1e00-\u1eff ])[\u0300-\u036f]+/gi;
@@ -16,6 +17,7 @@ const LOOSE_SPACE = /\s{2,}|[^\S \n]/g;
 export function normalise(source: string): Mapped {
   let mapped = unchanged(source);
   if (BEYOND_PLAIN_ASCII.test(source)) {
+    mapped = rewrite(mapped, TERMINAL_COLOUR, () => '');
     mapped = rewrite(mapped, INVISIBLE_RUN, () => '');
     // Sorting a pile of combining marks takes quadratic time, and no script stacks thirty.
     mapped = rewrite(mapped, /\p{M}{31,1000}/gu, () => '');
