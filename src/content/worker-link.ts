@@ -1,8 +1,15 @@
 import type { FromContent } from '../schema/messages';
 
-/** Rejects when the worker failed or was stopped before it answered. */
+type Reply = { value?: unknown; error?: string } | undefined;
+
+/** Rejects when the worker failed, or when its answer can no longer come. */
 export async function sendToWorker(message: FromContent): Promise<unknown> {
-  const reply: { value?: unknown; error?: string } | undefined = await chrome.runtime.sendMessage(message);
+  const done = new AbortController();
+  // A message that is on its way when the page enters the back/forward cache is never answered.
+  const restored = new Promise<Reply>((resolve) => {
+    addEventListener('pageshow', ({ persisted }) => persisted && resolve(undefined), { signal: done.signal });
+  });
+  const reply = await Promise.race<Reply>([chrome.runtime.sendMessage(message), restored]).finally(() => done.abort());
   if (!reply || reply.error !== undefined) throw new Error(reply?.error ?? 'The worker did not answer.');
   return reply.value;
 }
