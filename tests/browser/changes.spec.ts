@@ -87,7 +87,7 @@ test('reads to the end of 5 MB of text and 200,000 nodes', async ({ canary }) =>
 });
 
 test('past a ceiling the page is unverified, and the report says how much was read', async ({ canary }) => {
-  const nodes = await canary.open(`${'<!---->'.repeat(MAX_NODES)}<p>${ORDER}</p>`);
+  const nodes = await canary.open(`<body>${'<!---->'.repeat(MAX_NODES)}<p>${ORDER}</p>`);
   await nodes.shows('DEGRADED.*\n.*first 500,000 nodes');
   const characters = await canary.open(`<p hidden>${'. '.repeat(MAX_CHARACTERS / 2)}</p><p>${ORDER}</p>`);
   await characters.shows('DEGRADED.*\n.*10,000,000 characters');
