@@ -83,5 +83,6 @@ function weigh({ weights }: LinearModel, sentence: string): { sum: number; count
 
 /** Code and alphabets are not sentences. Spaced-out letters are read in their decoded form. */
 function saysSomething(text: string): boolean {
-  return /\p{L}\p{M}*\p{L}/u.test(text) && hasWords(text);
+  const loneLetters = text.match(/(?<!\S)\p{L}(?= \S )/gu)?.length ?? 0;
+  return loneLetters < text.length / 4 && hasWords(text);
 }
