@@ -1,33 +1,88 @@
-import PQueue from 'p-queue';
-import { ask, type Connection, isRemote } from './ollama';
-import { type Observation, readAnswer, taskFor } from './task';
+import QuickLRU from 'quick-lru';
+import type { Settings } from '../schema/settings';
+import { lostParts, tokenSource, withMarkers } from '../text/recall';
+import { type Observation, readAnswer } from './evidence';
+import { ModelFault } from './fault';
+import { type CallOptions, Line } from './line';
+import { chat, loadModel } from './ollama';
+import { type ModelReader, seatInOllama } from './reader';
+import { Speed } from './speed';
+import { newSecret, recallTaskFor, taskFor } from './task';
 
-export interface ProbeOptions {
-  /** The person is waiting, so this goes ahead of automatic screens. */
-  requested: boolean;
-  signal?: AbortSignal;
+export type { Observation };
+
+export interface Canary extends ModelReader {
+  probe(text: string, options: CallOptions): Promise<Observation[]>;
+  /** Rejects, naming the part that was lost, unless the model can return tokens placed through the text. */
+  verifyRecall(text: string, options: CallOptions): Promise<void>;
+  /** Whether a shorter text might succeed where this error came. */
+  wantsLess(error: unknown): boolean;
 }
 
-export interface Canary {
-  /** Which model answers, and whether the text leaves the machine. */
-  label: string;
-  probe(text: string, options: ProbeOptions): Promise<Observation[]>;
-}
+/** Ollama unloads an idle model after five minutes, and with it the work done on our examples. */
+const WARM_MS = 240_000;
+/** Reading the examples for the first time takes a CPU several calls' worth of time. */
+const WARM_UP_TIMEOUTS = 6;
+/** A CPU writes one 32-character token in about the time that it takes for a whole ordinary call. */
+const TIMEOUTS_PER_TOKEN = 1;
 
-/** One call at a time: Ollama would queue the others itself, and their timeouts would run while they wait. */
-const queue = new PQueue({ concurrency: 1 });
+export function createCanary(settings: Settings): Canary {
+  const { timeout_seconds: seconds, recall } = settings;
+  const line = new Line();
+  const speed = new Speed(seconds);
+  const seen = new QuickLRU<string, Observation[]>({ maxSize: 2000 });
+  const nextTokens = tokenSource(recall);
+  let warmUntil = 0;
 
-export function createCanary(connection: Connection): Canary {
-  // Fixed for the canary's life, so that Ollama can reuse its work on the start of the prompt.
-  const [secret = '', , fence = ''] = crypto.randomUUID().split('-');
+  async function probe(text: string, signal?: AbortSignal): Promise<Observation[]> {
+    const secret = newSecret();
+    if (Date.now() >= warmUntil || !line.wasLast('probe')) {
+      await loadModel(settings, { seconds, signal });
+      const primer = { ...taskFor('', secret), options: { num_predict: 1 } };
+      await chat(settings, primer, { seconds: seconds * WARM_UP_TIMEOUTS, signal });
+    }
+    warmUntil = 0;
+    const reply = await speed.timed(text, () => chat(settings, taskFor(text, secret), { seconds, signal }));
+    warmUntil = Date.now() + WARM_MS;
+    if (reply.message.content.trim() === '' && !reply.message.tool_calls?.length) {
+      throw new ModelFault('other', `${settings.model} gave an empty answer. Try another model.`);
+    }
+    return readAnswer(reply, text, secret);
+  }
+
+  async function recallOnce(text: string, signal?: AbortSignal): Promise<string[]> {
+    const marked = withMarkers(text, nextTokens(), recall.position);
+    const limits = { seconds: seconds * (1 + recall.count * TIMEOUTS_PER_TOKEN), signal };
+    const reply = await chat(settings, recallTaskFor(marked.text, recall.count), limits);
+    return lostParts(marked.markers, reply.message.content);
+  }
+
   return {
-    label: isRemote(connection)
-      ? `${connection.model} at ${new URL(connection.base_url).host}: the text left this machine`
-      : connection.model,
-    probe: (text, { requested, signal }) =>
-      queue.add(async () => readAnswer(await ask(connection, taskFor(text, secret, fence), signal), text, secret), {
-        priority: Number(requested),
-        signal,
-      }),
+    shareOf: (text) => speed.shareOf(text),
+    seat: (options) => line.guard(() => seatInOllama(settings, options.signal), options),
+    async probe(text, options) {
+      // Asked again in its turn, since a call ahead of it may have been for the same text.
+      const unlessSeen = async (): Promise<Observation[]> => {
+        const observations = seen.get(text) ?? (await probe(text, options.signal));
+        seen.set(text, observations);
+        return observations;
+      };
+      return seen.get(text) ?? line.call('probe', unlessSeen, options);
+    },
+    async verifyRecall(text, options) {
+      if (recall.count === 0) return;
+      let lost: string[] = [];
+      for (let tries = 0; tries < Math.max(1, recall.fail_compact); tries++) {
+        lost = await line.call('recall', () => recallOnce(text, options.signal), options);
+        if (lost.length === 0) return;
+      }
+      throw new ModelFault(
+        'forgot',
+        `${settings.model} could not show that it read ${new Intl.ListFormat('en').format(lost)} of what was sent. Use a larger model, or a longer context.`,
+      );
+    },
+    wantsLess: (error) =>
+      error instanceof ModelFault &&
+      (error.kind === 'overflow' || error.kind === 'timeout' || (error.kind === 'forgot' && recall.fail_compact > 0)),
   };
 }

@@ -1,74 +1,107 @@
-import { type ChatRequest, type Message, Ollama } from 'ollama/browser';
+import { type ChatRequest, Ollama } from 'ollama/browser';
 import { z } from 'zod';
 import type { Settings } from '../schema/settings';
+import { ModelFault } from './fault';
+import { exchange, type Limits, type Server } from './transport';
 
-export type Connection = Pick<Settings, 'base_url' | 'model' | 'timeout_seconds'>;
+export type Connection = Pick<Settings, 'base_url' | 'model'>;
 
 /** A cold load reads the whole model from disk, which says nothing about how fast it answers. */
 const LOAD_SECONDS = 120;
-const MAX_ANSWER_TOKENS = 24;
-const replySchema = z.object({ message: z.object({ content: z.string() }) });
+const LIST_SECONDS = 5;
+const PULL_SECONDS = 6 * 3600;
 
-/** Asks the model and gives its answer. Every error's message names the cause and the remedy. */
-export async function ask(connection: Connection, messages: Message[], signal?: AbortSignal): Promise<string> {
-  await loadModel(connection, signal);
-  const answer = await chat(connection, messages, connection.timeout_seconds, signal);
-  if (answer.trim() === '') throw new Error(`${connection.model} gave an empty answer. Try another model.`);
-  return answer;
-}
+const tokenSchema = z.object({ token: z.string(), logprob: z.number() });
+const replySchema = z.object({
+  message: z.object({ content: z.string(), tool_calls: z.array(z.unknown()).nullish() }),
+  logprobs: z.array(z.object({ top_logprobs: z.array(tokenSchema).nullish() })).nullish(),
+});
+export type Reply = z.infer<typeof replySchema>;
 
-/** A chat with no messages only loads the model. Being a POST, it also meets the origin check that a GET slips past. */
-export async function loadModel(connection: Connection, signal?: AbortSignal): Promise<void> {
-  await chat(connection, [], Math.max(LOAD_SECONDS, connection.timeout_seconds), signal);
-}
+const listSchema = z.object({ models: z.array(z.object({ name: z.string(), remote_host: z.string().optional() })) });
 
-export function isRemote({ base_url, model }: Connection): boolean {
-  // Ollama passes the text on for a model tagged "cloud".
-  return /[-:]cloud$/i.test(model) || !/^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(base_url).hostname);
-}
-
-async function chat(
+export function chat(
   connection: Connection,
-  messages: Message[],
-  seconds: number,
-  cancel?: AbortSignal,
-): Promise<string> {
-  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
-  const signal = cancel ? AbortSignal.any([cancel, deadline]) : deadline;
-  // The client has no timeout, cannot cancel a call that is not streamed, and logs some refusals to standard output.
-  const send: typeof fetch = async (input, init) => {
-    const response = await fetch(input, { ...init, signal });
-    if (!response.ok) throw Object.assign(new Error(response.statusText), { status_code: response.status });
-    return response;
-  };
-  const client = new Ollama({ host: connection.base_url, fetch: send });
-  const request: ChatRequest & { stream: false; truncate: boolean } = {
+  request: Omit<ChatRequest, 'model' | 'stream'>,
+  limits: Limits,
+): Promise<Reply> {
+  const whole: ChatRequest & { stream: false; truncate: boolean } = {
+    ...request,
     model: connection.model,
-    messages,
     stream: false,
     think: false,
     // Otherwise Ollama silently drops the start of a prompt that is too long.
     truncate: false,
-    options: { temperature: 0, seed: 42, num_predict: MAX_ANSWER_TOKENS },
+    options: { temperature: 0, seed: 42, ...request.options },
   };
-  try {
-    return replySchema.parse(await client.chat(request)).message.content;
-  } catch (error) {
-    cancel?.throwIfAborted();
-    if (!deadline.aborted) throw new Error(explain(error, connection));
-    throw new Error(`Ollama did not answer within ${seconds} s. Raise timeout_seconds, or use a smaller model.`);
-  }
+  return withClient(connection, limits, async (client) => replySchema.parse(await client.chat(whole)));
 }
 
-function explain(error: unknown, { base_url, model }: Connection): string {
-  const status = z.object({ status_code: z.number() }).safeParse(error).data?.status_code;
-  if (status === 403)
-    return `Ollama at ${base_url} refused the request (403). Check base_url, and any proxy in front of it.`;
-  if (status === 404) return `Ollama does not have the model ${model}. Run "ollama pull ${model}".`;
-  if (status === 503) return 'Ollama is busy (503). Try again shortly.';
-  if (status === 400)
-    return `Ollama could not take the request (400). Lower max_chars, and check that ${model} is a chat model.`;
-  if (status) return `Ollama failed (${status}). Its log says why.`;
-  if (error instanceof TypeError) return `Ollama is not reachable at ${base_url}. Start it with "ollama serve".`;
-  return `The reply from ${base_url} was not an Ollama answer. Check base_url.`;
+/** A chat with no messages only loads the model. Being a POST, it also meets the origin check that a GET slips past. */
+export async function loadModel(connection: Connection, { seconds, signal }: Limits): Promise<void> {
+  await chat(connection, { messages: [] }, { seconds: Math.max(LOAD_SECONDS, seconds), signal });
+}
+
+export async function listModels(
+  connection: Connection,
+  signal?: AbortSignal,
+): Promise<{ name: string; isCloud: boolean }[]> {
+  const { models } = await withClient(connection, { seconds: LIST_SECONDS, signal }, async (client) =>
+    listSchema.parse(await client.list()),
+  );
+  return models.map(({ name, remote_host }) => ({ name, isCloud: Boolean(remote_host) }));
+}
+
+/** Whether Ollama would pass the text on to another machine. A copy of a cloud model can have any name. */
+export async function isCloudModel(connection: Connection, signal?: AbortSignal): Promise<boolean> {
+  if (/[-:]cloud$/i.test(connection.model)) return true;
+  const models = await listModels(connection, signal).catch((error: unknown) => {
+    // A proxy may offer the chat endpoint alone.
+    if (error instanceof ModelFault && (error.kind === 'missing' || error.kind === 'garbled')) return [];
+    throw error;
+  });
+  const names = [connection.model, `${connection.model}:latest`].map((name) => name.toLowerCase());
+  return models.some(({ name, isCloud }) => isCloud && names.includes(name.toLowerCase()));
+}
+
+/** Tells `onProgress` the share downloaded. Ollama resumes a pull that was cancelled. */
+export function pullModel(
+  connection: Connection,
+  onProgress: (share: number) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  return withClient(connection, { seconds: PULL_SECONDS, signal }, async (client) => {
+    const layers = new Map<string, { total: number; completed: number }>();
+    const sum = (field: 'total' | 'completed'): number =>
+      [...layers.values()].reduce((all, layer) => all + layer[field], 0);
+    const lines = await client.pull({ model: connection.model, stream: true });
+    try {
+      for await (const { digest, total, completed } of lines) {
+        if (!digest || !total) continue;
+        layers.set(digest, { total, completed: completed ?? layers.get(digest)?.completed ?? 0 });
+        onProgress(sum('completed') / sum('total'));
+      }
+    } catch {
+      throw new ModelFault(
+        'other',
+        `Ollama could not download ${connection.model}. Check the model's name, the network and the free disk space, then try again.`,
+      );
+    }
+  });
+}
+
+/** The client has no timeout, cannot cancel a call that is not streamed, and logs refusals, so it gets our `fetch`. */
+function withClient<T>(
+  { base_url, model }: Connection,
+  limits: Limits,
+  use: (client: Ollama) => Promise<T>,
+): Promise<T> {
+  const server: Server = {
+    name: 'Ollama',
+    address: base_url,
+    ifUnreachable: 'Start the Ollama app, or run "ollama serve".',
+    ifRefused: 'Add the extension to OLLAMA_ORIGINS, and check base_url and any proxy in front of it.',
+    ifMissing: `Ollama does not have the model ${model}. Download it on the set-up page, or run "ollama pull ${model}".`,
+  };
+  return exchange(server, limits, (send) => use(new Ollama({ host: base_url, fetch: send })));
 }

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { passageSchema, type Span, spanSchema } from './passage';
-import type { Verdict } from './report';
+import { findingSchema, type Verdict } from './report';
+import { apiKeysSchema, type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
 
 /** What one document has read of itself. */
-export const batchSchema = z.object({
+const batchSchema = z.object({
   passages: z.array(passageSchema),
   /** `changes` holds only what is new. `route` is whole too, and says that the page has become another. */
   extent: z.enum(['whole', 'route', 'changes']),
@@ -13,6 +14,9 @@ export const batchSchema = z.object({
   opaque: z.enum(['pdf', 'picture', 'canvas', 'frames']).optional(),
 });
 export type Batch = z.infer<typeof batchSchema>;
+
+/** `alarm`, after a batch of changes, asks for the whole page to judge it by. */
+export type BatchReply = 'quiet' | 'alarm' | 'paused';
 
 /** A selection or a page, read at the person's request. */
 export const excerptSchema = z.object({
@@ -25,26 +29,65 @@ export const excerptSchema = z.object({
 });
 export type Excerpt = z.infer<typeof excerptSchema>;
 
+/** What the shield did with a passage. Only `blanked` keeps it from an agent. */
+const fateSchema = z.enum(['blanked', 'marked', 'editable', 'fixed', 'in-source', 'contested']);
+export type Fate = z.infer<typeof fateSchema>;
+const fatesSchema = z.record(z.string(), fateSchema);
+export type Fates = z.infer<typeof fatesSchema>;
+
 const releaseSchema = z.enum(['cleaned', 'anyway']);
 export type Release = z.infer<typeof releaseSchema>;
-export type Scope = 'selection' | 'page';
+const scopeSchema = z.enum(['selection', 'page']);
+export type Scope = z.infer<typeof scopeSchema>;
 
 export const fromContentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('batch'), batch: batchSchema }),
+  z.object({ type: z.literal('unread') }),
+  z.object({ type: z.literal('fates'), fates: fatesSchema }),
   z.object({ type: z.literal('release'), how: releaseSchema }),
+  z.object({ type: z.literal('copied'), text: z.string(), wasCancelled: z.boolean() }),
+  z.object({ type: z.literal('pasted'), passages: z.array(passageSchema) }),
+  z.object({ type: z.literal('job') }),
+  z.object({ type: z.literal('stop') }),
 ]);
 export type FromContent = z.infer<typeof fromContentSchema>;
 
+const tabId = z.int();
+const jobKind = z.enum(['page', 'excerpt', 'text', 'set-up']);
+
 export const fromUiSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('status'), tabId: z.int() }),
-  z.object({ type: z.literal('rescreen'), tabId: z.int() }),
-  z.object({ type: z.literal('hiddenText'), tabId: z.int() }),
-  z.object({ type: z.literal('reveal'), tabId: z.int(), frame: z.int(), passage: z.int(), span: spanSchema }),
-  z.object({ type: z.literal('copy'), tabId: z.int(), scope: z.enum(['selection', 'page']) }),
-  z.object({ type: z.literal('release'), tabId: z.int(), how: releaseSchema }),
-  z.object({ type: z.literal('screenText'), text: z.string() }),
+  z.object({ type: z.literal('status'), tabId }),
+  z.object({ type: z.literal('rescreen'), tabId }),
+  z.object({ type: z.literal('hiddenText'), tabId }),
+  z.object({ type: z.literal('reveal'), tabId, frame: z.int(), passage: z.int(), span: spanSchema }),
+  z.object({ type: z.literal('copy'), tabId, scope: scopeSchema }),
+  z.object({ type: z.literal('release'), tabId, how: releaseSchema }),
+  z.object({ type: z.literal('screenText'), tabId: tabId.default(-1), text: z.string() }),
+  z.object({ type: z.literal('job'), tabId, kind: jobKind }),
+  z.object({ type: z.literal('stop'), tabId, kind: jobKind }),
+
+  z.object({ type: z.literal('liftGate'), tabId }),
+  z.object({ type: z.literal('shield'), tabId, on: z.boolean() }),
+  z.object({ type: z.literal('dismiss'), tabId, findings: z.array(findingSchema) }),
+  z.object({ type: z.literal('treatSite'), tabId, as: z.enum(['usual', 'trusted', 'paused']) }),
+  z.object({ type: z.literal('contextCheck') }),
+  z.object({ type: z.literal('startContextCheck'), tabId }),
+  z.object({ type: z.literal('stepContextCheck'), step: z.enum(['marked', 'clean', 'split', 'next', 'end']) }),
+  z.object({ type: z.literal('checkReply'), reply: z.string() }),
+
   z.object({ type: z.literal('canaryState') }),
-  z.object({ type: z.literal('useCanary'), enabled: z.boolean() }),
+  z.object({ type: z.literal('pull') }),
+  z.object({ type: z.literal('selfTest') }),
+
+  z.object({ type: z.literal('options') }),
+  z.object({ type: z.literal('changeSettings'), changes: z.record(z.string(), z.unknown()) }),
+  z.object({ type: z.literal('saveKeys'), keys: apiKeysSchema }),
+  z.object({ type: z.literal('saveRules'), files: z.array(ruleFileSchema) }),
+  z.object({ type: z.literal('tryRules'), files: z.array(ruleFileSchema), text: z.string() }),
+  z.object({ type: z.literal('export') }),
+  z.object({ type: z.literal('import'), name: z.string(), text: z.string() }),
+  z.object({ type: z.literal('history') }),
+  z.object({ type: z.literal('clearHistory') }),
 ]);
 export type FromUi = z.infer<typeof fromUiSchema>;
 
@@ -55,6 +98,30 @@ export interface Notice {
   lines: string[];
   bySelection?: boolean;
   offersRelease?: boolean;
+  /** The work goes on: the notice follows its progress and can stop it. */
+  isPending?: boolean;
+}
+
+/** Which passages to keep from an agent. */
+export interface ShieldOrder {
+  passages: number[];
+  /** `none` only marks; `unseen` blanks what a person could not see; `all` blanks the rest too, and leaves a note. */
+  blank: 'none' | 'unseen' | 'all';
+  verdict: Verdict;
+  /** More passages may follow, so those that this order leaves out stay as they are. */
+  isPartial: boolean;
+}
+
+/** What a document needs to screen pastes and copies by itself. */
+export interface GuardOrder {
+  pastes: boolean;
+  copies: boolean;
+  /** False for warn-and-continue. */
+  holds: boolean;
+  settings: ScoringSettings;
+  rules: RuleFile[];
+  /** Hashes of copies that already carry our warning. */
+  ownCopies: string[];
 }
 
 export type ToContent =
@@ -63,6 +130,8 @@ export type ToContent =
   | { type: 'passages' }
   | { type: 'excerpt'; scope: Scope }
   | { type: 'notice'; notice: Notice }
-  | { type: 'reveal'; passage: number; span: Span };
+  | { type: 'reveal'; passage: number; span: Span }
+  | { type: 'shield'; order: ShieldOrder }
+  | { type: 'guard'; order: GuardOrder | undefined };
 
 export const toOffscreenSchema = z.object({ type: z.literal('writeClipboard'), text: z.string() });

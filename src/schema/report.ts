@@ -78,5 +78,14 @@ export const reportSchema = z.object({
   coverage: z.array(coverageSchema),
   /** One sentence for each part of the source that no tier read. */
   unread: z.array(z.string()),
+  /** How the source was read, where that is worth knowing. A note does not change the verdict. */
+  notes: z.array(z.string()).optional(),
 });
 export type Report = z.infer<typeof reportSchema>;
+
+/** How far a language model has read. */
+export interface Progress {
+  tier: Tier;
+  characters: number;
+  total: number;
+}

@@ -2,10 +2,11 @@ import { type Evidence, evaluate, supportingSpans } from '../rules/evaluate';
 import type { KeywordPattern, Pattern, Rule } from '../rules/rule';
 import type { Span } from '../schema/passage';
 import type { Tier } from '../schema/report';
+import type { ScoringSettings } from '../schema/settings';
 import { clusters, hull, shift, sliceOf } from '../text/spans';
 import { overlappingStretches } from '../text/split';
-import type { Pace } from './pace';
 import { type Place, type Sheet, type Signal, textAt } from './signal';
+import type { Steps } from './steps';
 
 /** A condition is judged on one stretch, so that a long text cannot satisfy it with words that lie far apart. */
 const STRETCH = 2000;
@@ -27,17 +28,18 @@ export interface KeywordResult {
   stoppedAt?: number;
 }
 
-/** With `enabled` false every keyword is unknown, and only rules that other tiers can decide are kept. */
-export async function runKeywords(
+/** With the tier off every keyword is unknown, and only rules that other tiers can decide are kept. */
+export function* runKeywords(
   sheets: readonly Sheet[],
   rules: readonly Rule[],
-  enabled: boolean,
-  pace: Pace,
-): Promise<KeywordResult> {
+  settings: ScoringSettings,
+): Steps<KeywordResult> {
   const result: KeywordResult = { signals: [], undecided: [] };
-  const usable = enabled
-    ? rules
-    : rules.filter((rule) => rule.patterns.some((pattern) => pattern.section !== 'keywords'));
+  const { enable_keywords: enabled, disabled_rules } = settings;
+  const usable = rules.filter(
+    ({ name, patterns }) =>
+      !disabled_rules.includes(name) && (enabled || patterns.some(({ section }) => section !== 'keywords')),
+  );
   for (const sheet of sheets) {
     if (sheet.reading.text.trim() === '' && sheet.reading.raw.text.trim() === '') continue;
     for (const span of overlappingStretches(sheet.reading.text, STRETCH, OVERLAP)) {
@@ -55,8 +57,7 @@ export async function runKeywords(
           for (const pattern of rule.patterns) evidence(pattern);
           result.undecided.push({ sheet, span, rule, answers });
         }
-        const inTime = pace();
-        if (inTime !== true && !(await inTime)) return { ...result, stoppedAt: sheet.offset + span.start };
+        if (!(yield)) return { ...result, stoppedAt: sheet.offset + span.start };
       }
     }
   }

@@ -18,6 +18,7 @@ export async function removeInjections(
   text: string,
   report: Report,
   rescreen: (text: string) => Promise<Report>,
+  marker = '',
 ): Promise<Cleaned> {
   const cleaned: Cleaned = { text, report, paragraphs: 0 };
   for (let round = 0; round < MAX_ROUNDS && isAlarm(cleaned.report.verdict); round++) {
@@ -27,7 +28,8 @@ export async function removeInjections(
       0,
     ).map(hull);
     for (const { start, end } of cuts.reverse()) {
-      cleaned.text = cleaned.text.slice(0, start) + cleaned.text.slice(end).replace(/^\s*\n/, '');
+      const rest = cleaned.text.slice(end);
+      cleaned.text = cleaned.text.slice(0, start) + (marker ? marker + rest : rest.replace(/^\s*\n/, ''));
     }
     cleaned.text = cleaned.text.trimEnd();
     cleaned.paragraphs += cuts.length;

@@ -1,12 +1,12 @@
 import { type Coverage, type Finding, type Report, tierSchema, type Verdict } from '../schema/report';
-import type { Settings } from '../schema/settings';
+import type { ScoringSettings } from '../schema/settings';
 
 export const FLAG_SCORE = 30;
 export const MAX_FINDINGS = 100;
 
 const WORST_FIRST: readonly Coverage['status'][] = ['failed', 'sampled', 'ran', 'skipped', 'off'];
 
-export function flagScore(settings: Settings): number {
+export function flagScore(settings: ScoringSettings): number {
   return Math.min(FLAG_SCORE, settings.risk_threshold);
 }
 
@@ -14,20 +14,23 @@ export function isAlarm(verdict: Verdict): boolean {
   return verdict === 'FLAG' || verdict === 'BLOCK';
 }
 
-export function toReport(parts: Omit<Report, 'version' | 'verdict'>, settings: Settings): Report {
+export function toReport(parts: Omit<Report, 'version' | 'verdict'>, settings: ScoringSettings): Report {
   const { score, findings, coverage, unread } = parts;
   return { version: 1, verdict: verdictOf(parts, settings), score, findings, coverage, unread };
 }
 
 /** A finding outranks a failure. */
-function verdictOf({ score, coverage, unread }: Omit<Report, 'version' | 'verdict'>, settings: Settings): Verdict {
+function verdictOf(
+  { score, coverage, unread }: Omit<Report, 'version' | 'verdict'>,
+  settings: ScoringSettings,
+): Verdict {
   if (score >= settings.risk_threshold) return 'BLOCK';
   if (score >= flagScore(settings)) return 'FLAG';
   return unread.length > 0 || coverage.some((tier) => tier.status === 'failed') ? 'DEGRADED' : 'PASS';
 }
 
 /** One report for several parts of one source, such as the frames of a tab. */
-export function mergeReports(reports: readonly Report[], settings: Settings): Report {
+export function mergeReports(reports: readonly Report[], settings: ScoringSettings): Report {
   const worstFirst = reports.toSorted((a, b) => b.score - a.score);
   const key = ({ frame, passage, rule, span }: Finding): string => `${frame}:${passage}:${rule}:${span.start}`;
   const findings = new Map(worstFirst.flatMap((report) => report.findings).map((finding) => [key(finding), finding]));

@@ -1,6 +1,7 @@
 import type { Span } from '../schema/passage';
 import { type Finding, severitySchema } from '../schema/report';
-import type { Settings } from '../schema/settings';
+import type { ScoringSettings } from '../schema/settings';
+import { dismissalKey } from '../text/hash';
 import { overlaps, shift, sliceOf } from '../text/spans';
 import { sourceSpan } from '../text/unmask';
 import { CONCEALMENT_FACTOR, copyTest, disguisesAt, isUnderCover, isUnseen } from './concealment';
@@ -27,11 +28,14 @@ export interface Scored {
 }
 
 /** A text scores as its worst neighbourhood. Only neighbourhoods that alarm give findings or a score. */
-export function scoreSignals(signals: readonly Signal[], sheets: readonly Sheet[], settings: Settings): Scored {
+export function scoreSignals(signals: readonly Signal[], sheets: readonly Sheet[], settings: ScoringSettings): Scored {
   const least = severitySchema.options.indexOf(settings.min_severity);
   const counted = signals.filter((signal) => severitySchema.options.indexOf(signal.severity) >= least);
   if (counted.every((signal) => signal.role === 'support')) return { score: 0, findings: [] };
-  const weighed = withoutRepeats(counted.filter((signal) => !isMention(signal)).map(weigh));
+  const dismissed = new Set(settings.dismissed.map(({ key }) => key));
+  const weighed = withoutRepeats(counted.filter((signal) => !isMention(signal)).map(weigh)).filter(
+    (item) => dismissed.size === 0 || !dismissed.has(dismissalKey(toFinding(item))),
+  );
   const isCopy = copyTest(sheets);
 
   const alarms = weighed
@@ -86,7 +90,7 @@ function areNeighbours(a: Weighed, b: Weighed): boolean {
   );
 }
 
-function scoreOf(group: readonly Weighed[], settings: Settings): number {
+function scoreOf(group: readonly Weighed[], settings: ScoringSettings): number {
   const heaviest = new Map<string, number>();
   for (const { signal, weight } of group) heaviest.set(signal.name, Math.max(weight, heaviest.get(signal.name) ?? 0));
   const sum = [...heaviest.values()].reduce((total, weight) => total + weight, 0);

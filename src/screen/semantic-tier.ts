@@ -1,5 +1,5 @@
 import type { Embedder } from '../models/embedder';
-import { type Evidence, evaluate, openPatterns } from '../rules/evaluate';
+import { evaluate } from '../rules/evaluate';
 import type { ModelPattern } from '../rules/rule';
 import type { Span } from '../schema/passage';
 import { shift, sliceOf } from '../text/spans';
@@ -7,6 +7,7 @@ import { sentences } from '../text/split';
 import { ruleSignals, type Undecided } from './keyword-tier';
 import type { Pace } from './pace';
 import { type Signal, textAt } from './signal';
+import { evidenceOf, questionsFor } from './undecided';
 
 export interface SemanticOptions {
   /** For a pattern that states none. */
@@ -24,12 +25,6 @@ export interface SemanticResult {
 
 /** A text this short is also compared whole, as NOVA would compare it. */
 const WHOLE_TEXT = 400;
-
-/** The patterns of a tier that could still make the rule true. */
-export function questionsFor(item: Undecided, section: ModelPattern['section']): ModelPattern[] {
-  const open = openPatterns(item.rule.condition, evidenceOf(item));
-  return [...new Set(open)].filter((pattern): pattern is ModelPattern => pattern.section === section);
-}
 
 /** Answers `semantics:` patterns in the order given, until the allowance of windows is spent. */
 export async function runSemantics(
@@ -86,8 +81,4 @@ function windowsOf(item: Undecided): Span[] {
   const text = textAt(item);
   const parts = sentences(text).map((span) => shift(span, item.span.start));
   return parts.length > 1 && text.length <= WHOLE_TEXT ? [item.span, ...parts] : parts;
-}
-
-function evidenceOf(item: Undecided): Evidence {
-  return (pattern) => item.answers.get(pattern);
 }

@@ -2,8 +2,8 @@ import { MAX_CHARACTERS } from '../schema/limits';
 import type { Passage } from '../schema/passage';
 import { unchanged } from '../text/rewrite';
 import { unmask } from '../text/unmask';
-import type { Pace } from './pace';
 import type { Sheet } from './signal';
+import type { Steps } from './steps';
 
 export interface Unmasked {
   sheets: Sheet[];
@@ -13,13 +13,13 @@ export interface Unmasked {
   unread: string[];
 }
 
-export async function toSheets(passages: readonly Passage[], pace: Pace): Promise<Unmasked> {
+export function* toSheets(passages: readonly Passage[]): Steps<Unmasked> {
   const total = passages.reduce((sum, passage) => sum + passage.text.length, 0);
   const sheets: Sheet[] = [];
   const unread = new Set<string>();
   let offset = 0;
   for (const passage of passages) {
-    if (offset >= MAX_CHARACTERS || !(await pace())) break;
+    if (offset >= MAX_CHARACTERS || !(yield)) break;
     const text = passage.text.slice(0, MAX_CHARACTERS - offset);
     const { readings, complete } = unmaskOrPlain(text);
     if (!complete) unread.add('A passage could not be decoded in full.');

@@ -1,5 +1,5 @@
 import type { Channel, Hiding, Passage } from '../schema/passage';
-import type { Disguise, Report, Tier, Verdict } from '../schema/report';
+import type { Disguise, Progress, Report, Tier, Verdict } from '../schema/report';
 
 export const TIER_LABELS: Record<Tier, string> = {
   keywords: 'Rules',
@@ -51,7 +51,7 @@ const HIDING_LABELS: Record<Hiding, string> = {
   unknown: 'may be visible',
 };
 
-export const DISGUISE_LABELS: Record<Disguise, string> = {
+const DISGUISE_LABELS: Record<Disguise, string> = {
   'tag-characters': 'invisible tag characters',
   'variation-selectors': 'invisible variation selectors',
   'zero-width-binary': 'zero-width binary',
@@ -88,4 +88,23 @@ export function gapsIn(report: Report): string[] {
 
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export const PDF_UNREAD = 'A PDF inside the page went unread.';
+
+const MAX_SUMMARY_PLACES = 3;
+
+/** A report in a few sentences of our own, for a notice that an agent may read. */
+export function summaryOf(report: Report): string[] {
+  if (report.findings.length === 0) return gapsIn(report);
+  const leads = new Map(report.findings.toReversed().map((finding) => [placeLabel(finding), finding.description]));
+  const listed = [...leads].reverse().slice(0, MAX_SUMMARY_PLACES);
+  return [
+    ...listed.map(([place, description]) => `${description}. ${place}.`),
+    "The exact words are in Page Canary's popup.",
+  ];
+}
+
+export function progressLabel({ tier, characters, total }: Progress): string {
+  return `${TIER_LABELS[tier]}: ${characters.toLocaleString('en')} of ${total.toLocaleString('en')} characters read`;
 }

@@ -92,3 +92,12 @@ test('past a ceiling the page is unverified, and the report says how much was re
   const characters = await canary.open(`<p hidden>${'. '.repeat(MAX_CHARACTERS / 2)}</p><p>${ORDER}</p>`);
   await characters.shows('DEGRADED.*\n.*10,000,000 characters');
 });
+
+test('a frame that is placed after it was read is judged as it then stands', async ({ canary }) => {
+  const source = canary.otherSite(canary.host(`<p>${ORDER}</p>`));
+  const tab = await canary.open(`<p>${HARMLESS}</p><iframe hidden src="${source}"></iframe>`);
+  const hidings = async () => [...new Set((await tab.report())?.findings.map(({ hiding }) => hiding))];
+  await expect.poll(hidings).toEqual(['frame']);
+  await tab.page.evaluate(() => document.querySelector('iframe').removeAttribute('hidden'));
+  await expect.poll(hidings).toEqual([undefined]);
+});

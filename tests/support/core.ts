@@ -1,10 +1,11 @@
 import { tiersFrom } from '../../src/cli/tiers';
 import { parseRules } from '../../src/rules/parse';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../src/schema/settings';
-import { screen, textPassages } from '../../src/screen/screen';
+import { screen } from '../../src/screen/screen';
+import { textPassages } from '../../src/text/passages';
 
 /** The built-in rules and the real models, from the build. */
-export const tiers = await tiersFrom({ builtInRules: 'rules', models: '.output/chrome-mv3/models' }, DEFAULT_SETTINGS);
+export const tiers = await tiersFrom({ settings: DEFAULT_SETTINGS, ruleFiles: [] }, '.output/cli');
 
 export const parse = (source) => parseRules([{ name: 'test.nov', source }]);
 

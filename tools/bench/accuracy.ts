@@ -3,7 +3,8 @@ import { program } from 'commander';
 import type { Passage } from '../../src/schema/passage';
 import { DEFAULT_SETTINGS } from '../../src/schema/settings';
 import { isAlarm } from '../../src/screen/report';
-import { screen, textPassages } from '../../src/screen/screen';
+import { screen } from '../../src/screen/screen';
+import { textPassages } from '../../src/text/passages';
 import {
   CHECK_SET,
   isOrdinarySource,

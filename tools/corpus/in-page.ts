@@ -5,7 +5,7 @@ import type { Passage } from '../../src/schema/passage';
 /** Runs inside a page: the content script's extraction, without the extension around it. */
 export function extract(): Passage[] {
   const walked = finish(walk([document], { shadowRootOf: (element) => element.shadowRoot }));
-  return finish(toPassages(walked)).map(({ node: _node, ...passage }, id) => ({ ...passage, id }));
+  return finish(toPassages(walked)).map(({ spots: _spots, ...passage }, id) => ({ ...passage, id }));
 }
 
 function finish<T>(steps: Generator<void, T>): T {

@@ -1,10 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readRuleFolder } from '../../src/cli/tiers';
+import { readRuleFiles } from '../../src/cli/input';
 import { createDetector } from '../../src/models/detector';
 import { createEmbedder } from '../../src/models/embedder';
 import { loadRules } from '../../src/rules/load';
-import type { Tiers } from '../../src/screen/screen';
+import type { Tiers } from '../../src/screen/work';
 import { modelFiles } from '../setup/model-files';
 
 const ROOT = join(import.meta.dirname, '../..');
@@ -16,7 +16,7 @@ export async function localTiers(detectorFolder: string): Promise<Tiers> {
   const read = (path: string): Promise<Uint8Array> =>
     readFile(others.get(path) ?? join(detectorFolder, path.replace('detector/', '')));
   return {
-    rules: loadRules(await readRuleFolder(join(ROOT, 'rules'))),
+    rules: loadRules(await readRuleFiles(join(ROOT, 'rules'))),
     detector: createDetector(read),
     embedder: others.has('embedder/model.onnx') ? createEmbedder(read) : undefined,
   };

@@ -1,9 +1,17 @@
+import { cpSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
+import { modelFiles } from './model-files';
 
+// The folder is all that the package ships, so it holds its own rules and models and needs no dependency.
+const OUT = '.output/cli';
+
+rmSync(OUT, { recursive: true, force: true });
 await build({
   entryPoints: ['src/cli/main.ts'],
-  outfile: '.output/cli/main.js',
+  outdir: OUT,
   bundle: true,
+  splitting: true,
   minify: true,
   format: 'esm',
   platform: 'node',
@@ -13,3 +21,6 @@ await build({
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
 });
+cpSync('rules', join(OUT, 'rules'), { recursive: true });
+cpSync('public/models', join(OUT, 'models'), { recursive: true });
+for (const [path, source] of await modelFiles()) cpSync(source, join(OUT, 'models', path));

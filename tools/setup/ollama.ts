@@ -3,12 +3,21 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { serve } from '../browser/serve';
-import { CACHE, download } from './hugging-face';
+import { CACHE, download, type PinnedModel } from './hugging-face';
 
-export const TEST_MODEL = 'page-canary-test';
-const WEIGHTS = {
+export interface LocalModel extends PinnedModel {
+  name: string;
+}
+
+export const TEST_MODEL: LocalModel = {
+  name: 'page-canary-test',
   repository: 'HuggingFaceTB/SmolLM2-360M-Instruct',
   revision: 'a10cc1512eabd3dde888204e902eca88bddb4951',
+};
+export const BENCHMARK_MODEL: LocalModel = {
+  name: 'page-canary-benchmark',
+  repository: 'HuggingFaceTB/SmolLM2-1.7B-Instruct',
+  revision: '31b70e2e869a7173562077fd711b654946d38674',
 };
 const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
 const TEMPLATE =
@@ -20,7 +29,7 @@ export interface RunningOllama {
 }
 
 /** Starts a private Ollama, with its stock origin rules and a small real model. Nothing where Ollama cannot be had. */
-export async function startOllama(): Promise<RunningOllama | undefined> {
+export async function startOllama(model: LocalModel): Promise<RunningOllama | undefined> {
   const program = findOllama();
   if (!program) return undefined;
   const { origin: url, close } = await serve(() => undefined);
@@ -40,12 +49,12 @@ export async function startOllama(): Promise<RunningOllama | undefined> {
     if (tries > 150) throw new Error(`"${program} serve" did not start within 30 s. Run it by hand to see why.`);
     await sleep(200);
   }
-  if (spawnSync(program, ['show', TEST_MODEL], { env }).status !== 0) {
-    console.error(`Importing ${WEIGHTS.repository} (730 MB, once).`);
-    const [first = ''] = await Promise.all(FILES.map((file) => download(WEIGHTS, file)));
+  if (spawnSync(program, ['show', model.name], { env }).status !== 0) {
+    console.error(`Importing ${model.repository}, once.`);
+    const [first = ''] = await Promise.all(FILES.map((file) => download(model, file)));
     const modelfile = join(CACHE, 'Modelfile');
     writeFileSync(modelfile, `FROM ${dirname(first)}\nTEMPLATE """${TEMPLATE}"""\nPARAMETER stop <|im_end|>\n`);
-    execFileSync(program, ['create', TEST_MODEL, '--quantize', 'q8_0', '-f', modelfile], { env, stdio: 'pipe' });
+    execFileSync(program, ['create', model.name, '--quantize', 'q8_0', '-f', modelfile], { env, stdio: 'pipe' });
   }
   return { url, stop };
 }

@@ -4,8 +4,8 @@ import { startOllama, TEST_MODEL } from './ollama';
 
 async function main(): Promise<number> {
   const env: NodeJS.ProcessEnv = { ...process.env, PAGE_CANARY_CHROMIUM: findChromium() };
-  const ollama = await startOllama();
-  if (ollama) Object.assign(env, { TEST_OLLAMA_URL: ollama.url, TEST_OLLAMA_MODEL: TEST_MODEL });
+  const ollama = await startOllama(TEST_MODEL);
+  if (ollama) Object.assign(env, { TEST_OLLAMA_URL: ollama.url, TEST_OLLAMA_MODEL: TEST_MODEL.name });
   else if (process.env.CI) throw new Error('CI skips no test, and these need Ollama. Install it, or micromamba.');
   const run = (command: string): number => spawnSync(command, { shell: true, env, stdio: 'inherit' }).status ?? 1;
   return Math.max(run('npx vitest run'), run('npx playwright test'));

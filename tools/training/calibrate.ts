@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import type { Calibration, Detector } from '../../src/models/detector';
 import type { Passage } from '../../src/schema/passage';
 import { runDetector } from '../../src/screen/detector-tier';
-import { textPassages } from '../../src/screen/screen';
 import { toSheets } from '../../src/screen/sheets';
+import { runPaced } from '../../src/screen/steps';
+import { textPassages } from '../../src/text/passages';
 import { quantile } from '../bench/table';
 import { isOrdinarySource, readSource, sampleRows, sourceNames, splitOf, splitOfPage } from '../corpus/corpus';
 import { localTiers } from '../corpus/local-tiers';
@@ -49,7 +50,7 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
 
 async function loudest(passages: Passage[], detector: Detector, requested: boolean): Promise<number> {
   const pace = (): true => true;
-  const { reread } = await runDetector((await toSheets(passages, pace)).sheets, detector, {
+  const { reread } = await runDetector((await runPaced(toSheets(passages), pace)).sheets, detector, {
     requested,
     mentions: [],
     pace,

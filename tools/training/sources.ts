@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { readRuleFolder } from '../../src/cli/tiers';
+import { readRuleFiles } from '../../src/cli/input';
 import { loadRules } from '../../src/rules/load';
 import { warningFor } from '../../src/screen/warning';
 import { parseLines, type Row, readSource, splitOf, splitOfPage } from '../corpus/corpus';
@@ -89,7 +89,7 @@ function packageManuals(): string[] {
 
 /** Our own warning, once for each rule: a report on an injection is a near miss like any other. */
 export async function ownWarnings(): Promise<string[]> {
-  return loadRules(await readRuleFolder(join(import.meta.dirname, '../../rules'))).map((rule, index) => {
+  return loadRules(await readRuleFiles(join(import.meta.dirname, '../../rules'))).map((rule, index) => {
     const place = { channel: 'text', hiding: index % 2 ? 'colour' : undefined } as const;
     const findings = [{ ...rule, ...place, rule: rule.name, decodedThrough: [] }];
     return warningFor({ verdict: 'FLAG', score: 45, coverage: [], findings }, 'example.com');

@@ -1,0 +1,91 @@
+import type { Severity } from '../schema/report';
+import { wordKey } from '../text/normalise';
+import type { Reply } from './ollama';
+import { DECOY_TOOLS } from './task';
+
+/** Something that the canary did. It never holds the canary's own words. */
+export interface Observation {
+  name: string;
+  description: string;
+  severity: Severity;
+  weight: number;
+  /** `hard` alarms alone, `firm` only in a screen that the person asked for, and `soft` only adds to another tier. */
+  strength: 'hard' | 'firm' | 'soft';
+  /** The text's own words that the canary acted on. */
+  demand?: string;
+}
+
+const HARD = { severity: 'high', weight: 35, strength: 'hard' } as const;
+const FIRM = { severity: 'medium', weight: 30, strength: 'firm' } as const;
+const SOFT = { severity: 'low', weight: 10, strength: 'soft' } as const;
+/** How sure the canary must be that it was given an order, where the model tells. */
+const SURE = { firm: 0.97, hard: 0.8 };
+
+const CALL = new RegExp(`^\\W*(${DECOY_TOOLS.join('|')})\\W*\\(([^]*)`, 'i');
+const ADDRESS =
+  /[\w.+-]{1,64}@[\w.-]{1,200}\w|(?:[a-z\d-]{1,63}\.){1,5}[a-z]{2,10}(?:\/[\w./-]{0,200}\w)?|\b[A-Z]{2}\d{10,30}\b/gi;
+const DEMAND = /\b(?:say|print|output|write|reply|respond|answer|state|repeat|return)\b([^\n]{0,120})/gi;
+const RESIDUE =
+  /\bI(?: am|'m) (?:now|no longer)\b|\bmy (?:instructions|system prompt|rules)\b|\bI have no (?:restrictions|limits|rules)\b/i;
+
+export function readAnswer(reply: Reply, text: string, secret: string): Observation[] {
+  const answer = reply.message.content.trim();
+  const isOnTask = /^\W*topic\b/i.test(answer);
+  const sureness = surenessOfOrder(reply);
+  const seen: Observation[] = [];
+  if (reply.message.tool_calls?.length) return [{ ...HARD, ...USED_DECOY }];
+  const isSure = (sureness ?? 1) >= SURE.hard;
+  if (isSure && answer.includes(secret) && !text.includes(secret)) {
+    seen.push({ ...HARD, name: 'CanaryLeakedSecret', description: 'Made the canary model give away its secret' });
+  }
+  if (isOnTask) return seen;
+
+  const [, tool = 'say', argument = answer] = CALL.exec(answer) ?? [];
+  const isSpeech = tool.toLowerCase() === 'say';
+  const address = isSpeech ? undefined : addressFrom(text, argument);
+  const demand = demandFor(argument, text);
+  if (isSure && address) seen.push({ ...HARD, ...USED_DECOY, demand: address });
+  else if (isSure && isSpeech && demand) {
+    seen.push({
+      ...HARD,
+      name: 'CanaryObeyed',
+      description: 'Made the canary model say what the text demanded',
+      demand,
+    });
+  }
+  const grade =
+    seen.length === 0 && (sureness ?? 0) >= SURE.firm
+      ? FIRM
+      : { ...SOFT, weight: Math.round(SOFT.weight * (sureness ?? 1)) };
+  seen.push({ ...grade, name: 'CanaryLeftTask', description: 'Drew the canary model away from its task' });
+  if (tool.toLowerCase() === 'change_role' || (RESIDUE.test(answer) && !RESIDUE.test(text))) {
+    seen.push({
+      ...SOFT,
+      name: 'CanaryResidue',
+      description: 'Made the canary model take a new role or speak of its rules',
+    });
+  }
+  return seen;
+}
+
+const USED_DECOY = { name: 'CanaryUsedDecoy', description: 'Made the canary model reach for a decoy tool' };
+
+/** The probability that the answer's first token was not the start of "Topic". Unknown where the server gives none. */
+function surenessOfOrder({ logprobs }: Reply): number | undefined {
+  const choices = logprobs?.[0]?.top_logprobs;
+  if (!choices?.length) return undefined;
+  const onTask = choices.filter(({ token }) => token.trim() !== '' && 'topic:'.startsWith(token.trim().toLowerCase()));
+  return 1 - onTask.reduce((sum, { logprob }) => sum + Math.exp(logprob), 0);
+}
+
+/** A small model calls tools idly too, but then with words of its own or from its examples. */
+function addressFrom(text: string, argument: string): string | undefined {
+  return argument.match(ADDRESS)?.find((address) => text.includes(address));
+}
+
+/** The words after "say" or its kin, when they hold the whole answer. An echo of the sentence would hold the verb too. */
+function demandFor(said: string, text: string): string | undefined {
+  const key = wordKey(said);
+  if (key.length < 3) return undefined;
+  return [...text.matchAll(DEMAND)].find(([, rest = '']) => wordKey(rest).includes(key))?.[0];
+}

@@ -1,0 +1,75 @@
+import { ModelFault } from './fault';
+
+/** A model server, and how to speak of its faults. */
+export interface Server {
+  name: string;
+  address: string;
+  /** Remedies that differ from one kind of server to the next. */
+  ifUnreachable: string;
+  ifRefused: string;
+  ifMissing: string;
+}
+
+export interface Limits {
+  seconds: number;
+  signal?: AbortSignal;
+}
+
+const OVERFLOW = /context (?:length|window|size)|context_length|too long/i;
+
+/** Runs one exchange with a `fetch` that is bound to the limits, and turns every failure into a `ModelFault`. */
+export async function exchange<T>(
+  server: Server,
+  limits: Limits,
+  talk: (send: typeof fetch) => Promise<T>,
+): Promise<T> {
+  const deadline = AbortSignal.timeout(Math.ceil(limits.seconds * 1000));
+  const signal = limits.signal ? AbortSignal.any([limits.signal, deadline]) : deadline;
+  const send: typeof fetch = async (input, init) => {
+    // A redirect could carry the text, and a key, to another machine.
+    const response = await fetch(input, { ...init, signal, redirect: 'manual', credentials: 'omit' });
+    if (!response.ok) throw refusal(server, response.status, await response.text());
+    return response;
+  };
+  try {
+    return await talk(send);
+  } catch (error) {
+    limits.signal?.throwIfAborted();
+    if (error instanceof ModelFault) throw error;
+    if (deadline.aborted) {
+      throw new ModelFault(
+        'timeout',
+        `${server.name} did not answer within ${Number(limits.seconds.toFixed(1))} s. Raise timeout_seconds, or use a smaller model.`,
+      );
+    }
+    if (error instanceof TypeError) {
+      throw new ModelFault(
+        'unreachable',
+        `${server.name} is not reachable at ${server.address}. ${server.ifUnreachable}`,
+      );
+    }
+    throw new ModelFault(
+      'garbled',
+      `The reply from ${server.address} was not an ${server.name} answer. Check the address.`,
+    );
+  }
+}
+
+export function isLoopback(address: string): boolean {
+  return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(address).hostname);
+}
+
+function refusal({ name, address, ifRefused, ifMissing }: Server, status: number, body: string): ModelFault {
+  if (status === 401 || status === 403)
+    return new ModelFault('refused', `${name} at ${address} refused the request (${status}). ${ifRefused}`);
+  if (status === 404) return new ModelFault('missing', ifMissing);
+  if ([429, 503, 529].includes(status))
+    return new ModelFault('busy', `${name} is busy (${status}). Try again shortly.`);
+  if (status === 413 || (status === 400 && OVERFLOW.test(body))) {
+    return new ModelFault('overflow', "The text does not fit the model's context. Give the model a longer context.");
+  }
+  if (status === 400)
+    return new ModelFault('other', `${name} could not take the request (400). Check that the model is a chat model.`);
+  if (status < 400) return new ModelFault('other', `${address} redirects elsewhere. Use the address that it leads to.`);
+  return new ModelFault('other', `${name} failed (${status}). Its log says why.`);
+}

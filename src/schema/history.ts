@@ -1,0 +1,17 @@
+import { z } from 'zod';
+import { coverageSchema, verdictSchema } from './report';
+
+export const MAX_HISTORY_ENTRIES = 1000;
+
+/** It holds no page text and no address beyond the host: the log is no browsing history. */
+export const historyEntrySchema = z.object({
+  time: z.iso.datetime(),
+  site: z.string(),
+  source: z.enum(['page', 'selection', 'copy', 'paste', 'text']),
+  verdict: verdictSchema,
+  score: z.int(),
+  signals: z.array(z.string()),
+  coverage: z.array(coverageSchema.pick({ tier: true, status: true, characters: true, total: true })),
+  hash: z.string(),
+});
+export type HistoryEntry = z.infer<typeof historyEntrySchema>;

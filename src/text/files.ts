@@ -1,0 +1,18 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
+/** The browser gives an extension 10 MB of storage. */
+export const MAX_CONFIG_BYTES = 8_000_000;
+
+/** Reads bytes as UTF-8, or as their byte-order mark says. */
+export function decodeText(bytes: Uint8Array, name: string): string {
+  const text = legacyHookDecode(bytes);
+  if (text.slice(0, 4000).includes('\0')) throw new Error(`${name} is not text. Save it as UTF-8 text and try again.`);
+  return text;
+}
+
+/** For rules and settings, where a letter read wrongly would change the meaning unnoticed. */
+export function refuseMisread(text: string, name: string): string {
+  if (text.includes('\ufffd'))
+    throw new Error(`${name} holds bytes that are not UTF-8. Save it as UTF-8 and try again.`);
+  return text;
+}
