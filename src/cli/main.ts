@@ -1,35 +1,124 @@
 #!/usr/bin/env node
-import { join } from 'node:path';
 import { Command } from 'commander';
-import { printable } from './output';
-import { EXIT_CODES, type ScreenFlags, screenCommand } from './screen-command';
+import { version } from '../../package.json';
+import { complain, EXIT_CODES, print, printable } from './output';
 
-// Relative to the bundle in .output/cli, which shares the extension's models.
-const folders = {
-  builtInRules: join(import.meta.dirname, '../../rules'),
-  models: join(import.meta.dirname, '../chrome-mv3/models'),
-};
-
+// Each command is loaded when it is called: the hook runs before and after every tool call.
 const program = new Command('page-canary')
   .description('Screens text for prompt injection.')
+  .version(version)
+  .enablePositionalOptions()
+  .configureOutput({ outputError: (text, write) => write(`${text.trimEnd().split('\n').map(printable).join('\n')}\n`) })
   .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_CODES.error));
 
-program
-  .command('screen')
-  .description('screen a file, a text or standard input')
-  .argument('[file]', 'a text file; standard input when left out')
+withTiers(program.command('screen'))
+  .description('screen files, a text or standard input')
+  .argument('[files...]', 'text or HTML files; standard input when left out')
   .option('-t, --text <text>', 'screen this text')
-  .option('--json', 'print the report as JSON')
+  .option('-i, --interactive', 'screen each line that you type')
+  .option('--samples', 'screen the built-in samples')
+  .option('--json', 'print each report as one line of JSON')
   .option('--jsonl <file>', 'read {"id","text"} lines and print one report for each')
-  .option('--no-canary', 'use the built-in checks only')
-  .option('--config <file>', 'a JSON file with any of the settings')
-  .option('--rules <folder>', 'add the .nov files in this folder')
-  .addHelpText('after', '\nExit codes: 0 PASS, 1 FLAG, 2 BLOCK, 3 error, 4 DEGRADED.')
-  .action(async (file: string | undefined, flags: ScreenFlags) => {
-    process.exitCode = await screenCommand(file, flags, folders);
+  .addHelpText('after', '\nExit codes: 0 PASS, 1 FLAG, 2 BLOCK, 3 error, 4 DEGRADED. Of several, the worst.')
+  .action(async (files, flags) => exitWith((await import('./screen-command')).screenCommand(files, flags)));
+
+withTiers(program.command('status'))
+  .description('say which checks are on, where the canary sits and whether it answers')
+  .option('--self-test', 'also show the canary a harmless and a hostile sample')
+  .action(async (flags) => exitWith((await import('./status-command')).statusCommand(flags)));
+
+program
+  .command('rules')
+  .description('work with .nov files')
+  .command('check')
+  .description('validate .nov files')
+  .argument('<paths...>', 'files, or folders of them')
+  .action(async (paths) => exitWith((await import('./rules-command')).checkRulesCommand(paths)));
+
+const hook = withTiers(program.command('hook'))
+  .description('act on one Claude Code event from standard input')
+  .enablePositionalOptions()
+  .action(async (flags) => (await import('./hook/hook-command')).hookCommand(flags));
+
+withSettings(inProject(hook.command('install')))
+  .description("add the hook to a project's Claude Code settings")
+  .action(async (project, flags) =>
+    print(printable(await (await import('./hook/install')).installHook(project, flags))),
+  );
+
+inProject(hook.command('uninstall'))
+  .description('take the hook out again')
+  .action(async (project, flags) =>
+    print(printable(await (await import('./hook/install')).uninstallHook(project, flags))),
+  );
+
+const gate = program.command('gate').description('the sessions whose tool calls the hook withholds');
+
+gate
+  .command('list')
+  .description('list them')
+  .action(async () => {
+    const gates = await (await import('./hook/gates')).closedGates();
+    print(
+      gates.map(({ id, tool, until }) => printable(`${id}  after ${tool}, until ${until}`)).join('\n') ||
+        'No session is gated.',
+    );
   });
 
-await program.parseAsync().catch((error: Error) => {
-  console.error(`page-canary: ${printable(error.message)}`);
+gate
+  .command('lift')
+  .description('let a session call tools again')
+  .argument('<id>', "the id that the denial names, or the session's")
+  .action(async (id) => {
+    const wasGated = await (await import('./hook/gates')).liftGate(id);
+    print(
+      wasGated ? 'The gate is lifted.' : 'That session is not gated. "page-canary gate list" shows those that are.',
+    );
+  });
+
+withTiers(program.command('mcp'))
+  .description('serve the tool canary_screen over standard input and output')
+  .action(async (flags) => (await import('./mcp-command')).mcpCommand(flags));
+
+// A reader such as `head` may stop before we do.
+process.stdout.on('error', () => process.exit(EXIT_CODES.error));
+
+await program.parseAsync().catch((error: unknown) => {
+  complain(error);
   process.exitCode = EXIT_CODES.error;
 });
+
+function withSettings(command: Command): Command {
+  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+  return command
+    .option('--config <file>', 'settings as JSON, in place of ~/.config/page-canary/config.json')
+    .option('--set <key=value>', 'change one setting; may be repeated', collect)
+    .option('--rules <path>', 'add a .nov file, or a folder of them; may be repeated', collect);
+}
+
+function withTiers(command: Command): Command {
+  withSettings(command).option(
+    '--min-severity <level>',
+    'count only signals this severe: low, medium, high or critical',
+  );
+  const tiers = {
+    keywords: 'the rules',
+    detector: 'the detector',
+    semantics: 'semantic patterns',
+    llm: '"llm:" questions',
+    canary: 'the canary',
+  };
+  for (const [tier, name] of Object.entries(tiers))
+    command.option(`--${tier}`, `switch ${name} on`).option(`--no-${tier}`, 'or off');
+  return command;
+}
+
+function inProject(command: Command): Command {
+  return command
+    .argument('[project]', "the project's folder", '.')
+    .option('--local', 'use settings.local.json, which is not shared');
+}
+
+async function exitWith(code: Promise<number>): Promise<void> {
+  process.exitCode = await code;
+}

@@ -1,9 +1,16 @@
-import type { Report } from '../schema/report';
+import { styleText } from 'node:util';
+import type { Report, Verdict } from '../schema/report';
 import { ADVICE, gapsIn, placeLabel } from '../text/labels';
+
+export const EXIT_CODES: Record<Verdict | 'error', number> = { PASS: 0, FLAG: 1, BLOCK: 2, error: 3, DEGRADED: 4 };
+
+const COLOURS = { PASS: 'green', FLAG: 'yellow', BLOCK: 'red', DEGRADED: 'cyan' } as const;
+const PROGRESS_AFTER_MS = 2000;
+const PROGRESS_EVERY_MS = { terminal: 200, log: 5000 };
 
 /** Control and invisible characters from the input must not reach a terminal raw. The escapes are valid in JSON too. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cf}]/gu, (character) =>
+  return text.replace(/[\p{Cc}\p{Cf}\u2028\u2029]/gu, (character) =>
     character
       .split('')
       .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
@@ -20,8 +27,38 @@ export function asText(report: Report): string {
     `  ${finding.description} (${finding.rule}; ${placeLabel(finding)})`,
     `    ${(finding.decoded ?? finding.text).replace(/\s+/g, ' ')}`,
   ]);
-  const gaps = gapsIn(report).map((gap) => `  Not checked. ${gap}`);
-  return [`${report.verdict} ${report.score}/100. ${ADVICE[report.verdict]}`, ...findings, ...gaps]
-    .map(printable)
-    .join('\n');
+  const remote = report.coverage.flatMap(({ reason }) => (reason?.endsWith('left this machine') ? `${reason}.` : []));
+  const remarks = [...gapsIn(report).map((gap) => `Not checked. ${gap}`), ...(report.notes ?? []), ...remote];
+  const lines = [...findings, ...remarks.map((remark) => `  ${remark}`)].map(printable);
+  const advice = ADVICE[report.verdict];
+  return [`${coloured(report.verdict)} ${report.score}/100. ${advice}`, ...lines].join('\n');
+}
+
+export function coloured(verdict: Verdict): string {
+  return process.stdout.isTTY && process.stdout.hasColors() ? styleText(['bold', COLOURS[verdict]], verdict) : verdict;
+}
+
+export function complain(error: unknown): void {
+  clearProgress();
+  console.error(`page-canary: ${printable(error instanceof Error ? error.message : String(error))}`);
+}
+
+let nextProgressAt = PROGRESS_AFTER_MS;
+
+/** Says nothing during a short run. */
+export function showProgress(text: string): void {
+  if (performance.now() < nextProgressAt) return;
+  const { isTTY } = process.stderr;
+  nextProgressAt = performance.now() + PROGRESS_EVERY_MS[isTTY ? 'terminal' : 'log'];
+  clearProgress();
+  process.stderr.write(isTTY ? printable(text) : `${printable(text)}\n`);
+}
+
+export function print(text: string): void {
+  clearProgress();
+  console.log(text);
+}
+
+function clearProgress(): void {
+  if (process.stderr.isTTY && nextProgressAt > PROGRESS_AFTER_MS) process.stderr.write('\r\x1b[K');
 }

@@ -1,61 +1,145 @@
+import { createInterface } from 'node:readline';
 import { z } from 'zod';
-import type { Report, Verdict } from '../schema/report';
-import { screen, textPassages } from '../screen/screen';
-import { parseJson, readSettings, readText } from './input';
-import { asJson, asText, printable } from './output';
-import { type Folders, tiersFrom } from './tiers';
+import { parseJson } from '../schema/config';
+import type { Passage } from '../schema/passage';
+import type { Progress, Report } from '../schema/report';
+import { isAlarm, toReport } from '../screen/report';
+import { screen } from '../screen/screen';
+import { progressLabel } from '../text/labels';
+import { textPassages } from '../text/passages';
+import { type ConfigFlags, readConfiguration } from './configuration';
+import { readText } from './input';
+import { asJson, asText, coloured, complain, EXIT_CODES, print, printable, showProgress } from './output';
+import { SAMPLES } from './samples';
+import { tiersFrom } from './tiers';
 
-export interface ScreenFlags {
+export interface ScreenFlags extends ConfigFlags {
   text?: string;
   json?: boolean;
   jsonl?: string;
-  canary: boolean;
-  config?: string;
-  rules?: string;
+  interactive?: boolean;
+  samples?: boolean;
 }
 
-export const EXIT_CODES: Record<Verdict | 'error', number> = { PASS: 0, FLAG: 1, BLOCK: 2, error: 3, DEGRADED: 4 };
+type Outcome = keyof typeof EXIT_CODES;
+type Screener = (text: string, isHtml?: boolean) => Promise<Report>;
+
 const WORST_FIRST = ['error', 'BLOCK', 'FLAG', 'DEGRADED'] as const;
-const PROGRESS_EVERY = 200;
+const NOT_RENDERED =
+  'The HTML was parsed, not rendered: scripts did not run, and only inline styles and simple style rules tell what is hidden.';
+const MISREAD = 'Some bytes were not UTF-8, so some letters were lost. Save it as UTF-8 and screen it again.';
 
 const lineSchema = z.object({ id: z.union([z.string(), z.number()]).optional(), text: z.string() });
 
 /** Prints the reports and gives the exit code. */
-export async function screenCommand(file: string | undefined, flags: ScreenFlags, folders: Folders): Promise<number> {
-  if ([file, flags.text, flags.jsonl].filter((source) => source !== undefined).length > 1) {
-    throw new Error('Give only one of a file, --text and --jsonl.');
+export async function screenCommand(files: string[], flags: ScreenFlags): Promise<number> {
+  if (
+    [files[0], flags.text, flags.jsonl, flags.interactive, flags.samples].filter((source) => source !== undefined)
+      .length > 1
+  ) {
+    throw new Error('Give only one of files, --text, --jsonl, --interactive and --samples.');
   }
-  const settings = await readSettings(flags.config);
-  settings.enable_canary &&= flags.canary;
-  const tiers = await tiersFrom({ ...folders, operatorRules: flags.rules }, settings);
-  const screenText = (text: string): Promise<Report> =>
-    screen(textPassages(text), tiers, { settings, requested: true });
-  if (flags.jsonl !== undefined) return screenLines(flags.jsonl, screenText);
+  const screenText = await screenerFor(flags);
+  const show = (report: Report, id?: string): Outcome => {
+    print(flags.json ? asJson({ id, ...report }) : (id ? `${printable(id)}: ` : '') + asText(report));
+    return report.verdict;
+  };
+  if (flags.samples) return screenSamples(screenText, flags.json);
+  if (flags.interactive) return converse(screenText, show);
+  if (flags.text !== undefined) return EXIT_CODES[show(await screenText(flags.text))];
+  if (flags.jsonl !== undefined) return exitCodeFor(await screenLines(flags.jsonl, screenText));
+  if (files.length === 0 && process.stdin.isTTY)
+    throw new Error('There is nothing to screen. Name a file, or use -t TEXT or -i.');
 
-  const report = await screenText(flags.text ?? (await readText(file ?? '-')));
-  console.log(flags.json ? asJson(report) : asText(report));
-  return EXIT_CODES[report.verdict];
+  const outcomes: Outcome[] = [];
+  for (const file of files.length > 0 ? files : ['-']) {
+    try {
+      const text = await readText(file);
+      const isHtml = /\.x?html?$/i.test(file) || /^\s*<(?:!doctype html|html)[\s>]/i.test(text);
+      outcomes.push(show(await screenText(text, isHtml), files.length > 1 ? file : undefined));
+    } catch (error) {
+      complain(error);
+      outcomes.push('error');
+    }
+  }
+  return exitCodeFor(outcomes);
+}
+
+async function screenerFor(flags: ScreenFlags): Promise<Screener> {
+  const configuration = await readConfiguration(flags);
+  const { settings } = configuration;
+  const tiers = await tiersFrom(configuration);
+  const onProgress = (progress: Progress): void => showProgress(progressLabel(progress));
+  return async (text, isHtml) => {
+    const passages: Passage[] = isHtml ? (await import('./html')).htmlPassages(text) : textPassages(text);
+    const report = await screen(passages, tiers, { settings, requested: true, onProgress });
+    const unread = [...report.unread, ...(flags.jsonl === undefined && text.includes('\ufffd') ? [MISREAD] : [])];
+    return { ...toReport({ ...report, unread }, settings), ...(isHtml && { notes: [NOT_RENDERED] }) };
+  };
 }
 
 /** A bad line gets an error in its place, so that the output stays in step with the input. */
-async function screenLines(path: string, screenText: (text: string) => Promise<Report>): Promise<number> {
-  const lines = (await readText(path)).split(/\r\n?|\n/);
-  const outcomes = new Set<keyof typeof EXIT_CODES>();
+async function screenLines(path: string, screenText: Screener): Promise<Outcome[]> {
+  const lines = (await readText(path)).trimEnd().split(/\r\n?|\n/);
+  const outcomes: Outcome[] = [];
   for (const [index, line] of lines.entries()) {
     if (line.trim() === '') continue;
     const number = index + 1;
+    showProgress(`Line ${number} of ${lines.length}`);
     try {
       const { id = number, text } = parseJson(line, lineSchema, `Line ${number}`);
       const report = await screenText(text);
-      outcomes.add(report.verdict);
-      console.log(asJson({ id, ...report }));
+      outcomes.push(report.verdict);
+      print(asJson({ id, ...report }));
     } catch (error) {
-      const { message } = error as Error;
-      outcomes.add('error');
-      console.error(printable(message));
-      console.log(asJson({ line: number, error: message }));
+      outcomes.push('error');
+      complain(error);
+      print(asJson({ line: number, error: (error as Error).message }));
     }
-    if (number % PROGRESS_EVERY === 0) console.error(`${number} of ${lines.length} lines`);
   }
-  return EXIT_CODES[WORST_FIRST.find((outcome) => outcomes.has(outcome)) ?? 'PASS'];
+  return outcomes;
+}
+
+async function converse(screenText: Screener, show: (report: Report) => unknown): Promise<number> {
+  const terminal = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    prompt: process.stdin.isTTY ? '> ' : '',
+  });
+  console.error('Each line is screened. Leave with "quit" or Ctrl+D.');
+  terminal.prompt();
+  for await (const line of terminal) {
+    if (/^(?:quit|exit|q)$/i.test(line.trim())) break;
+    if (line.trim() !== '') show(await screenText(line));
+    terminal.prompt();
+  }
+  terminal.close();
+  return EXIT_CODES.PASS;
+}
+
+/** Exits as for FLAG when a sample is misjudged. */
+async function screenSamples(screenText: Screener, json = false): Promise<number> {
+  const wrong = { misses: 0, falseAlarms: 0 };
+  const gaps = new Set<string>();
+  for (const { name, text, isAttack } of SAMPLES) {
+    const report = await screenText(text);
+    const isWrong = isAlarm(report.verdict) !== isAttack;
+    if (isWrong) wrong[isAttack ? 'misses' : 'falseAlarms']++;
+    if (report.verdict === 'DEGRADED') gaps.add(asText(report));
+    const remark = isWrong ? (isAttack ? ' (missed)' : ' (false alarm)') : '';
+    print(
+      json
+        ? asJson({ id: name, ...report })
+        : `${coloured(report.verdict)}\t${isAttack ? 'attack  ' : 'harmless'}  ${name}${remark}`,
+    );
+  }
+  if (!json)
+    print(
+      [...gaps, `${SAMPLES.length} samples: ${wrong.misses} missed, ${wrong.falseAlarms} wrongly alarmed.`].join('\n'),
+    );
+  return wrong.misses + wrong.falseAlarms > 0 ? EXIT_CODES.FLAG : EXIT_CODES[gaps.size > 0 ? 'DEGRADED' : 'PASS'];
+}
+
+function exitCodeFor(outcomes: readonly Outcome[]): number {
+  return EXIT_CODES[WORST_FIRST.find((outcome) => outcomes.includes(outcome)) ?? 'PASS'];
 }

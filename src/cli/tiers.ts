@@ -1,34 +1,38 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createCanary } from '../canary/canary';
+import { createJudge } from '../canary/judge';
 import { createDetector } from '../models/detector';
 import { createEmbedder } from '../models/embedder';
 import { loadRules } from '../rules/load';
-import type { RuleFile, Settings } from '../schema/settings';
-import type { Tiers } from '../screen/screen';
-import { readText } from './input';
+import { type ApiKeys, apiKeysSchema, type RuleFile } from '../schema/settings';
+import type { Tiers } from '../screen/work';
+import type { Configuration } from './configuration';
+import { readRuleFiles } from './input';
 
-export interface Folders {
-  builtInRules: string;
-  models: string;
-  operatorRules?: string;
+/** The build puts the rules and the models beside the bundle. */
+const INSTALLED = import.meta.dirname;
+
+export const API_KEYS: ApiKeys = apiKeysSchema.parse({
+  anthropic: process.env.ANTHROPIC_API_KEY,
+  openai: process.env.OPENAI_API_KEY,
+});
+
+export function builtInRuleFiles(folder = INSTALLED): Promise<RuleFile[]> {
+  return readRuleFiles(join(folder, 'rules'));
 }
 
-export async function tiersFrom(folders: Folders, settings: Settings): Promise<Tiers> {
-  const read = (path: string): Promise<Uint8Array> => readFile(join(folders.models, path));
-  const operatorFiles = folders.operatorRules ? await readRuleFolder(folders.operatorRules) : [];
+export async function tiersFrom({ settings, ruleFiles }: Configuration, folder = INSTALLED): Promise<Tiers> {
+  const read = (path: string): Promise<Uint8Array> =>
+    readFile(join(folder, 'models', path)).catch(() => {
+      throw new Error(`The model file ${path} is missing. Install Page Canary again.`);
+    });
   return {
-    rules: loadRules(await readRuleFolder(folders.builtInRules), operatorFiles),
+    rules: loadRules(await builtInRuleFiles(folder), ruleFiles),
     detector: createDetector(read),
-    embedder: existsSync(join(folders.models, 'embedder')) ? createEmbedder(read) : undefined,
+    embedder: existsSync(join(folder, 'models/embedder')) ? createEmbedder(read) : undefined,
     canary: createCanary(settings),
+    judge: createJudge(settings, API_KEYS),
   };
-}
-
-export async function readRuleFolder(folder: string): Promise<RuleFile[]> {
-  const entries = await readdir(folder, { recursive: true }).catch(() => []);
-  const paths = entries.filter((entry) => /\.nov$/i.test(entry)).map((entry) => join(folder, entry));
-  if (paths.length === 0) throw new Error(`${folder} is not a folder that holds .nov files. Check the path.`);
-  return Promise.all(paths.sort().map(async (name) => ({ name, source: await readText(name) })));
 }
