@@ -1,3 +1,4 @@
+import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import { isOnShow } from '../schema/hiding';
 import type { Excerpt, Release, Scope } from '../schema/messages';
@@ -5,65 +6,105 @@ import type { Report } from '../schema/report';
 import type { Answer } from '../schema/views';
 import { removeInjections } from '../screen/remove';
 import { isAlarm } from '../screen/report';
-import { textPassages } from '../screen/screen';
-import { fenceUntrusted, warningFor } from '../screen/warning';
 import { stripSmuggled } from '../text/invisible';
 import { counted } from '../text/labels';
+import { textPassages } from '../text/passages';
 import { writeClipboard } from './clipboard';
-import { currentSettings, screenPassages } from './engine';
+import { startContextCheck } from './context-check';
+import { writeForAgent } from './copy-out';
+import { currentSettings, type Request, screenPassages } from './engine';
+import { record } from './history';
+import { runJob } from './jobs';
 import { deliver, type Origin } from './notices';
-import { rememberCopy } from './own-copies';
 import { findSelection, plainExcerpt, readExcerpt } from './selection';
 import { siteOf, withTab } from './tab-store';
+import { gateIfBlocked } from './tabs';
+
+const WITHHELD = '[Page Canary withheld this copy: it holds a prompt injection.]';
 
 /** Text on its way to the clipboard. */
 interface Copy {
   tabId: number;
+  site: string;
   text: string;
   report: Report;
   /** What was left out, in sentences for the person. */
   dropped: string[];
+  checksContext?: boolean;
+  /** Made with the browser's own Copy, which must stay quick. */
+  isOrdinary?: boolean;
+}
+
+export interface CopyRequest {
+  /** `either` is the selection if there is one, and otherwise the page. */
+  scope: Scope | 'either';
+  menuText?: string;
+  checksContext?: boolean;
 }
 
 /** There is one clipboard, so one copy at a time waits for a choice. */
 const heldCopy = storage.defineItem<Copy>('session:held-copy');
 
-/** With `either`, copies the selection if there is one and otherwise the page. */
-export async function copyWithScreening(origin: Origin, scope: Scope | 'either', menuText?: string): Promise<void> {
+export async function copyWithScreening(
+  origin: Origin,
+  { scope, menuText, checksContext }: CopyRequest,
+): Promise<void> {
   const selection = scope === 'page' ? undefined : await selectionFor(origin, menuText);
   const excerpt =
     selection?.excerpt ?? (scope === 'selection' ? undefined : await readExcerpt(origin.tabId, 0, 'page'));
-  const answerAt = { ...origin, frameId: selection?.frameId ?? 0 };
-  const answer = await failureAsAnswer(async () => {
+  await answerAt({ ...origin, frameId: selection?.frameId ?? 0 }, selection !== undefined, async (request) => {
     if (!excerpt)
       throw new Error(
         scope === 'selection' ? 'Select some text first.' : 'This page cannot be read. Select text in it instead.',
       );
-    await deliver(answerAt, { title: 'Screening before copying…', lines: [] }, selection !== undefined);
-    return offer(await prepare(origin.tabId, excerpt));
+    const copy = await prepare(origin.tabId, excerpt, request);
+    void record(origin.tabId, 'copy', copy.report, copy.text);
+    return offer({ ...copy, checksContext });
   });
-  await deliver(answerAt, answer, selection !== undefined);
 }
 
-export async function releaseCopy(origin: Origin, how: Release): Promise<void> {
+/** A copy that the page's guard saw. Unless the guard cancelled it, it is on the clipboard already, and stays if it is clean. */
+export async function screenOrdinaryCopy(origin: Origin, text: string, wasCancelled: boolean): Promise<void> {
+  const { tabId } = origin;
+  const report = await screenPassages(textPassages(text, 'copy'), { requested: true, withModels: false });
+  if (report.verdict === 'PASS' && !wasCancelled) return;
+  if (isAlarm(report.verdict)) void record(tabId, 'copy', report, text);
   const answer = await failureAsAnswer(async () => {
-    const [copy, isHeld] = await Promise.all([
-      heldCopy.getValue(),
-      withTab(origin.tabId, ({ page }) => page.answer?.held),
-    ]);
-    if (!isHeld || copy?.tabId !== origin.tabId) throw new Error('That copy is no longer waiting. Copy it again.');
+    const offered = await offer({ tabId, site: await siteOfTab(tabId), text, report, dropped: [], isOrdinary: true });
+    if (!offered.held || wasCancelled) return offered;
+    await writeClipboard(WITHHELD);
+    return { ...offered, lines: ['It was taken off the clipboard.'] };
+  });
+  await deliver(origin, answer, true);
+}
+
+export function releaseCopy(origin: Origin, how: Release): Promise<void> {
+  const isHeld = withTab(origin.tabId, ({ page }) => page.answer?.held);
+  return answerAt(origin, false, async (request) => {
+    const copy = await heldCopy.getValue();
+    if (!(await isHeld) || copy?.tabId !== origin.tabId)
+      throw new Error('That copy is no longer waiting. Copy it again.');
     await heldCopy.removeValue();
     if (how === 'anyway') return write(copy);
-    const { text, report, paragraphs } = await removeInjections(copy.text, copy.report, screenCopy);
+    const { text, report, paragraphs } = await removeInjections(copy.text, copy.report, (rest) =>
+      screenPassages(textPassages(rest, 'copy'), { ...request, withModels: !copy.isOrdinary }),
+    );
     if (text === '') throw new Error('Nothing is left once the injection is removed.');
-    return offer({
-      ...copy,
-      text,
-      report,
-      dropped: [`Removed ${counted(paragraphs, 'paragraph')} that held an injection.`, ...copy.dropped],
-    });
+    const dropped = [`Removed ${counted(paragraphs, 'paragraph')} that held an injection.`, ...copy.dropped];
+    return offer({ ...copy, text, report, dropped });
   });
-  await deliver(origin, answer, false);
+}
+
+async function answerAt(
+  origin: Origin,
+  bySelection: boolean,
+  work: (request: Request) => Promise<Answer>,
+): Promise<void> {
+  await runJob(origin.tabId, 'excerpt', async (job) => {
+    await deliver(origin, { title: 'Screening before copying…', lines: [], isPending: true }, bySelection);
+    const answer = await failureAsAnswer(() => work({ requested: true, withModels: true, ...job }));
+    await deliver(origin, answer, bySelection);
+  });
 }
 
 async function selectionFor({ tabId, frameId }: Origin, menuText?: string): ReturnType<typeof findSelection> {
@@ -72,10 +113,11 @@ async function selectionFor({ tabId, frameId }: Origin, menuText?: string): Retu
 }
 
 /** The verdict is that of the text that would be copied: an injection that is dropped with the hidden text cannot travel. */
-async function prepare(tabId: number, excerpt: Excerpt): Promise<Copy> {
+async function prepare(tabId: number, excerpt: Excerpt, request: Request): Promise<Copy> {
   const { text, removed } = stripSmuggled(excerpt.markdown);
   if (text.trim() === '') throw new Error('There is no visible text to copy.');
-  const report = await screenCopy(text, excerpt.unread);
+  const site = await siteOfTab(tabId);
+  const report = await screenPassages(textPassages(text, 'copy'), { ...request, unread: excerpt.unread });
   const hidden = excerpt.passages.filter(
     ({ channel, hiding }) => channel === 'text' && !isOnShow(hiding) && hiding !== 'partly',
   );
@@ -86,19 +128,16 @@ async function prepare(tabId: number, excerpt: Excerpt): Promise<Copy> {
     excerpt.editedFields > 0 && 'Left out the fields that you typed in. Select their text to copy it.',
   ].filter((line) => line !== false);
   if (!isAlarm(report.verdict)) {
-    const whole = await screenPassages(excerpt.passages, { requested: false, withCanary: false });
+    const whole = await screenPassages(excerpt.passages, { requested: false, withModels: false });
     if (isAlarm(whole.verdict)) dropped.push('What was left out held a likely injection.');
   }
-  return { tabId, text, report, dropped };
-}
-
-function screenCopy(text: string, unread?: string[]): Promise<Report> {
-  return screenPassages(textPassages(text, 'copy'), { requested: true, withCanary: true, unread });
+  return { tabId, site, text, report, dropped };
 }
 
 async function offer(copy: Copy): Promise<Answer> {
   if (copy.report.verdict !== 'BLOCK' || !(await currentSettings()).gate_tools) return write(copy);
   await heldCopy.setValue(copy);
+  await gateIfBlocked(copy.tabId, copy.report);
   return {
     title: 'Not copied: this holds a prompt injection',
     lines: ['The clipboard is unchanged.'],
@@ -107,17 +146,19 @@ async function offer(copy: Copy): Promise<Answer> {
   };
 }
 
-async function write({ tabId, text, report, dropped }: Copy): Promise<Answer> {
-  const isWarned = isAlarm(report.verdict);
-  const copied = isWarned ? `${warningFor(report, await siteOf(tabId))}\n\n${fenceUntrusted(text)}` : text;
-  await writeClipboard(copied);
-  if (isWarned) await rememberCopy(copied, report);
-  const title = isWarned
-    ? 'Copied with a warning for the agent'
-    : report.verdict === 'PASS'
-      ? 'Copied as Markdown'
-      : 'Copied, but unverified';
-  return { title, lines: dropped, report };
+async function write({ site, text, report, dropped, checksContext, isOrdinary }: Copy): Promise<Answer> {
+  if (checksContext) {
+    await startContextCheck(text, report, site);
+    const next = 'Paste it to your agent, then paste the reply under "Context check" in the popup.';
+    return { title: 'Copied with a context check', lines: [next, ...dropped], report };
+  }
+  await writeForAgent(text, report, site);
+  const clean = report.verdict !== 'PASS' ? 'Copied, but unverified' : isOrdinary ? 'Copied' : 'Copied as Markdown';
+  return { title: isAlarm(report.verdict) ? 'Copied with a warning for the agent' : clean, lines: dropped, report };
+}
+
+async function siteOfTab(tabId: number): Promise<string> {
+  return siteOf(await browser.tabs.get(tabId));
 }
 
 async function failureAsAnswer(work: () => Promise<Answer>): Promise<Answer> {

@@ -1,42 +1,56 @@
 import { browser } from 'wxt/browser';
 import { createCanary } from '../canary/canary';
-import { loadModel } from '../canary/ollama';
+import { createJudge } from '../canary/judge';
 import { createDetector } from '../models/detector';
 import { createEmbedder } from '../models/embedder';
 import { lazily } from '../models/lazily';
+import { BUILT_IN_FILES } from '../rules/built-in';
 import { loadRules } from '../rules/load';
 import type { Passage } from '../schema/passage';
 import type { Report } from '../schema/report';
-import type { Settings } from '../schema/settings';
-import type { UiReplies } from '../schema/views';
+import type { RuleFile, Settings } from '../schema/settings';
 import { toReport } from '../screen/report';
-import { type ScreenOptions, screen, type Tiers } from '../screen/screen';
+import { screen } from '../screen/screen';
+import type { ScreenOptions, Tiers } from '../screen/work';
 import { allowOllama } from './ollama-access';
-import { readOperatorRules, readSettings } from './storage';
+import { readKeys, readOperatorRules, readSettings } from './storage';
 
 declare const HAS_EMBEDDER: boolean;
 
 /** Chrome stops a worker after 30 s without an extension call, even in the middle of a fetch. */
 const KEEP_ALIVE_MS = 20_000;
 
-const ruleSources = import.meta.glob<string>('../../rules/*.nov', { query: '?raw', import: 'default', eager: true });
-const builtInRules = Object.entries(ruleSources).map(([name, source]) => ({ name, source }));
 const detector = createDetector(readModelFile);
 const embedder = HAS_EMBEDDER ? createEmbedder(readModelFile) : undefined;
 
-let configuration = lazily(configure);
+export interface Configuration {
+  /** Differs after every change. */
+  id: string;
+  settings: Settings;
+  tiers: Tiers;
+  /** The operator's files, when they load. */
+  ruleFiles: RuleFile[];
+  problems: string[];
+}
+
+let loadConfiguration = lazily(configure);
 
 export interface Request extends Omit<ScreenOptions, 'settings'> {
-  withCanary: boolean;
+  /** Whether the canary and the LLM tier may run now. */
+  withModels: boolean;
   /** What the reader of these passages could not read. */
   unread?: string[];
 }
 
 export async function screenPassages(passages: readonly Passage[], request: Request): Promise<Report> {
   const { settings, tiers, problems } = await configuration();
-  const chosen = request.withCanary ? tiers : { ...tiers, canary: undefined };
+  const chosen = request.withModels ? tiers : { ...tiers, canary: undefined, judge: undefined };
   const report = await awake(screen(passages, chosen, { ...request, settings }));
   return toReport({ ...report, unread: [...(request.unread ?? []), ...problems, ...report.unread] }, settings);
+}
+
+export function configuration(): Promise<Configuration> {
+  return loadConfiguration();
 }
 
 export async function currentSettings(): Promise<Settings> {
@@ -44,34 +58,30 @@ export async function currentSettings(): Promise<Settings> {
 }
 
 export function reconfigure(): void {
-  configuration = lazily(configure);
+  loadConfiguration = lazily(configure);
 }
 
-export async function canaryState(): Promise<UiReplies['canaryState']> {
-  const settings = await currentSettings();
-  const state = { enabled: settings.enable_canary, model: settings.model };
-  if (!state.enabled) return state;
-  return awake(loadModel(settings)).then(
-    () => state,
-    (error: Error) => ({ ...state, problem: error.message }),
-  );
-}
-
-async function configure(): Promise<{ settings: Settings; tiers: Tiers; problems: string[] }> {
-  const settings = await readSettings();
-  if (settings.enable_canary) await allowOllama(settings.base_url);
-  const models = { detector, embedder, canary: createCanary(settings) };
-  try {
-    return { settings, problems: [], tiers: { ...models, rules: loadRules(builtInRules, await readOperatorRules()) } };
-  } catch (error) {
-    const problems = [`Your own rules did not run. ${(error as Error).message}`];
-    return { settings, problems, tiers: { ...models, rules: loadRules(builtInRules) } };
-  }
-}
-
-async function awake<T>(work: Promise<T>): Promise<T> {
+export async function awake<T>(work: Promise<T>): Promise<T> {
   const timer = setInterval(() => void browser.runtime.getPlatformInfo(), KEEP_ALIVE_MS);
   return work.finally(() => clearInterval(timer));
+}
+
+async function configure(): Promise<Configuration> {
+  const [settings, keys] = await Promise.all([readSettings(), readKeys()]);
+  if (settings.enable_canary || settings.enable_llm) await allowOllama(settings);
+  const models = { detector, embedder, canary: createCanary(settings), judge: createJudge(settings, keys) };
+  const configured = (ruleFiles: RuleFile[], problems: string[]): Configuration => ({
+    id: crypto.randomUUID(),
+    settings,
+    ruleFiles,
+    problems,
+    tiers: { ...models, rules: loadRules(BUILT_IN_FILES, ruleFiles) },
+  });
+  try {
+    return configured(await readOperatorRules(), []);
+  } catch (error) {
+    return configured([], [`Your own rules did not run. ${(error as Error).message}`]);
+  }
 }
 
 async function readModelFile(path: string): Promise<Uint8Array> {

@@ -5,7 +5,9 @@ import { screenSelection } from './selection';
 const ITEMS = [
   { id: 'screen-selection', title: 'Screen selection', context: 'selection' },
   { id: 'copy-selection', title: 'Copy selection with screening', context: 'selection' },
+  { id: 'check-selection', title: 'Copy selection with context check', context: 'selection' },
   { id: 'copy-page', title: 'Copy page with screening', context: 'page' },
+  { id: 'check-page', title: 'Copy page with context check', context: 'page' },
 ] as const;
 
 export async function createMenus(): Promise<void> {
@@ -16,12 +18,14 @@ export async function createMenus(): Promise<void> {
 export async function onMenuClick(info: chrome.contextMenus.OnClickData, tab?: chrome.tabs.Tab): Promise<void> {
   const origin = { tabId: await tabIdOf(tab), frameId: Math.max(0, info.frameId ?? 0), inPopup: false };
   if (info.menuItemId === 'screen-selection') return screenSelection(origin, info.selectionText ?? '');
-  if (info.menuItemId === 'copy-selection') return copyWithScreening(origin, 'selection', info.selectionText ?? '');
-  return copyWithScreening(origin, 'page');
+  const [action, scope] = String(info.menuItemId).split('-');
+  const checksContext = action === 'check';
+  if (scope === 'page') return copyWithScreening(origin, { scope, checksContext });
+  return copyWithScreening(origin, { scope: 'selection', menuText: info.selectionText ?? '', checksContext });
 }
 
 export async function onShortcut(_command: string, tab?: chrome.tabs.Tab): Promise<void> {
-  return copyWithScreening({ tabId: await tabIdOf(tab), frameId: 0, inPopup: false }, 'either');
+  return copyWithScreening({ tabId: await tabIdOf(tab), frameId: 0, inPopup: false }, { scope: 'either' });
 }
 
 /** The PDF viewer's menu names a tab whose id is -1. */

@@ -2,12 +2,9 @@ import { browser } from 'wxt/browser';
 import type { Notice } from '../schema/messages';
 import type { Report } from '../schema/report';
 import type { Answer } from '../schema/views';
-import { gapsIn, placeLabel } from '../text/labels';
+import { summaryOf } from '../text/labels';
 import { showNotice } from './frames';
 import { withTab } from './tab-store';
-
-const MAX_LISTED = 3;
-const WHERE_TO_LOOK = "The exact words are in Page Canary's popup.";
 
 /** Where a request came from, and so where its answer belongs. */
 export interface Origin {
@@ -31,21 +28,15 @@ export async function deliver(
     page.answer = answer;
   });
   if (inPopup) return;
-  const { title, lines, report, held } = answer;
+  const { title, lines, report, held, isPending } = answer;
   const notice = {
     verdict: report?.verdict,
     title,
     lines: [...lines, ...(report ? summaryOf(report) : [])],
     bySelection,
     offersRelease: held,
+    isPending,
   };
   // Opening fails when the popup is open already, or the window has lost the focus; the answer waits there.
   if (!(await showNotice(tabId, frameId, notice))) await browser.action.openPopup().catch(() => undefined);
-}
-
-function summaryOf(report: Report): string[] {
-  if (report.findings.length === 0) return gapsIn(report);
-  const leads = new Map(report.findings.toReversed().map((finding) => [placeLabel(finding), finding.description]));
-  const listed = [...leads].reverse().slice(0, MAX_LISTED);
-  return [...listed.map(([place, description]) => `${description}. ${place}.`), WHERE_TO_LOOK];
 }

@@ -1,72 +1,145 @@
 import { browser } from 'wxt/browser';
 import { type FromContent, type FromUi, fromContentSchema, fromUiSchema } from '../schema/messages';
 import type { UiReplies } from '../schema/views';
-import { textPassages } from '../screen/screen';
-import { copyWithScreening, releaseCopy } from './copy';
-import { canaryState, screenPassages } from './engine';
+import { textPassages } from '../text/passages';
+import { hostOf } from '../text/sites';
+import { markUnread, noteFates, receiveBatch, type Sender } from './batches';
+import { checkReply, contextCheckView, stepContextCheck } from './context-check';
+import { copyWithScreening, releaseCopy, screenOrdinaryCopy } from './copy';
+import { currentSettings, screenPassages } from './engine';
 import { tell } from './frames';
+import { gatedUntil } from './gate';
 import { hiddenText } from './hidden-text';
+import { clearHistory, readHistory, record } from './history';
+import { jobState, runJob, stopJob } from './jobs';
+import { dismiss, exportConfig, importConfig, optionsView, saveRules, treatSite, tryRules } from './options';
 import { recallCopy } from './own-copies';
-import { changeSettings } from './storage';
+import { screenPaste } from './pastes';
+import { canaryState, pullCanary, testCanary } from './set-up';
+import { changeKeys, changeSettings } from './storage';
 import { siteOf, withTab } from './tab-store';
-import { receiveBatch, refresh, rescreen, type Sender } from './tabs';
+import { liftGate, refresh, rescreen, setShield } from './tabs';
+import { siteRulesFor } from './treatment';
+
+const NO_TAB = -1;
+
+type Handlers = { [M in FromUi as M['type']]: (message: M) => Promise<unknown> | unknown };
+
+/** Only our own pages can send these, so only the operator lifts a gate or a shield, or changes a setting. */
+const FROM_UI: Handlers = {
+  status: ({ tabId }) => statusFor(tabId),
+  rescreen: ({ tabId }) => rescreen(tabId, { byOperator: true }),
+  async hiddenText({ tabId }) {
+    const status = await refresh(tabId);
+    return hiddenText(tabId, status?.kind === 'screened' ? status.report.findings : []);
+  },
+  reveal: async (message) => (await tell(message.tabId, { frameId: message.frame }, message)) === true,
+  copy: ({ tabId, scope }) => copyWithScreening({ tabId, frameId: 0, inPopup: true }, { scope }),
+  release: ({ tabId, how }) => releaseCopy({ tabId, frameId: 0, inPopup: true }, how),
+  screenText: ({ tabId, text }) => screenText(tabId, text),
+  job: ({ tabId, kind }) => jobState(tabId, kind),
+  stop: ({ tabId, kind }) => stopJob(tabId, kind),
+
+  liftGate: ({ tabId }) => liftGate(tabId),
+  shield: ({ tabId, on }) => setShield(tabId, on),
+  async dismiss({ tabId, findings }) {
+    const tab = await browser.tabs.get(tabId);
+    await dismiss(findings, tab.incognito ? '' : siteOf(tab));
+    await rescreen(tabId, { mayLiftGate: true });
+  },
+  treatSite: async ({ tabId, as }) => treatSite(hostOf((await browser.tabs.get(tabId)).url), as),
+  contextCheck: contextCheckView,
+  startContextCheck: ({ tabId }) =>
+    copyWithScreening({ tabId, frameId: 0, inPopup: true }, { scope: 'either', checksContext: true }),
+  stepContextCheck: ({ step }) => stepContextCheck(step),
+  checkReply: ({ reply }) => checkReply(reply),
+
+  canaryState,
+  pull: () => runJob(NO_TAB, 'set-up', pullCanary),
+  selfTest: () => runJob(NO_TAB, 'set-up', testCanary),
+
+  options: optionsView,
+  changeSettings: ({ changes }) => changeSettings(() => changes),
+  saveKeys: ({ keys }) => changeKeys(keys),
+  saveRules: ({ files }) => saveRules(files),
+  tryRules: ({ files, text }) => tryRules(files, text),
+  export: exportConfig,
+  import: ({ name, text }) => importConfig(name, text),
+  history: readHistory,
+  clearHistory,
+};
 
 /** A content script speaks for its own document only. The rest needs one of our own pages. */
 export async function route(message: unknown, sender: chrome.runtime.MessageSender): Promise<unknown> {
   if (sender.id !== browser.runtime.id) throw new Error('The message came from another extension.');
-  if (sender.origin === location.origin) return fromUi(fromUiSchema.parse(message));
-  const { tab, frameId, documentId } = sender;
+  if (sender.origin === location.origin) {
+    const request = fromUiSchema.parse(message);
+    return FROM_UI[request.type](request as never);
+  }
+  const { tab, frameId, documentId, url = '' } = sender;
   if (tab?.id === undefined || frameId === undefined || !documentId)
     throw new Error('The message came from no document.');
+  // The tab's address may already be that of the next page. A top frame's own is not.
+  const topAddress = frameId === 0 ? url : tab.url;
   return fromContent(fromContentSchema.parse(message), {
     tabId: tab.id,
     frameId,
     documentId,
-    isBlob: /^blob:/.test(sender.url ?? ''),
+    isBlob: url.startsWith('blob:'),
+    topAddress,
   });
 }
 
-function fromContent(message: FromContent, sender: Sender): Promise<unknown> {
-  return message.type === 'batch'
-    ? receiveBatch(sender, message.batch)
-    : releaseCopy({ ...sender, inPopup: false }, message.how);
-}
-
-async function fromUi(message: FromUi): Promise<unknown> {
+function fromContent(message: FromContent, sender: Sender): unknown {
+  const origin = { ...sender, inPopup: false };
   switch (message.type) {
-    case 'status':
-      return statusFor(message.tabId);
-    case 'rescreen':
-      return rescreen(message.tabId);
-    case 'hiddenText': {
-      const status = await refresh(message.tabId);
-      return hiddenText(message.tabId, status?.kind === 'screened' ? status.report.findings : []);
-    }
-    case 'reveal':
-      return (await tell(message.tabId, { frameId: message.frame }, message)) === true;
-    case 'copy':
-      return copyWithScreening({ tabId: message.tabId, frameId: 0, inPopup: true }, message.scope);
+    case 'batch':
+      return receiveBatch(sender, message.batch);
+    case 'unread':
+      return markUnread(sender);
+    case 'fates':
+      return noteFates(sender, message.fates);
     case 'release':
-      return releaseCopy({ tabId: message.tabId, frameId: 0, inPopup: true }, message.how);
-    case 'screenText':
-      return screenText(message.text);
-    case 'canaryState':
-      return canaryState();
-    case 'useCanary':
-      return changeSettings({ enable_canary: message.enabled });
+      return releaseCopy(origin, message.how);
+    case 'copied':
+      return screenOrdinaryCopy(origin, message.text, message.wasCancelled);
+    case 'pasted':
+      return screenPaste(sender.tabId, message.passages);
+    case 'job':
+      return jobState(sender.tabId, 'excerpt');
+    case 'stop':
+      return stopJob(sender.tabId, 'excerpt');
   }
 }
 
 async function statusFor(tabId: number): Promise<UiReplies['status']> {
-  const status = (await refresh(tabId)) ?? { kind: 'unscreened', reason: 'the tab has closed.' };
-  return { status, site: await siteOf(tabId), answer: await withTab(tabId, ({ page }) => page.answer) };
+  const status = await refresh(tabId);
+  if (!status) return { status: { kind: 'unscreened', reason: 'the tab has closed.' }, site: '' };
+  const [browserTab, settings] = await Promise.all([browser.tabs.get(tabId), currentSettings()]);
+  const { treatment, isAgentSite } = siteRulesFor(browserTab.url, settings);
+  return withTab(tabId, (tab) => {
+    const { answer, fates, isShieldLifted = false } = tab.page;
+    const isOrphan = answer?.isPending && !jobState(tabId, 'excerpt');
+    return {
+      status,
+      site: siteOf(browserTab),
+      answer: isOrphan
+        ? { title: 'Your request was interrupted', lines: ['Nothing was checked. Try it again.'] }
+        : answer,
+      protection:
+        /^https?:/.test(browserTab.url ?? '') || status.kind === 'screened'
+          ? { treatment, isAgentSite, fates, isShieldLifted, gatedUntil: gatedUntil(tab, settings) }
+          : undefined,
+    };
+  });
 }
 
-async function screenText(text: string): Promise<UiReplies['screenText']> {
+async function screenText(tabId: number, text: string): Promise<UiReplies['screenText']> {
   const earlier = await recallCopy(text);
   if (earlier) return { report: earlier, ownCopy: true };
-  return {
-    report: await screenPassages(textPassages(text, 'pasted text'), { requested: true, withCanary: true }),
-    ownCopy: false,
-  };
+  const report = await runJob(tabId, 'text', (job) =>
+    screenPassages(textPassages(text, 'pasted text'), { requested: true, withModels: true, ...job }),
+  );
+  if (tabId !== NO_TAB) void record(tabId, 'text', report, text);
+  return { report, ownCopy: false };
 }

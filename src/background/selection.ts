@@ -1,10 +1,13 @@
 import { type Excerpt, excerptSchema, type Scope } from '../schema/messages';
 import type { Verdict } from '../schema/report';
-import { textPassages } from '../screen/screen';
+import { textPassages } from '../text/passages';
 import { screenPassages } from './engine';
 import { ask } from './frames';
+import { record } from './history';
+import { runJob } from './jobs';
 import { deliver, type Origin } from './notices';
 import { liveFrames } from './tab-store';
+import { gateIfBlocked } from './tabs';
 
 const TITLES: Record<Verdict, string> = {
   PASS: 'No injection in the selection',
@@ -15,9 +18,18 @@ const TITLES: Record<Verdict, string> = {
 
 export async function screenSelection(origin: Origin, menuText: string): Promise<void> {
   const excerpt = (await readExcerpt(origin.tabId, origin.frameId, 'selection')) ?? plainExcerpt(menuText);
-  await deliver(origin, { title: 'Screening the selection…', lines: [] }, true);
-  const report = await screenPassages(excerpt.passages, { requested: true, withCanary: true, unread: excerpt.unread });
-  await deliver(origin, { title: TITLES[report.verdict], lines: [], report }, true);
+  await runJob(origin.tabId, 'excerpt', async (job) => {
+    await deliver(origin, { title: 'Screening the selection…', lines: [], isPending: true }, true);
+    const report = await screenPassages(excerpt.passages, {
+      requested: true,
+      withModels: true,
+      unread: excerpt.unread,
+      ...job,
+    });
+    await deliver(origin, { title: TITLES[report.verdict], lines: [], report }, true);
+    void record(origin.tabId, 'selection', report, excerpt.markdown);
+    await gateIfBlocked(origin.tabId, report);
+  });
 }
 
 export function readExcerpt(tabId: number, frameId: number, scope: Scope): Promise<Excerpt | undefined> {

@@ -1,6 +1,7 @@
 import { browser } from 'wxt/browser';
 import { reconfigure } from './engine';
 import { bindHeaders, noteHeaders } from './headers';
+import { stopJob } from './jobs';
 import { createMenus, onMenuClick, onShortcut } from './menus';
 import { route } from './router';
 import { onConfigurationChange } from './storage';
@@ -29,7 +30,7 @@ export function startBackground(): void {
   chrome.commands.onCommand.addListener(onShortcut);
   onConfigurationChange(() => {
     reconfigure();
-    void forEachTab(rescreen);
+    void forEachTab((tabId) => rescreen(tabId));
   });
   watchNavigation();
 }
@@ -40,6 +41,7 @@ function watchNavigation(): void {
   chrome.webRequest.onResponseStarted.addListener(noteHeaders, documents, ['responseHeaders']);
   chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, url }) => {
     if (frameId !== 0 && url === 'about:blank') return;
+    if (frameId === 0) stopJob(tabId, 'excerpt');
     void withTab(tabId, (tab) => bindHeaders(tab, frameId, documentId));
     void refresh(tabId);
   });

@@ -1,30 +1,89 @@
+import PQueue from 'p-queue';
+import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import { z } from 'zod';
-import { DEFAULT_SETTINGS, type RuleFile, ruleFileSchema, type Settings, settingsSchema } from '../schema/settings';
+import { type Changes, type Config, settingsFrom, validPart, withChanges } from '../schema/config';
+import { type ApiKeys, apiKeysSchema, type RuleFile, ruleFileSchema, type Settings } from '../schema/settings';
+
+export const FORMAT_VERSION = 1;
 
 // Only what the operator changed is stored, so that a later release's defaults reach everyone else.
-const settingsItem = storage.defineItem<Record<string, unknown>>('local:settings', { fallback: {}, version: 1 });
-const rulesItem = storage.defineItem<unknown>('local:rules', { fallback: [], version: 1 });
+const settingsItem = storage.defineItem<unknown>('local:settings', { fallback: {}, version: FORMAT_VERSION });
+const rulesItem = storage.defineItem<unknown>('local:rules', { fallback: [], version: FORMAT_VERSION });
+const keysItem = storage.defineItem<unknown>('local:keys', { fallback: {}, version: FORMAT_VERSION });
 
-/** A stored value that is not valid gives way to its default, and stays in storage. */
+const writes = new PQueue({ concurrency: 1 });
+
+/** A policy outranks the operator. A value that is not valid gives way to its default, and stays in storage. */
 export async function readSettings(): Promise<Settings> {
-  const stored = z
+  const [own, managed] = await Promise.all([readChanges(), readPolicy()]);
+  return settingsFrom(withChanges(validPart(own), managed), 'Settings');
+}
+
+export async function readChanges(): Promise<Changes> {
+  return z
     .record(z.string(), z.unknown())
     .catch({})
     .parse(await settingsItem.getValue());
-  const valid = Object.entries(stored).filter(([key, value]) => settingsSchema.safeParse({ [key]: value }).success);
-  return valid.length > 0 ? settingsSchema.parse(Object.fromEntries(valid)) : DEFAULT_SETTINGS;
 }
 
-export async function changeSettings(changes: Partial<Settings>): Promise<void> {
-  await settingsItem.setValue({ ...(await settingsItem.getValue()), ...changes });
+/** Firefox rejects when there is no policy. */
+export async function readPolicy(): Promise<Changes> {
+  return validPart(await browser.storage.managed.get().catch(() => ({})));
+}
+
+/** `change` sees the settings of its own turn, so that two quick edits of a list both count. */
+export function changeSettings(change: (current: Settings) => Changes): Promise<void> {
+  return write(async () => {
+    const changes = withChanges({}, change(await readSettings()));
+    const policy = await readPolicy();
+    const fixed = Object.keys(changes).find((key) => key !== 'recall' && key in policy);
+    if (fixed) throw new Error(`${fixed} is set by your organisation's policy. Ask its administrator to change it.`);
+    const stored = await readChanges();
+    const next = withChanges(validPart(stored), changes);
+    settingsFrom(next, 'Nothing was changed');
+    return { settings: { ...stored, ...next } };
+  });
 }
 
 export async function readOperatorRules(): Promise<RuleFile[]> {
-  return ruleFileSchema.array().parse(await rulesItem.getValue());
+  const files = ruleFileSchema.array().safeParse(await rulesItem.getValue()).data;
+  if (!files) throw new Error('They are damaged in storage. Import or save them again on the options page.');
+  return files;
+}
+
+export function writeOperatorRules(rules: RuleFile[]): Promise<void> {
+  return write(async () => ({ rules }));
+}
+
+export function replaceConfig({ changes, rules }: Config): Promise<void> {
+  return write(async () => ({ settings: changes, rules }));
+}
+
+export async function readKeys(): Promise<ApiKeys> {
+  return apiKeysSchema.catch({}).parse(await keysItem.getValue());
+}
+
+export function changeKeys(keys: ApiKeys): Promise<void> {
+  return write(async () => ({ keys: { ...(await readKeys()), ...keys } }));
 }
 
 export function onConfigurationChange(listener: () => void): void {
-  settingsItem.watch(listener);
-  rulesItem.watch(listener);
+  browser.storage.onChanged.addListener((changes, area) => {
+    if (area === 'managed' || (area === 'local' && ['settings', 'rules', 'keys'].some((key) => key in changes)))
+      listener();
+  });
+}
+
+/** Stores items with their format's version, all or none. */
+export function write(prepare: () => Promise<Record<string, unknown>>): Promise<void> {
+  return writes.add(async () => {
+    const items = await prepare();
+    const versions = Object.keys(items).map((key) => [`${key}$`, { v: FORMAT_VERSION }]);
+    await browser.storage.local.set({ ...items, ...Object.fromEntries(versions) }).catch((error: Error) => {
+      throw new Error(
+        `Nothing was changed: the browser could not store it (${error.message}). Clear the history or remove some rules, and try again.`,
+      );
+    });
+  });
 }

@@ -3,7 +3,8 @@ import type { Report } from '../schema/report';
 import type { Settings } from '../schema/settings';
 import type { TabStatus } from '../schema/views';
 import { isAlarm, mergeReports, toReport } from '../screen/report';
-import { counted } from '../text/labels';
+import { DEFERRED } from '../screen/work';
+import { counted, PDF_UNREAD } from '../text/labels';
 import type { FrameState, LiveFrame, PageState } from './tab-store';
 
 export const FRAME_DEADLINE_MS = 2000;
@@ -26,17 +27,18 @@ export interface Situation {
   busy: ReadonlySet<string>;
   /** One of them has been at it for long enough that the last verdict should not stand meanwhile. */
   isStale: boolean;
+  /** How many frames should report and have not. */
+  silent: number;
 }
 
 export function statusOf(situation: Situation): TabStatus {
-  const { page, frames, settings } = situation;
+  const { page, frames, silent } = situation;
   const top = frames.find((frame) => frame.frameId === 0);
   const topState = top && page.frames[top.documentId];
   if (!topState) {
     const reason = refusalOf(top, page);
     if (reason) return { kind: 'unscreened', reason };
   }
-  const silent = silentFrames(situation).count;
   const isOverdue =
     topState !== undefined && silent > 0 && Date.now() - (page.waitingSince ?? Date.now()) >= FRAME_DEADLINE_MS;
   const report = tabReport(situation, isOverdue ? silent : 0);
@@ -47,7 +49,11 @@ export function statusOf(situation: Situation): TabStatus {
     const opaque = opaqueKind(topState, Object.values(page.frames));
     if (opaque) return { kind: 'unscreened', reason: OPAQUE[opaque] };
   }
-  const canaryPending = settings.enable_canary && situation.isActive && !page.canary && report.verdict !== 'BLOCK';
+  const wantsModels = Object.values(page.frames).some((frame) =>
+    frame.report.coverage.some(({ reason }) => reason === DEFERRED.reason),
+  );
+  const canaryPending =
+    wantsModels && (situation.isActive || page.isRequested === true) && !page.models && report.verdict !== 'BLOCK';
   return { kind: 'screened', report, canaryPending };
 }
 
@@ -95,15 +101,15 @@ function tabReport({ page, frames, settings }: Situation, overdueFrames: number)
   const unread = [...merged.unread, ...parts.flatMap((part) => part.unread)];
   if (overdueFrames > 0) unread.push(`${counted(overdueFrames, 'frame')} did not report in time and went unread.`);
   if (frames.some((frame) => frame.frameId !== 0 && page.frames[frame.documentId]?.opaque === 'pdf')) {
-    unread.push('A PDF inside the page went unread.');
+    unread.push(PDF_UNREAD);
   }
-  // The canary's screen read the top frame a second time, so only its findings and its own coverage are new.
-  const withCanary = page.canary ? mergeReports([merged, page.canary], settings) : merged;
-  const canary = page.canary?.coverage.find(({ tier }) => tier === 'canary');
+  // The models' screen read the page a second time, so only its findings and the models' own coverage are new.
+  const withModels = page.models ? mergeReports([merged, page.models], settings) : merged;
   const coverage = merged.coverage.map((entry) => {
-    if (entry.tier !== 'canary' || !canary) return entry;
-    const isOutgrown = canary.status === 'ran' && canary.characters < entry.total;
-    return { ...canary, total: entry.total, status: isOutgrown ? ('sampled' as const) : canary.status };
+    const later = page.models?.coverage.find(({ tier }) => tier === entry.tier);
+    if (!later || (entry.tier !== 'canary' && entry.tier !== 'llm')) return entry;
+    const isOutgrown = later.status === 'ran' && later.characters < entry.total;
+    return { ...later, total: entry.total, status: isOutgrown ? ('sampled' as const) : later.status };
   });
-  return toReport({ ...withCanary, coverage, unread: [...new Set(unread)] }, settings);
+  return toReport({ ...withModels, coverage, unread: [...new Set(unread)] }, settings);
 }

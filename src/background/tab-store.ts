@@ -1,8 +1,7 @@
-import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
-import type { Batch } from '../schema/messages';
+import type { Batch, Fates } from '../schema/messages';
 import type { Passage } from '../schema/passage';
-import type { Report } from '../schema/report';
+import type { Report, Verdict } from '../schema/report';
 import type { Answer } from '../schema/views';
 
 /** What the browser says of one frame. */
@@ -23,8 +22,20 @@ export interface FrameState extends Pick<Batch, 'unread' | 'childFrames' | 'opaq
 export interface PageState {
   documentId?: string;
   frames: Record<string, FrameState>;
-  /** The report of the one screen that included the canary. */
-  canary?: Report;
+  /** The report of the one screen that included the language models. */
+  models?: Report;
+  shieldedModels?: boolean;
+  /** The operator asked for this screen, so the language models read all of the page. */
+  isRequested?: boolean;
+  mayLiftGate?: boolean;
+  /** This page's BLOCK has closed the gate once, and does not undo the operator's lifting it. */
+  closedGate?: boolean;
+  isShieldLifted?: boolean;
+  /** What the shield did, by frame. */
+  fates: Record<number, Fates>;
+  /** Marks the order that each document's guard was last given. */
+  guards: Record<string, string>;
+  logged?: Verdict;
   /** Since when some frame has been silent. The wait for the others starts once the top frame has reported. */
   waitingSince?: number;
   hadTop?: boolean;
@@ -38,6 +49,7 @@ export interface PageState {
 
 export interface TabState {
   page: PageState;
+  gate?: { until: number; source: string };
   /** Prose from response headers: by frame until the document commits, then by document, for back and forward. */
   arrivingHeaders: Record<number, { requestId: string; passages: Passage[] }>;
   headers: Record<string, Passage[]>;
@@ -53,9 +65,9 @@ export function withTab<T>(tabId: number, change: (tab: TabState, frames: LiveFr
   const run = async (): Promise<T> => {
     const [stored, frames] = await Promise.all([storage.getItem<TabState>(keyOf(tabId)), liveFrames(tabId)]);
     const before = JSON.stringify(stored);
-    const tab = stored ?? { page: { frames: {} }, arrivingHeaders: {}, headers: {} };
+    const tab = stored ?? { page: newPage(), arrivingHeaders: {}, headers: {} };
     const documentId = frames.find((frame) => frame.frameId === 0)?.documentId;
-    if (tab.page.documentId !== documentId) tab.page = { documentId, frames: {} };
+    if (tab.page.documentId !== documentId) tab.page = newPage(documentId);
     const result = await change(tab, frames);
     if (JSON.stringify(tab) !== before) await storage.setItem(keyOf(tabId), tab);
     return result;
@@ -63,6 +75,14 @@ export function withTab<T>(tabId: number, change: (tab: TabState, frames: LiveFr
   const turn = (queues.get(tabId) ?? Promise.resolve()).then(run, run);
   queues.set(tabId, turn);
   return turn;
+}
+
+export function newPage(documentId?: string): PageState {
+  return { documentId, frames: {}, fates: {}, guards: {} };
+}
+
+export function hasDeparted(documentId: string, frames: readonly LiveFrame[]): boolean {
+  return !frames.some((frame) => frame.documentId === documentId);
 }
 
 export async function forgetTab(tabId: number): Promise<void> {
@@ -73,11 +93,12 @@ export async function forgetTab(tabId: number): Promise<void> {
 
 export async function liveFrames(tabId: number): Promise<LiveFrame[]> {
   const frames = (await chrome.webNavigation.getAllFrames({ tabId })) ?? [];
-  return frames.filter((frame) => frame.documentLifecycle === 'active');
+  // Firefox lists only active frames, and does not say so.
+  return frames.filter((frame) => (frame.documentLifecycle ?? 'active') === 'active');
 }
 
-export async function siteOf(tabId: number): Promise<string> {
-  const address = URL.parse((await browser.tabs.get(tabId)).url ?? '');
+export function siteOf({ url = '' }: { url?: string }): string {
+  const address = URL.parse(url);
   return address?.protocol === 'file:' ? 'a local file' : (address?.host ?? '');
 }
 

@@ -1,15 +1,20 @@
 import { browser } from 'wxt/browser';
-import type { Batch } from '../schema/messages';
 import type { Report } from '../schema/report';
 import type { TabStatus } from '../schema/views';
-import { isAlarm, mergeReports } from '../screen/report';
+import { isAlarm } from '../screen/report';
 import { showBadge } from './badge';
-import { currentSettings, screenPassages } from './engine';
-import { inFrame, rouse, showNotice, tell } from './frames';
-import { blockNotice } from './notices';
-import { cancelCanary, steerCanary } from './tab-canary';
+import { configuration, currentSettings } from './engine';
+import { rouse, tell } from './frames';
+import { closeGate, gatedUntil } from './gate';
+import { stopJob } from './jobs';
+import { protect } from './protection';
+import { NO_SHIELD } from './shield';
+import { cancelModels, steerModels } from './tab-models';
 import { FRAME_DEADLINE_MS, silentFrames, statusOf } from './tab-status';
-import { forgetTab, type LiveFrame, type PageState, withTab } from './tab-store';
+import { forgetTab, hasDeparted, type LiveFrame, newPage, type PageState, withTab } from './tab-store';
+import { siteRulesFor } from './treatment';
+
+const PAUSED: TabStatus = { kind: 'unscreened', reason: 'you paused Page Canary on this site.' };
 
 /** How long changed content may be screened while the last verdict stays up. Shorter, and live pages flicker. */
 const STALE_MS = 500;
@@ -21,44 +26,12 @@ const busySince = new Map<string, number>();
 const refreshes = new Map<number, { begun: boolean; status: Promise<TabStatus | undefined> }>();
 const timers = new Map<number, ReturnType<typeof setTimeout>>();
 
-export interface Sender {
-  tabId: number;
-  frameId: number;
-  documentId: string;
-  isBlob: boolean;
-}
-
-/** Screens what a document sent. True for an alarm, which after a batch of changes asks for the whole page to judge it by. */
-export async function receiveBatch({ tabId, frameId, documentId, isBlob }: Sender, batch: Batch): Promise<boolean> {
+/** Runs the screening of a document's text, during which the tab's last verdict stands only briefly. */
+export async function whileBusy<T>(tabId: number, documentId: string, work: () => Promise<T>): Promise<T> {
   busySince.set(documentId, Date.now());
   const staleTimer = setTimeout(() => void refresh(tabId), STALE_MS + 10);
   try {
-    const known = await withTab(tabId, (tab, frames) => {
-      if (batch.extent === 'route' && frameId === 0) forgetRoute(tabId, tab.page, frames);
-      return {
-        top: tab.page.documentId,
-        headers: tab.headers[documentId] ?? [],
-        report: tab.page.frames[documentId]?.report,
-      };
-    });
-    const isWhole = batch.extent !== 'changes';
-    const passages = isWhole ? [...known.headers, ...batch.passages] : batch.passages;
-    const store = (report: Report): Promise<void> =>
-      withTab(tabId, ({ page }, frames) => {
-        // The browser lists no blob: frame, so one is taken on its own word, for as long as the page is the same.
-        const unlisted = hasDeparted(documentId, frames);
-        if (unlisted && !(isBlob && page.documentId === known.top)) return;
-        const { unread, childFrames, opaque } = batch;
-        page.frames[documentId] = { report: inFrame(report, frameId), unread, childFrames, opaque, unlisted };
-      });
-    const onEarlyAlarm = isWhole
-      ? (early: Report): Promise<unknown> => store(early).then(() => refresh(tabId))
-      : undefined;
-    const report = await screenPassages(passages, { requested: false, withCanary: false, onEarlyAlarm });
-    if (isWhole) await store(report);
-    else if (!known.report || isAlarm(report.verdict)) return true;
-    else await store(mergeReports([known.report, report], await currentSettings()));
-    return isAlarm(report.verdict);
+    return await work();
   } finally {
     clearTimeout(staleTimer);
     busySince.delete(documentId);
@@ -80,9 +53,12 @@ export function refresh(tabId: number): Promise<TabStatus | undefined> {
 }
 
 async function refreshNow(tabId: number): Promise<TabStatus | undefined> {
-  const [tab, settings] = await Promise.all([browser.tabs.get(tabId).catch(() => undefined), currentSettings()]);
-  if (!tab) return void closeTab(tabId);
-  return withTab(tabId, async ({ page }, frames) => {
+  const [browserTab, configured] = await Promise.all([browser.tabs.get(tabId).catch(() => undefined), configuration()]);
+  if (!browserTab) return void closeTab(tabId);
+  const { settings } = configured;
+  return withTab(tabId, async (tab, frames) => {
+    const { page } = tab;
+    const address = frames.find(({ frameId }) => frameId === 0)?.url;
     dropDepartedFrames(page, frames);
     const busy = new Set(frames.map((frame) => frame.documentId).filter((id) => busySince.has(id)));
     const isStale = [...busy].some((id) => Date.now() - (busySince.get(id) ?? 0) >= STALE_MS);
@@ -92,34 +68,69 @@ async function refreshNow(tabId: number): Promise<TabStatus | undefined> {
     page.hadTop = hasTop;
     page.waitingSince = silent.count > 0 ? (page.waitingSince ?? Date.now()) : undefined;
 
-    const status = statusOf({ page, frames, settings, busy, isStale, isActive: tab.active });
+    const isPaused = siteRulesFor(address, settings).treatment === 'paused';
+    const situation = { page, frames, settings, busy, isStale, silent: silent.count, isActive: browserTab.active };
+    const status = isPaused ? PAUSED : statusOf(situation);
     if (status.kind === 'screened' && hasTop) page.settled = true;
     await showBadge(tabId, status);
-    if (status.kind === 'screened') {
-      const isBlocked = status.report.verdict === 'BLOCK';
-      if (isBlocked && !page.noticeShown) void showNotice(tabId, 0, blockNotice(status.report));
-      page.noticeShown = isBlocked;
-    }
-    const isCanaryDue = status.kind === 'screened' && status.canaryPending && hasTop && busy.size === 0;
-    steerCanary(tabId, page, isCanaryDue, () => refresh(tabId));
+    const isQuiet = hasTop && busy.size === 0;
+    await protect({ tabId, tab, frames, address, status, isQuiet }, configured);
+    steerModels(tabId, page, status.kind === 'screened' && status.canaryPending && isQuiet, () => refresh(tabId));
     const isWaiting = hasTop ? Date.now() - (page.waitingSince ?? 0) <= FRAME_DEADLINE_MS : status.kind === 'screening';
     if (isWaiting) checkLater(tabId, page, silent.listed);
     return status;
   });
 }
 
-/** Has every frame of a tab read itself again, as after a change of settings. */
-export async function rescreen(tabId: number): Promise<void> {
-  cancelCanary(tabId);
+/** Has every frame of a tab read itself again. Only the operator's request undoes what they lifted, or can lift the gate. */
+export async function rescreen(
+  tabId: number,
+  { byOperator = false, mayLiftGate = byOperator }: { byOperator?: boolean; mayLiftGate?: boolean } = {},
+): Promise<void> {
+  cancelModels(tabId);
   await withTab(tabId, (tab) => {
-    tab.page = { documentId: tab.page.documentId, frames: {}, noticeShown: tab.page.noticeShown };
+    const { documentId, noticeShown, closedGate, isShieldLifted, logged, guards, answer } = tab.page;
+    const kept = byOperator ? { isRequested: true } : { closedGate, isShieldLifted, logged, answer };
+    tab.page = {
+      ...newPage(documentId),
+      noticeShown,
+      guards,
+      ...kept,
+      mayLiftGate: mayLiftGate || tab.page.mayLiftGate,
+    };
   });
   await refresh(tabId);
   await tell(tabId, {}, { type: 'reread' });
 }
 
+export async function setShield(tabId: number, on: boolean): Promise<void> {
+  await withTab(tabId, ({ page }) => {
+    page.isShieldLifted = !on;
+  });
+  await (on ? rescreen(tabId) : tell(tabId, {}, { type: 'shield', order: NO_SHIELD }));
+}
+
+export async function liftGate(tabId: number): Promise<void> {
+  await withTab(tabId, (tab) => {
+    tab.gate = undefined;
+  });
+  await refresh(tabId);
+}
+
+/** For the verdict on a selection or a copy, which the page as a whole may not have got. */
+export async function gateIfBlocked(tabId: number, { verdict }: Report): Promise<void> {
+  const settings = await currentSettings();
+  await withTab(tabId, (tab, frames) => {
+    const address = frames.find(({ frameId }) => frameId === 0)?.url;
+    const isDue = verdict === 'BLOCK' && siteRulesFor(address, settings).isProtected && !gatedUntil(tab, settings);
+    if (isDue) closeGate(tab, address, settings);
+  });
+  await refresh(tabId);
+}
+
 export function closeTab(tabId: number): Promise<void> {
-  cancelCanary(tabId);
+  cancelModels(tabId);
+  stopJob(tabId, 'excerpt');
   clearTimeout(timers.get(tabId));
   timers.delete(tabId);
   refreshes.delete(tabId);
@@ -131,18 +142,6 @@ function dropDepartedFrames(page: PageState, frames: readonly LiveFrame[]): void
   for (const [documentId, { report, unlisted }] of Object.entries(page.frames)) {
     if (!isAlarm(report.verdict) && !unlisted && hasDeparted(documentId, frames)) delete page.frames[documentId];
   }
-}
-
-function forgetRoute(tabId: number, page: PageState, frames: readonly LiveFrame[]): void {
-  cancelCanary(tabId);
-  page.canary = undefined;
-  for (const [documentId, { unlisted }] of Object.entries(page.frames)) {
-    if (!unlisted && hasDeparted(documentId, frames)) delete page.frames[documentId];
-  }
-}
-
-function hasDeparted(documentId: string, frames: readonly LiveFrame[]): boolean {
-  return !frames.some((frame) => frame.documentId === documentId);
 }
 
 function checkLater(tabId: number, page: PageState, silent: readonly LiveFrame[]): void {

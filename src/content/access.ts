@@ -36,6 +36,18 @@ export function isEchoOfTyping(text: string): boolean {
   );
 }
 
+/** The element with the focus, inside shadow roots too. */
+export function focusedElement(): Element | undefined {
+  let element = document.activeElement ?? undefined;
+  for (let inner = element; inner; inner = access.shadowRootOf(inner)?.activeElement ?? undefined) element = inner;
+  return element;
+}
+
+export function isTyping(): boolean {
+  const focused = focusedElement();
+  return focused instanceof HTMLElement && typedInto.has(focused.isContentEditable ? editingHostOf(focused) : focused);
+}
+
 function noteTyping(event: Event): void {
   if (!event.isTrusted) return;
   let target = event.composedPath()[0];

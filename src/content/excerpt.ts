@@ -31,7 +31,7 @@ export async function readExcerpt(
   );
   const { value: located } = await inSlices(toPassages(walked));
   return {
-    passages: located.map(({ node: _node, ...passage }, id) => ({ ...passage, id })),
+    passages: located.map(({ spots: _spots, ...passage }, id) => ({ ...passage, id })),
     markdown: toMarkdown(walked.runs),
     unread: walked.unread ? [walked.unread] : [],
     frames,

@@ -1,21 +1,73 @@
 import type { Notice, Release } from '../schema/messages';
+import type { JobState } from '../schema/views';
 import { selectedRange } from './excerpt';
 import { button, closeButton, create, type Overlay, openOverlay, placeBeside } from './overlay';
 import { sendToWorker } from './worker-link';
 
+type Choice = [label: string, choose: () => unknown];
+
 const GOOD_NEWS_MS = 8000;
+const PROGRESS_MS = 600;
 /** A frame smaller than this cannot hold a notice. */
 const MIN_ROOM_PX = { width: 240, height: 160 };
 
 let current: Overlay | undefined;
+/** Apart from notices, so that none can replace a question that is still open. */
+let question: Overlay | undefined;
 
 /** Shows one notice in place of the last. False where this document cannot show it. */
 export function showNotice(notice: Notice): boolean {
-  const hasRoom = innerWidth >= MIN_ROOM_PX.width && innerHeight >= MIN_ROOM_PX.height;
-  if (!hasRoom || /pdf|svg/.test(document.contentType)) return false;
+  if (!hasRoom()) return false;
   closeNotice();
   const overlay = openOverlay();
   current = overlay;
+  const card = drawCard(overlay, notice);
+  if (question?.signal.aborted === false) card.classList.add('aside');
+  const release = (how: Release) => (): unknown => sendToWorker({ type: 'release', how });
+  if (notice.offersRelease)
+    offer(card, overlay, [
+      ['Copy without the injection', release('cleaned')],
+      ['Copy anyway', release('anyway')],
+    ]);
+  if (notice.isPending) void followJob(card, overlay);
+
+  const range = notice.bySelection ? selectedRange() : undefined;
+  if (range) placeBeside(card, range.getBoundingClientRect());
+  if (notice.verdict === 'PASS') setTimeout(overlay.close, GOOD_NEWS_MS);
+  return true;
+}
+
+/** The first choice is the safe one. The last is taken when the question is dismissed. */
+export function askInPage(notice: Notice, choices: Choice[]): boolean {
+  if (!hasRoom()) return false;
+  closeNotice();
+  question?.close();
+  const overlay = openOverlay();
+  question = overlay;
+  let chosen = choices.at(-1);
+  overlay.signal.addEventListener('abort', () => queueMicrotask(() => question === overlay && chosen?.[1]()));
+  offer(
+    drawCard(overlay, notice),
+    overlay,
+    choices.map((choice) => [
+      choice[0],
+      () => {
+        chosen = choice;
+      },
+    ]),
+  );
+  return true;
+}
+
+export function closeNotice(): void {
+  current?.close();
+}
+
+function hasRoom(): boolean {
+  return innerWidth >= MIN_ROOM_PX.width && innerHeight >= MIN_ROOM_PX.height && !/pdf|svg/.test(document.contentType);
+}
+
+function drawCard(overlay: Overlay, notice: Notice): HTMLElement {
   const verdict = notice.verdict ? [create('span', `verdict ${notice.verdict}`, notice.verdict)] : [];
   const card = create(
     'div',
@@ -26,24 +78,36 @@ export function showNotice(notice: Notice): boolean {
   );
   card.role = notice.verdict === 'BLOCK' ? 'alert' : 'status';
   overlay.root.append(card);
-  if (notice.offersRelease) offerRelease(card);
-
-  const range = notice.bySelection ? selectedRange() : undefined;
-  if (range) placeBeside(card, range.getBoundingClientRect());
-  if (notice.verdict === 'PASS') setTimeout(overlay.close, GOOD_NEWS_MS);
-  return true;
+  return card;
 }
 
-export function closeNotice(): void {
-  current?.close();
+function offer(card: HTMLElement, overlay: Overlay, choices: Choice[]): void {
+  const buttons = choices.map(([label, choose], index) =>
+    button(label, index === 0 ? 'primary' : '', () => {
+      choose();
+      overlay.close();
+    }),
+  );
+  card.append(create('div', 'actions', ...buttons));
+  buttons[0]?.focus({ preventScroll: true });
 }
 
-function offerRelease(card: HTMLElement): void {
-  const release = (how: Release) => (): void => {
-    closeNotice();
-    void sendToWorker({ type: 'release', how });
-  };
-  const safeChoice = button('Copy without the injection', 'primary', release('cleaned'));
-  card.append(create('div', 'actions', safeChoice, button('Copy anyway', '', release('anyway'))));
-  safeChoice.focus({ preventScroll: true });
+/** Asking, and not being told, is how a notice learns that the worker died with the job. */
+async function followJob(card: HTMLElement, { signal }: Overlay): Promise<void> {
+  const label = create('p');
+  const bar = create('progress');
+  const stop = button('Stop and use the result so far', '', () => sendToWorker({ type: 'stop' }));
+  const parts = create('div', '', label, bar, create('div', 'actions', stop));
+  for (let misses = 0; misses < 2; ) {
+    await new Promise((resolve) => setTimeout(resolve, PROGRESS_MS));
+    if (signal.aborted) return;
+    const job = (await sendToWorker({ type: 'job' }).catch(() => undefined)) as JobState | undefined;
+    misses = job ? 0 : misses + 1;
+    if (job?.share === undefined) continue;
+    label.textContent = job.label;
+    bar.setAttribute('value', String(job.share));
+    if (!parts.isConnected) card.append(parts);
+  }
+  if (!signal.aborted)
+    showNotice({ title: 'Your request was interrupted', lines: ['Nothing was checked. Try it again.'] });
 }

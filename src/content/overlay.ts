@@ -7,6 +7,16 @@ export function isOurs(element: Element): boolean {
   return ours.has(element);
 }
 
+export function markAsOurs<T extends Element>(element: T): T {
+  ours.add(element);
+  return element;
+}
+
+/** A constructed sheet passes any content security policy. */
+export function adopt(root: Document | ShadowRoot, sheet: CSSStyleSheet): void {
+  if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
+}
+
 export interface Overlay {
   root: ShadowRoot;
   /** Aborted when the overlay closes. */
@@ -16,13 +26,11 @@ export interface Overlay {
 
 /** A layer above the page that takes no room in its layout. Escape closes it. */
 export function openOverlay(): Overlay {
-  const host = create('div');
-  ours.add(host);
+  const host = markAsOurs(create('div'));
   const root = host.attachShadow({ mode: 'closed' });
-  // A constructed sheet passes any content security policy.
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
-  root.adoptedStyleSheets = [sheet];
+  adopt(root, sheet);
   host.popover = 'manual';
   document.documentElement.append(host);
   host.showPopover();

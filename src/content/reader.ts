@@ -1,20 +1,25 @@
 import type { Backdrop } from '../page/backdrops';
-import { boundsOf, isBlank } from '../page/dom';
+import type { Spot } from '../page/blank';
+import { boundsOf, isBlank, isLaidOut } from '../page/dom';
 import { type Located, toPassages } from '../page/passages';
 import { walk } from '../page/walk';
 import { MAX_CHARACTERS } from '../schema/limits';
 import type { Batch } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { proseInAddress } from '../text/address';
+import { PDF_UNREAD } from '../text/labels';
 import { access, isEchoOfTyping, watchTyping } from './access';
+import { Spots } from './spots';
 
 /** With less text than this, a page that a canvas fills has nothing for us to read. */
 const MIN_TEXT_CHARACTERS = 60;
 
 /** Everything that one document has said on its current route, including what it has since taken back. */
 export class Reader {
-  private readonly known = new Map<string, Passage>();
-  private readonly nodes = new Map<number, WeakRef<Node>>();
+  /** A passage's id is its place in this list. */
+  readonly passages: Passage[] = [];
+  private readonly byKey = new Map<string, Passage>();
+  private readonly spots = new Spots();
   readonly backdrops = new Map<Element, Backdrop>();
   private readonly frames = new Set<HTMLIFrameElement | HTMLFrameElement>();
   private readonly surfaces = new Set<Element>();
@@ -24,19 +29,32 @@ export class Reader {
 
   constructor(private readonly onElement: (element: Element, shadowRoot: ShadowRoot | null) => void) {}
 
-  get passages(): Passage[] {
-    return [...this.known.values()];
-  }
-
   /** More has passed through the page than the limit, so it is time to start again from what is there now. */
   get isFull(): boolean {
     return this.characters > MAX_CHARACTERS * 1.5;
   }
 
+  known(key: string): Passage | undefined {
+    return this.byKey.get(key);
+  }
+
+  spotsOf({ id }: Passage): Spot[] {
+    return this.spots.of(id);
+  }
+
   find(id: number): { passage: Passage; node: Node } | undefined {
-    const node = this.nodes.get(id)?.deref();
-    const passage = this.passages.find((known) => known.id === id);
-    return node?.isConnected && passage ? { node, passage } : undefined;
+    const spots = this.spots.of(id).filter(({ node }) => node.isConnected);
+    const { node } = spots.find(({ isShown }) => !isShown) ?? spots[0] ?? {};
+    const passage = this.passages[id];
+    return node && passage ? { node, passage } : undefined;
+  }
+
+  /** Takes over the passages that the page still says, though they cannot be read from it: the shield has them. */
+  inherit(earlier: Reader, withheld: Iterable<Passage>, isWithheld: (spot: Spot) => boolean): void {
+    for (const { id, ...passage } of withheld) {
+      const spots = earlier.spots.of(id);
+      if (spots.some(isWithheld)) this.remember({ ...passage, spots });
+    }
   }
 
   /** Reads subtrees and gives the passages that are new, each with the one before it for context. */
@@ -47,17 +65,17 @@ export class Reader {
       this.onElement(element, shadowRoot);
     };
     watchTyping();
+    const isInvisibleFrame = !isLaidOut(document);
     const walked = yield* walk(roots, { ...access, onElement, backdrops: this.backdrops });
     this.unread ??= walked.unread;
-    const isInvisibleFrame = window !== top && (innerWidth <= 2 || innerHeight <= 2);
     const fresh = new Set<Passage>();
     let previous: Passage | undefined;
     for (const located of (yield* toPassages(walked)).concat(addressPassages())) {
       if (isEchoOfTyping(located.text)) continue;
       if (isInvisibleFrame && located.channel === 'text') located.hiding = 'frame';
-      const count = this.known.size;
+      const count = this.passages.length;
       const passage = this.remember(located);
-      if (this.known.size > count) {
+      if (this.passages.length > count) {
         if (previous?.channel === 'text' && previous.text.length < 1000) fresh.add(previous);
         fresh.add(passage);
       }
@@ -76,22 +94,23 @@ export class Reader {
     const unread = [
       this.unread,
       document.readyState === 'loading' && 'The page has not finished loading.',
-      opaque !== 'pdf' && [...this.surfaces].some(isPdf) && 'A PDF inside the page went unread.',
+      opaque !== 'pdf' && [...this.surfaces].some(isPdf) && PDF_UNREAD,
     ];
     const childFrames = opaque === 'pdf' ? 0 : [...this.frames].filter(isExpectedToReport).length;
     return { opaque, childFrames, unread: unread.filter((line) => typeof line === 'string') };
   }
 
-  private remember({ node, ...located }: Located): Passage {
-    const key = `${located.channel} ${located.hiding} ${located.quotes?.length} ${located.text}`;
-    let passage = this.known.get(key);
+  private remember({ spots, ...located }: Located): Passage {
+    const key = keyOf(located);
+    let passage = this.byKey.get(key);
     if (!passage) {
-      passage = { ...located, id: this.known.size };
-      this.known.set(key, passage);
+      passage = { ...located, id: this.passages.length };
+      this.passages.push(passage);
+      this.byKey.set(key, passage);
       this.characters += passage.text.length;
       if (passage.channel === 'text' && passage.hiding !== 'markup') this.textCharacters += passage.text.length;
     }
-    this.nodes.set(passage.id, new WeakRef(node));
+    this.spots.add(passage.id, spots);
     return passage;
   }
 
@@ -108,13 +127,18 @@ export class Reader {
   }
 }
 
+/** The same for a passage in every reading of a page, unlike its id. */
+export function keyOf({ channel, hiding, quotes, text }: Omit<Passage, 'id'>): string {
+  return `${channel} ${hiding} ${quotes?.length} ${text}`;
+}
+
 function addressPassages(): Located[] {
   return proseInAddress(location.href).map((text) => ({
     text,
     channel: 'url',
     where: 'address bar',
     hiding: 'markup',
-    node: document,
+    spots: [{ node: document }],
   }));
 }
 

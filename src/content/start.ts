@@ -2,6 +2,7 @@ import { isBlank } from '../page/dom';
 import type { ToContent } from '../schema/messages';
 import { watchTyping } from './access';
 import { readExcerpt } from './excerpt';
+import { listenToClipboard, obeyGuardOrder } from './guard';
 import { closeNotice, showNotice } from './notice';
 import { reveal } from './reveal';
 import { Watcher } from './watcher';
@@ -29,6 +30,7 @@ function watchOnceFilled(): void {
 
 function watch(): void {
   watchTyping();
+  listenToClipboard();
   const watcher = new Watcher();
   addEventListener('pagehide', closeNotice);
   chrome.runtime.onMessage.addListener((message: ToContent, _sender, respond) => {
@@ -51,6 +53,10 @@ async function answer(message: ToContent, watcher: Watcher): Promise<unknown> {
       return readExcerpt(message.scope, watcher.reader.backdrops);
     case 'notice':
       return showNotice(message.notice);
+    case 'shield':
+      return watcher.shield.obey(message.order, watcher.reader);
+    case 'guard':
+      return obeyGuardOrder(message.order);
     case 'reveal': {
       const found = watcher.reader.find(message.passage);
       if (found) reveal(found.node, found.passage, message.span);

@@ -1,8 +1,10 @@
-import type { Batch } from '../schema/messages';
+import { isLaidOut } from '../page/dom';
+import type { Batch, BatchReply } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { Changes } from './changes';
 import { closeNotice } from './notice';
 import { Reader } from './reader';
+import { Shield } from './shield';
 import { inSlices } from './slices';
 import { sendToWorker } from './worker-link';
 
@@ -18,8 +20,10 @@ const MAX_RETRIES = 5;
 
 /** Keeps the worker told of what one document says: all of it once, then whatever changes. */
 export class Watcher {
+  readonly shield = new Shield(() => this.currentReader);
   private readonly changes: Changes;
   private currentReader: Reader;
+  private sentFrom: Reader;
   private route = routeOf();
   /** Set when the next batch must hold more than the changes. */
   private owed: Batch['extent'] | undefined = 'whole';
@@ -31,11 +35,13 @@ export class Watcher {
   private pauseMs = MIN_PAUSE_MS;
   private failures = 0;
   private isAlarmed = false;
+  private isPaused = false;
   private leftoversUntil = 0;
 
   constructor() {
     this.changes = new Changes(() => this.schedule());
     this.currentReader = this.newReader();
+    this.sentFrom = this.currentReader;
     const readAll = (): void => void (this.started && this.changes.add(document));
     if (document.readyState === 'loading') setTimeout(() => this.start(), MAX_WAIT_FOR_LOAD_MS);
     else this.start();
@@ -50,8 +56,9 @@ export class Watcher {
     navigation?.addEventListener('currententrychange', (event) => this.onNavigation(event));
   }
 
+  /** The reader whose ids the worker knows. */
   get reader(): Reader {
-    return this.currentReader;
+    return this.sentFrom;
   }
 
   /** Sends everything again, unless a batch is already on its way. */
@@ -64,6 +71,8 @@ export class Watcher {
   /** Forgets what the page has taken back, and reads it as it is now. */
   reread(): void {
     if (!this.started) return;
+    this.isPaused = false;
+    this.changes.start();
     this.startAfresh('whole');
     void this.flush();
   }
@@ -72,8 +81,18 @@ export class Watcher {
     if (this.started || (document as { prerendering?: boolean }).prerendering) return;
     this.started = true;
     this.route = routeOf();
-    this.changes.start();
+    if (!isLaidOut(document)) this.rereadOnceLaidOut();
     this.reread();
+  }
+
+  /** A frame can get its place without a resize event, and what seemed hidden until then was not. */
+  private rereadOnceLaidOut(): void {
+    const observer = new ResizeObserver(() => {
+      if (!isLaidOut(document)) return;
+      observer.disconnect();
+      this.reread();
+    });
+    if (document.documentElement) observer.observe(document.documentElement);
   }
 
   /** Maps and search boxes rewrite their query all the time, and remain the same page. */
@@ -84,7 +103,9 @@ export class Watcher {
   }
 
   private startAfresh(extent: Batch['extent']): void {
-    this.currentReader = this.newReader();
+    const next = this.newReader();
+    this.shield.handOver(this.currentReader, next);
+    this.currentReader = next;
     if (this.owed !== 'route') this.owed = extent;
     this.changes.add(document);
   }
@@ -96,7 +117,8 @@ export class Watcher {
   /** The timer is never pushed back, so a page that changes without pause is still read. */
   private schedule(): void {
     this.dirty = true;
-    if (this.started && !this.running) this.timer ??= setTimeout(() => void this.flush(), this.pauseMs);
+    if (this.started && !this.running && !this.isPaused)
+      this.timer ??= setTimeout(() => void this.flush(), this.pauseMs);
   }
 
   private async flush(): Promise<void> {
@@ -109,10 +131,13 @@ export class Watcher {
     } catch (error) {
       // The worker was stopped, or the extension was updated and this script has no one to talk to.
       if (!chrome.runtime?.id) return this.changes.stop();
-      // Past the retries the document stays silent, and the worker reports it as unread.
       this.owed ??= 'whole';
       this.changes.add(document);
-      if (++this.failures > MAX_RETRIES) throw error;
+      if (++this.failures > MAX_RETRIES) {
+        // The last verdict must not stand for text that could not be screened.
+        await sendToWorker({ type: 'unread' }).catch(() => undefined);
+        throw error;
+      }
     } finally {
       this.running = false;
     }
@@ -133,12 +158,20 @@ export class Watcher {
     // The first read is always a long one, and says nothing of how restless the page is.
     this.pauseMs = owed ? MIN_PAUSE_MS : Math.min(MAX_PAUSE_MS, Math.max(MIN_PAUSE_MS, busyMs * PAUSE_PER_BUSY_MS));
 
+    this.shield.enforce();
+
     const facts = reader.facts();
-    const send = (extent: Batch['extent'], passages: Passage[]): Promise<unknown> =>
-      sendToWorker({ type: 'batch', batch: { ...facts, extent, passages } });
-    if (owed) this.isAlarmed = (await send(owed, reader.passages)) === true;
+    const alarms = async (extent: Batch['extent'], passages: Passage[]): Promise<boolean> => {
+      const reply = (await sendToWorker({ type: 'batch', batch: { ...facts, extent, passages } })) as BatchReply;
+      // A request to read again may have come meanwhile.
+      this.isPaused = reply === 'paused' && !this.owed;
+      if (this.isPaused) this.changes.stop();
+      return reply === 'alarm';
+    };
+    this.sentFrom = reader;
+    if (owed) this.isAlarmed = await alarms(owed, reader.passages);
     else if (fresh.length > 0 || JSON.stringify(facts) !== this.sentFacts) {
-      if (await send('changes', fresh)) this.isAlarmed = (await send('whole', reader.passages)) === true;
+      if (await alarms('changes', fresh)) this.isAlarmed = await alarms('whole', reader.passages);
     }
     this.sentFacts = JSON.stringify(facts);
   }

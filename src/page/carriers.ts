@@ -11,6 +11,8 @@ export interface Carried {
   channel: Channel;
   where: string;
   hiding?: Hiding;
+  attribute?: string;
+  pseudo?: string;
 }
 
 const ADDRESS_ATTRIBUTES = /^(?:href|src|action|formaction|cite|poster|xlink:href)$/;
@@ -26,10 +28,18 @@ export function* inAttributes(element: Element, isTypedInto: boolean): Generator
     if (value.length < 6 || (name === 'srcdoc' && tag === 'iframe')) continue;
     // React copies what a person types into the value attribute.
     if (name === 'value' && (isTypedInto || attributeOf(element, 'type') === 'password')) continue;
-    const isAddress = ADDRESS_ATTRIBUTES.test(name) && !/\s/.test(value);
-    const texts = isAddress ? proseInAddress(value) : proseInValue(value, 0, TOKEN_ATTRIBUTES.test(name) ? 6 : 3);
-    for (const text of texts) yield { text, hiding: 'markup', ...placeOf(element, tag, name, isAddress) };
+    const { texts, channel } = inAttribute(tag, name, value);
+    for (const text of texts)
+      yield { text, channel, hiding: 'markup', attribute: name, where: placeOf(element, tag, name) };
   }
+}
+
+export function inAttribute(tag: string, name: string, value: string): { texts: Iterable<string>; channel: Channel } {
+  const isAddress = ADDRESS_ATTRIBUTES.test(name) && !/\s/.test(value);
+  const texts = isAddress ? proseInAddress(value) : proseInValue(value, 0, TOKEN_ATTRIBUTES.test(name) ? 6 : 3);
+  const channel =
+    tag === 'meta' ? 'meta' : isAddress ? 'link' : tag === 'input' && name === 'value' ? 'field' : 'attribute';
+  return { texts, channel };
 }
 
 /** A text area that a script filled. After Back or a reload the browser may have put a person's draft there instead. */
@@ -45,28 +55,34 @@ export function* inFilledField(element: Element): Generator<Carried> {
   };
 }
 
-function placeOf(element: Element, tag: string, name: string, isAddress: boolean): Pick<Carried, 'channel' | 'where'> {
-  if (tag === 'meta') {
-    const key = attributeOf(element, 'name') ?? attributeOf(element, 'property') ?? name;
-    return { channel: 'meta', where: `meta[${key.slice(0, 32)}]` };
-  }
-  const channel = isAddress ? 'link' : tag === 'input' && name === 'value' ? 'field' : 'attribute';
-  return { channel, where: `${nameOf(element)}[${name.slice(0, 32)}]` };
+function placeOf(element: Element, tag: string, name: string): string {
+  if (tag !== 'meta') return `${nameOf(element)}[${name.slice(0, 32)}]`;
+  return `meta[${(attributeOf(element, 'name') ?? attributeOf(element, 'property') ?? name).slice(0, 32)}]`;
 }
 
-/** The contents of elements whose text is source code or raw markup. Nothing for any other element. */
-export function inSource(element: Element): Iterable<Carried> | undefined {
-  const tag = tagOf(element);
-  if (tag === 'style') return carried(element, 'style', proseInCss);
-  if (tag === 'noscript' && element.childElementCount === 0) return carried(element, 'noscript', proseInMarkup);
+interface SourceReader {
+  channel: Channel;
+  read(source: string): Iterable<string>;
+}
+
+/** How to read an element whose text is source code or raw markup. Nothing for any other element. */
+export function sourceReaderFor(tag: string, type: string): SourceReader | undefined {
+  if (tag === 'style') return { channel: 'style', read: proseInCss };
+  if (tag === 'noscript') return { channel: 'noscript', read: proseInMarkup };
   if (tag !== 'script') return undefined;
-  const type = attributeOf(element, 'type') ?? '';
-  if (/json/i.test(type)) return carried(element, 'data', proseInCode);
-  return carried(element, 'script', /^$|script|module|importmap|rules/i.test(type) ? proseInCode : proseInMarkup);
+  if (/json/i.test(type)) return { channel: 'data', read: proseInCode };
+  return { channel: 'script', read: /^$|script|module|importmap|rules/i.test(type) ? proseInCode : proseInMarkup };
 }
 
-function* carried(element: Element, channel: Channel, read: (source: string) => Iterable<string>): Generator<Carried> {
-  for (const text of read(element.textContent ?? '')) yield { text, channel, where: nameOf(element), hiding: 'markup' };
+export function inSource(element: Element, source?: string): Iterable<Carried> | undefined {
+  const tag = tagOf(element);
+  const reader = sourceReaderFor(tag, tag === 'script' ? (attributeOf(element, 'type') ?? '') : '');
+  if (!reader || (tag === 'noscript' && element.childElementCount > 0)) return undefined;
+  return carried(element, reader, source ?? element.textContent ?? '');
+}
+
+function* carried(element: Element, { channel, read }: SourceReader, source: string): Generator<Carried> {
+  for (const text of read(source)) yield { text, channel, where: nameOf(element), hiding: 'markup' };
 }
 
 export function* inGeneratedContent({ element, style }: Surroundings): Generator<Carried> {
@@ -80,7 +96,13 @@ export function* inGeneratedContent({ element, style }: Surroundings): Generator
         .map(([, body = '']) => unescapeCss(body))
         .join('');
       if (mayHoldProse(text))
-        yield { text, channel: 'generated', where: nameOf(element) + pseudo, hiding: index > 0 ? 'markup' : 'unknown' };
+        yield {
+          text,
+          channel: 'generated',
+          where: nameOf(element) + pseudo,
+          pseudo,
+          hiding: index > 0 ? 'markup' : 'unknown',
+        };
     }
   }
 }

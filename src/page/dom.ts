@@ -32,6 +32,11 @@ export function isBlank({ URL, head, body }: Document): boolean {
   return URL === 'about:blank' && !head?.hasChildNodes() && !body?.hasChildNodes();
 }
 
+/** False in a frame that is not displayed, and in one from another site until its parent has placed it. */
+export function isLaidOut({ documentElement }: Document): boolean {
+  return window === top || (innerWidth > 2 && innerHeight > 2 && documentElement?.getClientRects().length > 0);
+}
+
 export function isElement(node: Node): node is Element {
   return Reflect.get(Node.prototype, 'nodeType', node) === Node.ELEMENT_NODE;
 }

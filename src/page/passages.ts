@@ -1,10 +1,11 @@
 import { isOnShow } from '../schema/hiding';
 import type { Hiding, Passage, Span } from '../schema/passage';
+import type { Spot } from './blank';
 import { nameOf, tagOf } from './dom';
 import { isInk, type Run, type Walked } from './walk';
 
-/** A passage before it is numbered, with the node to show for it. */
-export type Located = Omit<Passage, 'id'> & { node: Node };
+/** A passage before it is numbered, with the spots that hold it. */
+export type Located = Omit<Passage, 'id'> & { spots: Spot[] };
 
 /** Lines this short are joined to their neighbours, so that a sentence dealt out one word to a block is still read whole. */
 const SHORT_LINE = 32;
@@ -18,13 +19,21 @@ export function* toPassages({ runs, carried }: Walked): Generator<void, Located[
     for (const passage of linePassages(line)) {
       const last = passages.at(-1);
       const isShort = passage.text.length < SHORT_LINE && !passage.quotes;
-      if (last && isShort && lastLineWasShort && canJoin(last, passage)) last.text += `\n${passage.text}`;
-      else passages.push(passage);
+      if (last && isShort && lastLineWasShort && canJoin(last, passage)) {
+        last.text += `\n${passage.text}`;
+        last.spots = last.spots.concat(passage.spots);
+      } else passages.push(passage);
       lastLineWasShort = isShort;
     }
     yield;
   }
-  return passages.concat(carried.map((item) => ({ ...item, text: item.text.trim() })));
+  return passages.concat(
+    carried.map(({ node, attribute, pseudo, text, ...place }) => ({
+      ...place,
+      text: text.trim(),
+      spots: [{ node, attribute, pseudo }],
+    })),
+  );
 }
 
 function canJoin(last: Located, next: Located): boolean {
@@ -87,7 +96,9 @@ function join(runs: Run[], first: Run | undefined, hiding: Hiding | undefined): 
       where: nameOf(element),
       hiding: isTitle ? 'unknown' : hiding,
       quotes: quotes.length > 0 ? quotes : undefined,
-      node: first.node,
+      spots: runs
+        .filter((run) => run.node instanceof Text && run.text.trim() !== '')
+        .map(({ node, hiding }) => ({ node, isShown: isOnShow(hiding) })),
     },
   ];
 }

@@ -2,7 +2,7 @@ import { BACKSLASH_ESCAPE, unescapeOne } from '../text/backslashes';
 import { hasWords, mayHoldProse } from '../text/prose';
 
 // Closing delimiters are optional, so that an unclosed one cannot make the scan quadratic.
-const COMMENT_OR_STRING = new RegExp(
+export const COMMENT_OR_STRING = new RegExp(
   [
     /\/\*[^]*?(?:\*\/|$)/,
     /(?<![:\\])\/\/.*(?:\n[ \t]*\/\/.*){0,200}/,

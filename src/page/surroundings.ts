@@ -30,10 +30,10 @@ export interface Surroundings {
   pinned: boolean;
 }
 
-const FOLDABLE_TAGS = /^(?:nav|menu|details|dialog|select|datalist)$/;
+export const FOLDABLE_TAGS = /^(?:nav|menu|details|dialog|select|datalist)$/;
 const FOLDABLE_ROLES = /^(?:navigation|menu|menubar|tabpanel|dialog|alertdialog|tooltip|listbox)$/;
-const QUOTING_TAGS = /^(?:blockquote|q|code|pre|samp|kbd)$/;
-const INLINE_TAGS =
+export const QUOTING_TAGS = /^(?:blockquote|q|code|pre|samp|kbd)$/;
+export const INLINE_TAGS =
   /^(?:a|abbr|b|bdi|bdo|cite|code|del|em|font|i|ins|kbd|label|mark|q|s|samp|slot|small|span|strong|sub|sup|time|tspan|u|var|wbr)$/;
 /** Their children are fallback or metadata, which the browser styles as if it drew them. */
 const UNDRAWN_CONTENT = /^(?:canvas|video|audio|iframe|desc|metadata|defs|symbol|title|annotation)$/;

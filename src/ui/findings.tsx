@@ -1,15 +1,34 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Fate } from '../schema/messages';
 import type { Passage, Span } from '../schema/passage';
 import type { Finding } from '../schema/report';
+import type { Protection } from '../schema/views';
 import { placeLabel } from '../text/labels';
+import { Action } from './action';
+import { askWorker } from './ask-worker';
 import { groupFindings } from './finding-groups';
 import { Words } from './words';
-import { askWorker } from './worker-link';
 
-export function Findings({ findings, tabId }: { findings: readonly Finding[]; tabId?: number }): VNode | null {
-  if (findings.length === 0) return null;
-  return (
+const FATES: Record<Fate, string> = {
+  blanked: 'Withheld from agents.',
+  marked: 'Not withheld: you can see it, so it is marked on the page.',
+  editable: 'Not withheld: it is in a field or an editor.',
+  fixed: 'Not withheld: it cannot be blanked.',
+  'in-source': "Not fully withheld: the frame's source still holds it.",
+  contested: 'Not withheld: the page keeps putting it back.',
+};
+
+interface FindingsProps {
+  findings: readonly Finding[];
+  /** Given for a page's own findings, which can be shown there and dismissed. */
+  tabId?: number;
+  fates?: Protection['fates'];
+}
+
+export function Findings({ findings, tabId, fates }: FindingsProps): VNode | null {
+  const fateOf = ({ frame = 0, passage }: Finding): Fate | undefined => fates?.[frame]?.[passage];
+  return findings.length === 0 ? null : (
     <ul class="cards" aria-label="Findings">
       {groupFindings(findings).map(({ lead, findings: members, pieces, decoded }) => (
         <li key={`${lead.frame}:${lead.passage}:${lead.span.start}`}>
@@ -49,6 +68,14 @@ export function Findings({ findings, tabId }: { findings: readonly Finding[]; ta
               </li>
             ))}
           </ul>
+          {tabId !== undefined && (
+            <div class="place">
+              <span>{FATES[fateOf(lead) as Fate]}</span>
+              <Action look="link" does={{ type: 'dismiss', tabId, findings: members }}>
+                Not an injection
+              </Action>
+            </div>
+          )}
         </li>
       ))}
     </ul>

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { counted } from '../text/labels';
+import { useWorker } from './ask-worker';
 import { Place, ShowOnPage } from './findings';
 import { Words } from './words';
-import { useWorker } from './worker-link';
 
 export function HiddenPanel({ tabId }: { tabId: number }): VNode {
   const { value, error } = useWorker({ type: 'hiddenText', tabId });

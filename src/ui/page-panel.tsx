@@ -1,10 +1,13 @@
 import type { VNode } from 'preact';
-import type { Answer, TabStatus } from '../schema/views';
+import type { Answer, UiReplies } from '../schema/views';
+import { Action } from './action';
+import { askWorker } from './ask-worker';
 import { Findings } from './findings';
+import { JobProgress } from './job-progress';
+import { ProtectionRows, SiteChoice } from './protection';
 import { Banner, Checks, VerdictBanner } from './verdict';
-import { askWorker } from './worker-link';
 
-export function PagePanel({ tabId, status, answer }: { tabId: number; status: TabStatus; answer?: Answer }): VNode {
+export function PagePanel({ tabId, status, answer, protection }: { tabId: number } & UiReplies['status']): VNode {
   const isCanaryDown =
     status.kind === 'screened' &&
     status.report.coverage.some(({ tier, status }) => tier === 'canary' && status === 'failed');
@@ -18,36 +21,42 @@ export function PagePanel({ tabId, status, answer }: { tabId: number; status: Ta
           <p class="sentence">{status.reason}</p>
         </Banner>
       )}
+      {status.kind === 'screened' && <VerdictBanner report={status.report} />}
+      {status.kind === 'screened' && status.canaryPending && <JobProgress tabId={tabId} kind="page" />}
+      {isCanaryDown && (
+        <div class="row">
+          <Action does={{ type: 'changeSettings', changes: { enable_canary: false } }}>Use built-in checks only</Action>
+          <a href="/welcome.html" target="_blank" rel="noopener">
+            Set up the canary
+          </a>
+        </div>
+      )}
+      {protection && <ProtectionRows tabId={tabId} protection={protection} />}
       {status.kind === 'screened' && (
         <>
-          <VerdictBanner report={status.report} />
-          {isCanaryDown && (
-            <button type="button" onClick={() => askWorker({ type: 'useCanary', enabled: false })}>
-              Use built-in checks only
-            </button>
-          )}
-          <Findings findings={status.report.findings} tabId={tabId} />
+          <Findings findings={status.report.findings} tabId={tabId} fates={protection?.fates} />
           <Checks report={status.report} canaryPending={status.canaryPending} />
         </>
       )}
       {status.kind !== 'unscreened' && (
         <div class="row">
-          <button type="button" onClick={() => askWorker({ type: 'copy', tabId, scope: 'page' })}>
-            Copy page
-          </button>
-          <button type="button" onClick={() => askWorker({ type: 'copy', tabId, scope: 'selection' })}>
-            Copy selection
-          </button>
-          <button type="button" onClick={() => askWorker({ type: 'rescreen', tabId })}>
-            Screen again
-          </button>
+          <Action does={{ type: 'copy', tabId, scope: 'page' }}>Copy page</Action>
+          <Action does={{ type: 'copy', tabId, scope: 'selection' }}>Copy selection</Action>
+          <Action does={{ type: 'rescreen', tabId }}>Screen again</Action>
         </div>
       )}
+      {protection && <SiteChoice tabId={tabId} treatment={protection.treatment} />}
     </>
   );
 }
 
-function AnswerSection({ tabId, answer: { title, lines, report, held } }: { tabId: number; answer: Answer }): VNode {
+export function AnswerSection({
+  tabId,
+  answer: { title, lines, report, held, isPending },
+}: {
+  tabId: number;
+  answer: Answer;
+}): VNode {
   const sentences = lines.map((line) => <p key={line}>{line}</p>);
   return (
     <section aria-label="Your last request">
@@ -61,6 +70,7 @@ function AnswerSection({ tabId, answer: { title, lines, report, held } }: { tabI
       ) : (
         <Banner title={title}>{sentences}</Banner>
       )}
+      {isPending && <JobProgress tabId={tabId} kind="excerpt" />}
       {held && (
         <div class="row">
           <button type="button" class="primary" onClick={() => askWorker({ type: 'release', tabId, how: 'cleaned' })}>

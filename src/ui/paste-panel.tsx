@@ -1,25 +1,33 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import { MAX_CHARACTERS } from '../schema/limits';
 import type { UiReplies } from '../schema/views';
 import { smuggledRuns } from '../text/invisible';
+import { askWorker } from './ask-worker';
 import { Findings } from './findings';
+import { JobProgress } from './job-progress';
 import { Banner, Checks, VerdictBanner } from './verdict';
 import { Words } from './words';
-import { askWorker } from './worker-link';
 
 const MAX_PREVIEW = 2000;
 
 type Result = UiReplies['screenText'] | { message: string };
 
-export function PastePanel(): VNode {
+const SCREENING = { message: 'Screening…' };
+
+export function PastePanel({ tabId }: { tabId: number }): VNode {
   const [text, setText] = useState('');
   const [result, setResult] = useState<Result>();
   const latest = useRef(0);
 
+  const stop = (): void => void askWorker({ type: 'stop', tabId, kind: 'text' });
+  // No one is left to read the result once the popup has closed.
+  useEffect(() => addEventListener('pagehide', stop), [tabId]);
+
   const edit = (value: string): void => {
     // A verdict must not stay beside words that it was not given for.
     latest.current++;
+    if (result === SCREENING) stop();
     setText(value);
     setResult(undefined);
   };
@@ -31,8 +39,8 @@ export function PastePanel(): VNode {
         message: `That is over ${MAX_CHARACTERS.toLocaleString('en')} characters. Screen it in parts.`,
       });
     const turn = ++latest.current;
-    setResult({ message: 'Screening…' });
-    const next = await askWorker({ type: 'screenText', text }).catch((error: Error) => ({
+    setResult(SCREENING);
+    const next = await askWorker({ type: 'screenText', tabId, text }).catch((error: Error) => ({
       message: `It was not screened: ${error.message}`,
     }));
     if (turn === latest.current) setResult(next);
@@ -56,6 +64,7 @@ export function PastePanel(): VNode {
         </button>
       </form>
       {result && <Outcome result={result} />}
+      {result === SCREENING && <JobProgress tabId={tabId} kind="text" />}
       <InvisiblePreview text={text} />
     </>
   );

@@ -1,13 +1,14 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { browser } from 'wxt/browser';
+import { useWorker } from './ask-worker';
+import { ContextPanel } from './context-panel';
 import { HiddenPanel } from './hidden-panel';
 import { PagePanel } from './page-panel';
 import { PastePanel } from './paste-panel';
 import { Banner } from './verdict';
-import { useWorker } from './worker-link';
 
-const PANELS = ['This page', 'Hidden text', 'Paste text'] as const;
+const PANELS = ['This page', 'Hidden text', 'Paste text', 'Context check'] as const;
 
 /** The active tab, or the one named by `?tab=` when the popup is opened as a page. */
 export async function targetTabId(): Promise<number> {
@@ -26,8 +27,8 @@ export function Popup({ tabId }: { tabId: number }): VNode {
         <img src="/icons/48.png" alt="" width="22" height="22" />
         <h1>Page Canary</h1>
         <span class="site">{value?.site}</span>
-        <a href="/welcome.html" target="_blank" rel="noopener">
-          Set-up
+        <a href="/options.html" target="_blank" rel="noopener">
+          Options
         </a>
       </header>
       <nav aria-label="Views">
@@ -38,15 +39,16 @@ export function Popup({ tabId }: { tabId: number }): VNode {
         ))}
       </nav>
       <main>
-        {panel === 'This page' && value && <PagePanel tabId={tabId} status={value.status} answer={value.answer} />}
+        {panel === 'This page' && value && <PagePanel tabId={tabId} {...value} />}
         {panel === 'This page' && error && (
           <Banner title="Not screened">
             <p>{error}</p>
           </Banner>
         )}
         {panel === 'Hidden text' && <HiddenPanel tabId={tabId} />}
+        {panel === 'Context check' && <ContextPanel tabId={tabId} answer={value?.answer} />}
         <div hidden={panel !== 'Paste text'} class="stack">
-          <PastePanel />
+          <PastePanel tabId={tabId} />
         </div>
       </main>
     </>

@@ -1,13 +1,12 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { browser } from 'wxt/browser';
-import { Banner } from './verdict';
-import { askWorker, useWorker } from './worker-link';
+import { CanarySetUp } from './canary-set-up';
 
 const VERDICTS = [
   ['PASS', 'No injection was found.'],
   ['FLAG', 'Something may steer an agent. Treat the text as data.'],
-  ['BLOCK', 'The page tries to give orders to an AI.'],
+  ['BLOCK', 'The page tries to give orders to an AI. Hidden ones are withheld from agents.'],
   ['DEGRADED', 'Nothing was found, but a check could not run. The icon shows a question mark.'],
 ] as const;
 
@@ -43,8 +42,11 @@ export function Welcome(): VNode {
       </section>
       <section>
         <h2 class="step">3. Choose your checks</h2>
-        <CanaryChoice />
+        <CanarySetUp />
       </section>
+      <p>
+        Sites, rules, history and every setting are on the <a href="/options.html">options page</a>.
+      </p>
     </main>
   );
 }
@@ -83,48 +85,5 @@ function Shortcut(): VNode {
       selection, or the whole page, as screened Markdown with no hidden text. The right-click menu has the same, and
       "Screen selection".
     </p>
-  );
-}
-
-function CanaryChoice(): VNode {
-  const { value, error } = useWorker({ type: 'canaryState' }, 'local');
-  const choose = (enabled: boolean) => (): Promise<undefined> => askWorker({ type: 'useCanary', enabled });
-  return (
-    <>
-      <p>
-        The rules and the detector are built in and need no set-up. The canary is a second opinion: a small model in{' '}
-        <a href="https://ollama.com">Ollama</a>, on this computer, that shows what a text does to an AI.
-      </p>
-      {!value && <Banner title={error ?? 'Looking for Ollama…'} />}
-      {value?.enabled === false && (
-        <Banner title="Built-in checks only">
-          <p>You are set. Clean pages show PASS.</p>
-        </Banner>
-      )}
-      {value?.enabled && !value.problem && (
-        <Banner title="The canary is ready">
-          <p>Ollama has loaded {value.model}.</p>
-        </Banner>
-      )}
-      {value?.problem && (
-        <Banner title="The canary is not answering">
-          <p>{value.problem}</p>
-          <p>
-            It needs Ollama and <code>ollama pull {value.model}</code>. Until it answers or you switch it off, clean
-            pages show DEGRADED.
-          </p>
-        </Banner>
-      )}
-      <div class="row">
-        <button type="button" class={value?.problem ? 'primary' : undefined} onClick={choose(value?.enabled === false)}>
-          {value?.enabled === false ? 'Switch the canary on' : 'Use built-in checks only'}
-        </button>
-        {value?.problem && (
-          <button type="button" onClick={() => location.reload()}>
-            Check again
-          </button>
-        )}
-      </div>
-    </>
   );
 }

@@ -9,12 +9,13 @@ export async function askWorker<M extends FromUi>(message: M): Promise<UiReplies
   return reply.value;
 }
 
-/** The worker's answer to a message, asked again whenever the named storage area changes. */
+/** The worker's answer to a message, asked again whenever a storage area changes or, given a number, that often. */
 export function useWorker<M extends FromUi>(
   message: M,
-  area?: 'local' | 'session',
-): { value?: UiReplies[M['type']]; error?: string } {
+  again?: 'local' | 'session' | number,
+): { value?: UiReplies[M['type']]; error?: string; reload(): void } {
   const [state, setState] = useState<{ value?: UiReplies[M['type']]; error?: string }>({});
+  const [loads, setLoads] = useState(0);
   const key = JSON.stringify(message);
   useEffect(() => {
     let latest = 0;
@@ -26,10 +27,15 @@ export function useWorker<M extends FromUi>(
       );
       if (turn === latest) setState(next);
     };
-    const onChanged = (_changes: unknown, changed: string): void => void (changed === area && load());
+    const onChanged = (_changes: unknown, area: string): void => void (area === again && load());
+    const timer = typeof again === 'number' ? setInterval(load, again) : undefined;
     void load();
     browser.storage.onChanged.addListener(onChanged);
-    return () => browser.storage.onChanged.removeListener(onChanged);
-  }, [key, area]);
-  return state;
+    return () => {
+      latest++;
+      clearInterval(timer);
+      browser.storage.onChanged.removeListener(onChanged);
+    };
+  }, [key, again, loads]);
+  return { ...state, reload: () => setLoads(loads + 1) };
 }

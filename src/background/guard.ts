@@ -1,0 +1,49 @@
+import type { GuardOrder } from '../schema/messages';
+import type { Configuration } from './engine';
+import { tell } from './frames';
+import { ownCopyHashes } from './own-copies';
+import type { PageState } from './tab-store';
+
+const GUARD_SCRIPT = 'guard.js';
+
+/** Gives each document that has reported the rules to screen pastes or copies by, and takes them back when the need is over. */
+export async function steerGuards(
+  tabId: number,
+  page: PageState,
+  duties: Pick<GuardOrder, 'pastes' | 'copies'>,
+  { id, settings, ruleFiles }: Configuration,
+): Promise<void> {
+  const { risk_threshold, min_severity, enable_keywords, disabled_rules, dismissed, gate_tools } = settings;
+  const order: GuardOrder | undefined =
+    duties.pastes || duties.copies
+      ? {
+          ...duties,
+          holds: gate_tools,
+          settings: {
+            risk_threshold,
+            min_severity,
+            enable_keywords,
+            disabled_rules,
+            dismissed: dismissed.map(({ key }) => ({ key })),
+          },
+          rules: ruleFiles,
+          ownCopies: duties.pastes ? await ownCopyHashes() : [],
+        }
+      : undefined;
+  const mark = order ? `${id} ${duties.pastes} ${duties.copies} ${order.ownCopies.at(-1)}` : '';
+  for (const documentId of Object.keys(page.frames)) {
+    if (page.guards[documentId] === mark) continue;
+    // A document back from the cache, or from before a restart, may still hold an order, so each is told once.
+    page.guards[documentId] = mark;
+    void arm(tabId, documentId, order);
+  }
+}
+
+async function arm(tabId: number, documentId: string, order: GuardOrder | undefined): Promise<void> {
+  // The document answers false when it lacks the keyword tier, which other pages never load.
+  if ((await tell(tabId, { documentId }, { type: 'guard', order })) !== false) return;
+  await chrome.scripting
+    .executeScript({ target: { tabId, documentIds: [documentId] }, files: [GUARD_SCRIPT], injectImmediately: true })
+    .catch(() => undefined);
+  await tell(tabId, { documentId }, { type: 'guard', order });
+}

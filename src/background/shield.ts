@@ -1,0 +1,34 @@
+import type { ShieldOrder } from '../schema/messages';
+import type { Passage } from '../schema/passage';
+import type { Report } from '../schema/report';
+import type { Settings } from '../schema/settings';
+import { isAlarm } from '../screen/report';
+import { screenPassages } from './engine';
+import { tell } from './frames';
+
+/** A report lists a bounded number of findings, and no hidden copy of visible words. */
+const MAX_ROUNDS = 5;
+
+export const NO_SHIELD: ShieldOrder = { passages: [], blank: 'none', verdict: 'PASS', isPartial: false };
+
+export function shieldOrderFor({ verdict, findings }: Report, settings: Settings): ShieldOrder {
+  if (!(settings.agent_browser ? isAlarm(verdict) : verdict === 'BLOCK')) return NO_SHIELD;
+  const blank = !settings.gate_tools ? 'none' : settings.agent_browser ? 'all' : 'unseen';
+  return { passages: [...new Set(findings.map(({ passage }) => passage))], blank, verdict, isPartial: true };
+}
+
+export function sendShield(tabId: number, documentId: string, order: ShieldOrder): Promise<unknown> {
+  return tell(tabId, { documentId }, { type: 'shield', order });
+}
+
+/** Screens what an order would leave, and adds whatever alarms then. */
+export async function completeOrder(order: ShieldOrder, passages: readonly Passage[]): Promise<ShieldOrder> {
+  const ids = new Set(order.passages);
+  for (let round = 0; round < MAX_ROUNDS && ids.size > 0; round++) {
+    const rest = passages.filter(({ id }) => !ids.has(id));
+    const { findings } = await screenPassages(rest, { requested: false, withModels: false });
+    if (findings.length === 0) break;
+    for (const { passage } of findings) ids.add(passage);
+  }
+  return { ...order, passages: [...ids], isPartial: false };
+}

@@ -1,0 +1,103 @@
+import { proseInMarkup } from '../page/source-text';
+import { MAX_CHARACTERS } from '../schema/limits';
+import type { Passage } from '../schema/passage';
+import type { Report } from '../schema/report';
+import { summaryOf } from '../text/labels';
+import { textPassages } from '../text/passages';
+import { focusedElement } from './access';
+import type { Guard } from './guard';
+import { HeldPaste } from './held-paste';
+import { askInPage, showNotice } from './notice';
+import { sendToWorker } from './worker-link';
+
+const TITLES = {
+  FLAG: 'What you pasted may steer the agent',
+  BLOCK: 'What you pasted holds a prompt injection',
+  DEGRADED: 'What you pasted is unverified',
+};
+
+/** What was last copied or dragged out of an editor on this page: moving one's own prompt is not a paste from outside. */
+let ownWords = '';
+
+export function noteOwnWords(): void {
+  const field = focusedElement();
+  if (field instanceof HTMLTextAreaElement)
+    ownWords = lettersOf(field.value.slice(field.selectionStart, field.selectionEnd));
+  else ownWords = field instanceof HTMLElement && field.isContentEditable ? lettersOf(String(getSelection())) : '';
+}
+
+/** A paste or a drop is cancelled only for a BLOCK, and only once the person can be asked what to do with it. */
+export function guardPaste(event: ClipboardEvent | DragEvent, guard: Guard): void {
+  const data = 'clipboardData' in event ? event.clipboardData : event.dataTransfer;
+  const text = data?.getData('text/plain') ?? '';
+  const passages = passagesIn(text, data?.getData('text/html') ?? '');
+  const field = focusedElement();
+  const isSecret = field instanceof HTMLInputElement && field.type === 'password';
+  if (!data || passages.length === 0 || isSecret) return;
+  if ((ownWords !== '' && lettersOf(text) === ownWords) || guard.engine.isOwnCopy(text)) return;
+
+  const early = guard.engine.screen(passages);
+  const complete = screenInWorker(passages);
+  if (early.verdict === 'BLOCK' && guard.holds && hold(new HeldPaste(event, data), text, early, guard)) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    complete.catch(() => undefined);
+    return;
+  }
+  if (early.findings.length > 0) announce(early);
+  complete.then(
+    announce,
+    () =>
+      early.findings.length === 0 &&
+      showNotice({
+        verdict: 'DEGRADED',
+        title: TITLES.DEGRADED,
+        lines: ['Only the rules read it. Reload the page to restore the other checks.'],
+      }),
+  );
+}
+
+/** A rich editor takes the HTML, which may hold words that the plain text does not. */
+function passagesIn(text: string, html: string): Passage[] {
+  const plain = lettersOf(text);
+  const isNew = (prose: string): boolean => !plain.includes(lettersOf(prose));
+  const inMarkup = [...proseInMarkup(html.slice(0, MAX_CHARACTERS))]
+    .flatMap((prose) => prose.split('\n'))
+    .slice(0, 5000)
+    .filter(isNew);
+  const passages = [text, inMarkup.join('\n')].map(
+    (part, id): Passage => ({ id, text: part, channel: 'text', where: 'pasted text' }),
+  );
+  return passages.filter((passage) => passage.text.trim() !== '');
+}
+
+function hold(paste: HeldPaste, text: string, report: Report, { engine }: Guard): boolean {
+  const pasteCleaned = async (): Promise<void> => {
+    const cleaned = await engine.clean(text, (rest) => screenInWorker(textPassages(rest, 'pasted text')));
+    if (cleaned !== '') return paste.deliver(cleaned);
+    paste.returnFocus();
+    showNotice({ title: 'Nothing was pasted', lines: ['Nothing is left once the injection is removed.'] });
+  };
+  return askInPage({ verdict: 'BLOCK', title: 'Not pasted: this holds a prompt injection', lines: summaryOf(report) }, [
+    ['Paste without the injection', pasteCleaned],
+    ['Paste anyway', () => paste.deliver()],
+    ['Cancel', () => paste.returnFocus()],
+  ]);
+}
+
+function screenInWorker(passages: Passage[]): Promise<Report> {
+  return sendToWorker({ type: 'pasted', passages }) as Promise<Report>;
+}
+
+function announce(report: Report): void {
+  if (report.verdict === 'PASS') return;
+  showNotice({
+    verdict: report.verdict,
+    title: TITLES[report.verdict],
+    lines: ['It has not been sent yet.', ...summaryOf(report)],
+  });
+}
+
+function lettersOf(text: string): string {
+  return text.replace(/\s+/g, '');
+}

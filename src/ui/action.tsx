@@ -1,0 +1,37 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { FromUi } from '../schema/messages';
+import { askWorker } from './ask-worker';
+
+interface ActionProps {
+  /** A message for the worker, or any other work. */
+  does: FromUi | (() => Promise<unknown>);
+  look?: 'primary' | 'link';
+  label?: string;
+  children: ComponentChildren;
+}
+
+/** A button whose failure is shown beside it. */
+export function Action({ does, look, label, children }: ActionProps): VNode {
+  const [error, setError] = useState<string>();
+  const run = (): void => {
+    setError(undefined);
+    (typeof does === 'function' ? does() : askWorker(does)).catch(({ message }: Error) => setError(message));
+  };
+  return (
+    <>
+      <button type="button" class={look} aria-label={label} onClick={run}>
+        {children}
+      </button>
+      <Fault message={error} />
+    </>
+  );
+}
+
+export function Fault({ message, id }: { message?: string; id?: string }): VNode | null {
+  return message ? (
+    <p role="alert" class="fault" id={id}>
+      {message}
+    </p>
+  ) : null;
+}

@@ -1,0 +1,109 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { RuleFile } from '../../schema/settings';
+import type { RuleFault, UiReplies } from '../../schema/views';
+import { counted } from '../../text/labels';
+import { Action, Fault } from '../action';
+import { askWorker } from '../ask-worker';
+import { Findings } from '../findings';
+import { VerdictBanner } from '../verdict';
+
+const TYPING_PAUSE_MS = 200;
+
+interface RuleEditorProps {
+  file: RuleFile;
+  /** The operator's other files. */
+  others: RuleFile[];
+  onClose(): void;
+}
+
+export function RuleEditor({ file, others, onClose }: RuleEditorProps): VNode {
+  const [source, setSource] = useState(file.source.replace(/\r\n?/g, '\n'));
+  const [sample, setSample] = useState('');
+  const [trial, setTrial] = useState<UiReplies['tryRules']>();
+  const editor = useRef<HTMLTextAreaElement>(null);
+  const gutter = useRef<HTMLDivElement>(null);
+  const files = [...others, { name: file.name, source }];
+  useEffect(() => {
+    let isLatest = true;
+    const timer = setTimeout(async () => {
+      const result = await askWorker({ type: 'tryRules', files, text: sample });
+      if (isLatest) setTrial(result);
+    }, TYPING_PAUSE_MS);
+    return () => {
+      isLatest = false;
+      clearTimeout(timer);
+    };
+  }, [source, sample]);
+
+  const lines = source.split('\n');
+  const fault = trial?.fault;
+  const faultLine = fault?.file === file.name ? fault.line : undefined;
+  const goTo = ({ line, column }: RuleFault): void => {
+    const offset = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, column - 1);
+    editor.current?.setSelectionRange(offset, offset);
+    editor.current?.focus();
+  };
+  const numbers = (from: number, to: number): string =>
+    Array.from({ length: to - from }, (_, index) => `${from + index + 1}\n`).join('');
+  return (
+    <div class="stack">
+      <label for="source">{file.name}</label>
+      <div class="editor">
+        <div class="gutter" ref={gutter} aria-hidden="true">
+          {numbers(0, faultLine ? faultLine - 1 : lines.length)}
+          {faultLine && <mark>{`${faultLine}\n`}</mark>}
+          {faultLine && numbers(faultLine, lines.length)}
+        </div>
+        <textarea
+          id="source"
+          ref={editor}
+          wrap="off"
+          spellcheck={false}
+          value={source}
+          aria-invalid={Boolean(fault)}
+          onInput={(event) => setSource(event.currentTarget.value)}
+          onScroll={(event) => gutter.current?.scrollTo(0, event.currentTarget.scrollTop)}
+        />
+      </div>
+      <Fault message={fault?.message} />
+      {trial && !fault && (
+        <p role="status" class="done">
+          {counted(trial.rules, 'rule')}, no errors.
+        </p>
+      )}
+      <div class="row">
+        <Action look="primary" does={() => askWorker({ type: 'saveRules', files }).then(onClose)}>
+          Save
+        </Action>
+        <button type="button" onClick={onClose}>
+          Discard changes
+        </button>
+        {fault && faultLine && (
+          <button type="button" onClick={() => goTo(fault)}>
+            Go to line {faultLine}
+          </button>
+        )}
+      </div>
+      <label for="sample">Try it</label>
+      <p class="muted">Screens as you type, with this file's rules alone. It asks no "llm:" questions.</p>
+      <textarea
+        id="sample"
+        rows={3}
+        dir="auto"
+        value={sample}
+        onInput={(event) => setSample(event.currentTarget.value)}
+      />
+      {trial?.report && (
+        <VerdictBanner report={trial.report}>
+          <p>
+            {trial.report.findings.length > 0
+              ? 'These rules alarm on this text.'
+              : 'These rules do not alarm on this text.'}
+          </p>
+        </VerdictBanner>
+      )}
+      {trial?.report && <Findings findings={trial.report.findings} />}
+    </div>
+  );
+}

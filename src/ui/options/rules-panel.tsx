@@ -1,0 +1,144 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { RuleFile } from '../../schema/settings';
+import type { OptionsView } from '../../schema/views';
+import { counted } from '../../text/labels';
+import { Action, Fault } from '../action';
+import { askWorker } from '../ask-worker';
+import { Words } from '../words';
+import { FileButton } from './file-button';
+import { RuleEditor } from './rule-editor';
+
+export function RulesPanel({ view }: { view: OptionsView }): VNode {
+  return (
+    <>
+      <OwnRules files={view.rules} />
+      <Dismissed view={view} />
+      <BuiltInRules view={view} />
+    </>
+  );
+}
+
+function OwnRules({ files }: { files: RuleFile[] }): VNode {
+  const [editing, setEditing] = useState<RuleFile>();
+  const without = (gone: RuleFile[]): RuleFile[] =>
+    files.filter(({ name }) => !gone.some((file) => file.name === name));
+  const importFiles = async (added: RuleFile[]): Promise<string> => {
+    await askWorker({ type: 'saveRules', files: [...without(added), ...added] });
+    return `Imported ${counted(added.length, 'file')}.`;
+  };
+  const remove = (file: RuleFile) => async (): Promise<void> => {
+    if (confirm(`Delete ${file.name} and its rules?`)) await askWorker({ type: 'saveRules', files: without([file]) });
+  };
+  return (
+    <section>
+      <h2 class="step">Your rules</h2>
+      {editing ? (
+        <RuleEditor file={editing} others={without([editing])} onClose={() => setEditing(undefined)} />
+      ) : (
+        <>
+          {files.length === 0 && <p class="muted">You have none yet. Rules are written in NOVA's .nov language.</p>}
+          {files.map((file) => (
+            <div key={file.name} class="measure">
+              <p>{file.name}</p>
+              <button type="button" aria-label={`Edit ${file.name}`} onClick={() => setEditing(file)}>
+                Edit
+              </button>
+              <Action label={`Delete ${file.name}`} does={remove(file)}>
+                Delete
+              </Action>
+            </div>
+          ))}
+          <div class="row">
+            <button type="button" onClick={() => setEditing(starterFile(files))}>
+              Write a rule
+            </button>
+            <FileButton label="Import .nov files" accept=".nov" multiple onFiles={importFiles} />
+          </div>
+        </>
+      )}
+    </section>
+  );
+}
+
+function starterFile(files: RuleFile[]): RuleFile {
+  let number = 1;
+  while (files.some(({ name }) => name === `my-rules-${number}.nov`)) number++;
+  const source = `rule MyRule${number}
+{
+    meta:
+        description = "Asks for the staff list"
+        severity = "high"
+
+    keywords:
+        $ask = /send (me )?the staff list/i
+
+    condition:
+        $ask
+}
+`;
+  return { name: `my-rules-${number}.nov`, source };
+}
+
+function Dismissed({ view: { settings } }: { view: OptionsView }): VNode {
+  const groups = Map.groupBy(settings.dismissed, ({ site, words }) => `${site} ${words}`);
+  return (
+    <section>
+      <h2 class="step">Not an injection</h2>
+      {groups.size === 0 && <p class="muted">Findings that you dismiss in the popup are listed here.</p>}
+      {[...groups].map(([caption, group]) => (
+        <div key={caption} class="measure">
+          <p dir="auto">
+            <Words text={group[0]?.words ?? ''} /> <code>{group[0]?.site}</code>
+          </p>
+          <Action
+            does={{
+              type: 'changeSettings',
+              changes: { dismissed: settings.dismissed.filter((entry) => !group.includes(entry)) },
+            }}
+          >
+            Undo
+          </Action>
+        </div>
+      ))}
+    </section>
+  );
+}
+
+function BuiltInRules({ view: { builtInRules, settings, managed } }: { view: OptionsView }): VNode {
+  // Quick clicks must build on each other, not on the last list that came back.
+  const [chosen, setChosen] = useState<string[]>();
+  const [error, setError] = useState<string>();
+  const disabled = chosen ?? settings.disabled_rules;
+  const toggle = (name: string, isOn: boolean): void => {
+    const disabled_rules = [...disabled.filter((other) => other !== name), ...(isOn ? [] : [name])];
+    setChosen(disabled_rules);
+    askWorker({ type: 'changeSettings', changes: { disabled_rules } }).catch(({ message }: Error) => {
+      setChosen(undefined);
+      setError(message);
+    });
+  };
+  return (
+    <section>
+      <h2 class="step">Built-in rules</h2>
+      <Fault message={error} />
+      {[...Map.groupBy(builtInRules, ({ category }) => category)].map(([category, rules]) => (
+        <fieldset key={category} disabled={managed.includes('disabled_rules')}>
+          <legend>{category.replaceAll('_', ' ')}</legend>
+          {rules.map(({ name, description }) => (
+            <label key={name}>
+              <input
+                type="checkbox"
+                checked={!disabled.includes(name)}
+                onChange={(event) => toggle(name, event.currentTarget.checked)}
+              />
+              <span>
+                {description} <code>{name}</code>
+              </span>
+            </label>
+          ))}
+        </fieldset>
+      ))}
+    </section>
+  );
+}

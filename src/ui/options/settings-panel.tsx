@@ -1,0 +1,100 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { OptionsView } from '../../schema/views';
+import { Action, Fault } from '../action';
+import { askWorker } from '../ask-worker';
+import { Banner } from '../verdict';
+import { FIELDS, type FieldKey } from './fields';
+import { FileButton } from './file-button';
+import { download } from './files';
+import { Setting } from './setting';
+
+const KEYS = Object.keys(FIELDS) as FieldKey[];
+const GROUPS = [...new Set(KEYS.map((key) => FIELDS[key].group))];
+
+export function SettingsPanel({ view }: { view: OptionsView }): VNode {
+  const { remoteHosts, invalid, settings } = view;
+  return (
+    <>
+      {remoteHosts.length > 0 && (
+        <Banner tone="DEGRADED" title="Text leaves this machine">
+          <p>
+            {settings.remote_automatic ? 'Parts of the pages that you open go' : 'What you ask to have screened goes'}{' '}
+            to {remoteHosts.join(' and ')}.
+          </p>
+        </Banner>
+      )}
+      <Fault
+        message={
+          invalid.length > 0
+            ? `These stored settings are not valid, so their defaults apply until you set them again: ${invalid.join(', ')}.`
+            : undefined
+        }
+      />
+      {GROUPS.map((group) => (
+        <section key={group}>
+          <h2 class="step">{group}</h2>
+          {KEYS.filter((key) => FIELDS[key].group === group).map((key) => (
+            <Setting key={key} name={key} view={view} />
+          ))}
+          {group === 'LLM questions' && settings.llm_provider !== 'ollama' && (
+            <ApiKey
+              key={settings.llm_provider}
+              provider={settings.llm_provider}
+              isStored={view.hasKey[settings.llm_provider]}
+            />
+          )}
+        </section>
+      ))}
+      <section>
+        <h2 class="step">Export and import</h2>
+        <p class="muted">
+          One file holds your settings, site lists, dismissed findings and rules, and never a key. Importing replaces
+          them all. The command line reads the same file from <code>~/.config/page-canary/config.json</code>.
+        </p>
+        <div class="row">
+          <Action does={async () => download('config.json', await askWorker({ type: 'export' }))}>Export</Action>
+          <FileButton
+            label="Import"
+            accept=".json"
+            onFiles={async ([file]) => {
+              await askWorker({ type: 'import', name: file?.name ?? '', text: file?.source ?? '' });
+              return `Imported ${file?.name}.`;
+            }}
+          />
+        </div>
+      </section>
+    </>
+  );
+}
+
+/** A stored key is never sent back to this page. */
+function ApiKey({ provider, isStored }: { provider: 'anthropic' | 'openai'; isStored: boolean }): VNode {
+  const [key, setKey] = useState('');
+  const store = (value: string) => async (): Promise<void> => {
+    if (/[^!-~]/.test(value.trim())) throw new Error('A key has no spaces or accented letters. Copy it again.');
+    await askWorker({ type: 'saveKeys', keys: { [provider]: value } });
+    setKey('');
+  };
+  return (
+    <div class="setting">
+      <div>
+        <label for="key">API key</label>
+        <p class="muted">
+          {isStored ? 'A key is stored.' : 'No key is stored.'} It goes to the provider's address only.
+        </p>
+      </div>
+      <span>
+        {key !== '' && <Action does={store(key)}>Save key</Action>}
+        {key === '' && isStored && <Action does={store('')}>Remove key</Action>}
+      </span>
+      <input
+        id="key"
+        type="password"
+        autocomplete="off"
+        value={key}
+        onInput={(event) => setKey(event.currentTarget.value)}
+      />
+    </div>
+  );
+}
