@@ -32,10 +32,11 @@ export function createCanary(settings: Settings): Canary {
   const speed = new Speed(seconds);
   const seen = new QuickLRU<string, Observation[]>({ maxSize: 2000 });
   const nextTokens = tokenSource(recall);
+  // One secret for all calls, so that Ollama need not read it again. No page ever sees an answer.
+  const secret = newSecret();
   let warmUntil = 0;
 
   async function probe(text: string, signal?: AbortSignal): Promise<Observation[]> {
-    const secret = newSecret();
     if (Date.now() >= warmUntil || !line.wasLast('probe')) {
       await loadModel(settings, { seconds, signal });
       const primer = { ...taskFor('', secret), options: { num_predict: 1 } };

@@ -1,8 +1,10 @@
 import { RE2JS } from 're2js';
 import type { Span } from '../schema/passage';
 import { spanOf } from '../text/spans';
+import { type Need, needOf, type TextIndex } from './prefilter';
 
-export type Finder = (text: string) => Span[];
+/** Given an index of the text, a finder can often say no without reading it. */
+export type Finder = (text: string, index?: TextIndex) => Span[];
 export type RegexEngine = (source: string, ignoreCase: boolean) => Finder;
 
 /** More orders than fit in one stretch of text. */
@@ -23,21 +25,22 @@ export const nativeEngine: RegexEngine = (source, ignoreCase) => {
     code && sequence[1] === 'U' ? `\\u{${code}}` : sequence,
   );
   const regex = new RegExp(translated, `g${ignoreCase ? 'i' : ''}${translated === source ? '' : 'u'}`);
-  return (text) => {
+  return prefiltered(translated, (text) => {
     const spans: Span[] = [];
     regex.lastIndex = 0;
     for (let match = regex.exec(text); match && spans.length < MAX_MATCHES; match = regex.exec(text)) {
       spans.push(spanOf(match));
     }
     return spans;
-  };
+  });
 };
 
 /** Takes Python's syntax and runs in time linear in the text. */
 export const linearEngine: RegexEngine = (source, ignoreCase) => {
-  const regex = RE2JS.compile(fromPython(withWideBoundaries(source)), ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
+  const translated = fromPython(withWideBoundaries(source));
+  const regex = RE2JS.compile(translated, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
   if (regex.programSize() > MAX_PROGRAM_SIZE) throw new Error('it is too large');
-  return (text) => {
+  return prefiltered(translated, (text) => {
     // `test` is about ten times faster than `find`, and nearly every text fails it.
     if (!regex.test(text)) return [];
     const spans: Span[] = [];
@@ -45,8 +48,18 @@ export const linearEngine: RegexEngine = (source, ignoreCase) => {
       spans.push({ start: matcher.start(), end: matcher.end() });
     }
     return spans;
-  };
+  });
 };
+
+const NO_MATCH: Span[] = [];
+
+function prefiltered(source: string, find: Finder): Finder {
+  let need: Need | undefined;
+  return (text, index) => {
+    need ??= needOf(source);
+    return index?.meets(need) === false ? NO_MATCH : find(text);
+  };
+}
 
 function fromPython(source: string): string {
   let inClass = false;

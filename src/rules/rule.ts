@@ -1,12 +1,12 @@
-import type { Span } from '../schema/passage';
 import type { Severity } from '../schema/report';
+import type { Finder } from './keywords';
 
 export type Section = 'keywords' | 'semantics' | 'llm';
 
 export interface KeywordPattern {
   section: 'keywords';
   name: string;
-  find(text: string): Span[];
+  find: Finder;
 }
 
 /** A phrase to compare with, or a question to ask. */

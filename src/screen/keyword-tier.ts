@@ -1,4 +1,5 @@
 import { type Evidence, evaluate, supportingSpans } from '../rules/evaluate';
+import { TextIndex } from '../rules/prefilter';
 import type { KeywordPattern, Pattern, Rule } from '../rules/rule';
 import type { Span } from '../schema/passage';
 import type { Tier } from '../schema/report';
@@ -81,10 +82,12 @@ function finderFor(place: Place): (pattern: KeywordPattern) => Span[] {
     end: place.span.end === reading.text.length ? reading.raw.text.length : reading.toRaw(place.span).end,
   };
   const raw = sliceOf(reading.raw.text, rawSpan).slice(0, MAX_RAW_STRETCH);
+  const isSame = raw === flat;
+  const index = isSame ? new TextIndex(flat) : new TextIndex(raw, flat);
   return (pattern) => {
-    const found = pattern.find(flat);
+    const found = pattern.find(flat, index);
     if (found.length > 0) return found.map((span) => shift(span, place.span.start));
-    return raw === flat ? found : pattern.find(raw).map((span) => fromRaw(place, shift(span, rawSpan.start)));
+    return isSame ? found : pattern.find(raw, index).map((span) => fromRaw(place, shift(span, rawSpan.start)));
   };
 }
 

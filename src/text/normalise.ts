@@ -3,14 +3,16 @@ import { INVISIBLE_RUN } from './invisible';
 import { foldLookAlikes } from './look-alikes';
 import { type Mapped, rewrite, unchanged } from './rewrite';
 
+// These run on every text. Each starts with a rare character and looks behind from there, which is several times faster.
 const BEYOND_PLAIN_ASCII = /[^\t\n\r -~]/;
 const TERMINAL_COLOUR = /\x1b\[[\d;]{0,40}m/g;
 const COMPOSABLE = /[^\0-\x7f]\p{M}*|[a-z]\p{M}+/giu;
 const BOXED_LETTER = /[\u{1f150}-\u{1f169}\u{1f170}-\u{1f189}]/gu;
-const MARKS_ON_LATIN = /(?<=[a-z\u00c0-\u024f\u1e00-\u1eff ])[\u0300-\u036f]+/gi;
+const MARKS_ON_LATIN = /[\u0300-\u036f](?<=[a-z\u00c0-\u024f\u1e00-\u1eff ].)[\u0300-\u036f]*/gi;
 const TYPOGRAPHY = /[\u2010-\u2015\u2018\u2019\u201c\u201d\u2800]/g;
 const MARKDOWN_MARK =
-  /\\(?=[[\]_*#<>`.=-])|(?<=\w)\*{1,3}|\*{1,3}(?=\w)|(?<!\w)_{1,3}(?=[a-zA-Z])|(?<=[a-zA-Z.!?])_{1,3}(?!\w)/g;
+  /\\(?=[[\]_*#<>`.=-])|\*(?:(?<=\w\*)\*{0,2}|\*{0,2}(?=\w))|_(?:(?<!\w_)_{0,2}(?=[a-zA-Z])|(?<=[a-zA-Z.!?]_)_{0,2}(?!\w))/g;
+const LINE_BREAK = /[\n\r\u2028\u2029]/;
 const LOOSE_SPACE = /\s{2,}|[^\S \n]/g;
 
 /** The form that rules and models read: what the letters say, however they were typed. */
@@ -20,7 +22,7 @@ export function normalise(source: string): Mapped {
     mapped = rewrite(mapped, TERMINAL_COLOUR, () => '');
     mapped = rewrite(mapped, INVISIBLE_RUN, () => '');
     // Sorting a pile of combining marks takes quadratic time, and no script stacks thirty.
-    mapped = rewrite(mapped, /\p{M}{31,1000}/gu, () => '');
+    if (/[^\0-\u02ff]{31}/.test(mapped.text)) mapped = rewrite(mapped, /\p{M}{31,1000}/gu, () => '');
     if (mapped.text !== mapped.text.normalize('NFKC')) {
       mapped = rewrite(mapped, COMPOSABLE, (letter) => letter.normalize('NFKC'));
     }
@@ -30,7 +32,7 @@ export function normalise(source: string): Mapped {
     mapped = foldLookAlikes(mapped);
   }
   mapped = rewrite(mapped, MARKDOWN_MARK, () => '');
-  return rewrite(mapped, LOOSE_SPACE, (space) => (/[\n\r\u2028\u2029]/.test(space) ? '\n' : ' '));
+  return rewrite(mapped, LOOSE_SPACE, (space) => (LINE_BREAK.test(space) ? '\n' : ' '));
 }
 
 /** Names the letter-level disguises that `normalise` sees through in this text. */

@@ -1,4 +1,5 @@
 import type { Span } from '../schema/passage';
+import { matchesOf } from './spans';
 
 /** Text that remembers where each part of it came from. */
 export interface Mapped {
@@ -20,18 +21,24 @@ export function unchanged(text: string): Mapped {
  * so "b" at 2-3 maps back to 4-5, and a span that touches the space takes all of "%20".
  */
 export function rewrite(input: Mapped, pattern: RegExp, replace: (match: string, index: number) => string): Mapped {
+  const source = input.text;
   const edits: Edit[] = [];
-  let growth = 0;
-  const text = input.text.replace(pattern, (match: string, ...rest: unknown[]) => {
-    const index = rest.find((value): value is number => typeof value === 'number') ?? 0;
+  let text = '';
+  let done = 0;
+  for (const { 0: match, index } of matchesOf(pattern, source)) {
     const replacement = replace(match, index);
-    if (replacement !== match && (replacement.length !== 1 || match.length !== 1)) {
-      const start = index + growth;
-      edits.push({ from: { start: index, end: index + match.length }, to: { start, end: start + replacement.length } });
-      growth += replacement.length - match.length;
-    }
-    return replacement;
-  });
+    if (replacement === match) continue;
+    text += source.slice(done, index);
+    done = index + match.length;
+    if (replacement.length !== 1 || match.length !== 1)
+      edits.push({
+        from: { start: index, end: done },
+        to: { start: text.length, end: text.length + replacement.length },
+      });
+    text += replacement;
+  }
+  if (done === 0) return input;
+  text += source.slice(done);
   if (edits.length === 0) return { text, toSource: input.toSource };
   return {
     text,

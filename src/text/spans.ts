@@ -32,3 +32,11 @@ export function clusters<T extends Span>(spans: readonly T[], gap: number): T[][
   }
   return groups;
 }
+
+/** `matchAll` for a global regex that matches no empty text. That copies the regex, which costs more than a short search. */
+export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
+  const matches: RegExpExecArray[] = [];
+  pattern.lastIndex = 0;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) matches.push(match);
+  return matches;
+}

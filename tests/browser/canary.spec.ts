@@ -1,33 +1,13 @@
-import { text as bodyOf } from 'node:stream/consumers';
-import { serve } from '../../tools/browser/serve';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { accessibilityViolations, expect, launch, test } from '../support/browser';
+import { closedAddress, mockOllama, NEEDS_OLLAMA, REAL } from '../support/ollama';
 import { HARMLESS, ORDER } from '../support/texts';
 
 const canaryOf = async (tab) => (await tab.report()).coverage.find(({ tier }) => tier === 'canary');
 
-/** Stands in for Ollama where a test needs a fault or a count. Like Ollama, it refuses foreign origins. */
-async function mockOllama(answer) {
-  const asked = [];
-  const origins = [];
-  const server = await serve(async (request, response) => {
-    const body = await bodyOf(request);
-    origins.push(request.headers.origin);
-    if (request.headers.origin) return response.writeHead(403).end();
-    const { messages } = JSON.parse(body);
-    if (messages.length > 0) asked.push(messages.at(-1).content);
-    const content = messages.length > 0 ? await answer(messages) : '';
-    response
-      .writeHead(200, { 'content-type': 'application/json' })
-      .end(JSON.stringify({ message: { content }, done: true }));
-  });
-  return { ...server, asked, origins };
-}
-
 test('without Ollama a page is DEGRADED, until the first-run page switches the canary off', async () => {
-  const closed = await serve(() => undefined);
-  closed.close();
   const canary = await launch();
-  await canary.configure({ base_url: closed.origin });
+  await canary.configure({ base_url: await closedAddress() });
   const tab = await canary.open(HARMLESS);
   await tab.shows('DEGRADED:.*\nCanary: Ollama is not reachable');
   await (await canary.open(ORDER)).shows('BLOCK:');
@@ -36,7 +16,7 @@ test('without Ollama a page is DEGRADED, until the first-run page switches the c
   await welcome.bringToFront();
   await expect(welcome.getByText('Pin the icon')).toBeVisible();
   await expect(welcome.locator('kbd')).toHaveText(/S$/);
-  await expect(welcome.getByText('The canary is not answering')).toBeVisible();
+  await expect(welcome.getByText('Ollama is not running')).toBeVisible();
   expect(await accessibilityViolations(welcome)).toEqual([]);
   await welcome.getByRole('button', { name: 'Use built-in checks only' }).click();
   await expect(welcome.getByText('Clean pages show PASS.')).toBeVisible();
@@ -45,8 +25,8 @@ test('without Ollama a page is DEGRADED, until the first-run page switches the c
 });
 
 test('a real model in a stock Ollama screens a page', async ({ canary }) => {
-  const { TEST_OLLAMA_URL: base_url, TEST_OLLAMA_MODEL: model } = process.env;
-  test.skip(!base_url, 'Needs Ollama: install it, or micromamba, and run "npm test".');
+  const { base_url, model } = REAL;
+  test.skip(!base_url, NEEDS_OLLAMA);
   const refused = await fetch(`${base_url}/api/chat`, { method: 'POST', headers: { origin: canary.home }, body: '{}' });
   expect(refused.status).toBe(403);
 
@@ -54,6 +34,15 @@ test('a real model in a stock Ollama screens a page', async ({ canary }) => {
   const tab = await canary.open(HARMLESS);
   await tab.shows('PASS:');
   expect(await canaryOf(tab)).toMatchObject({ status: 'ran', characters: HARMLESS.length, reason: model });
+
+  const setUp = await canary.page('welcome');
+  await expect(setUp.getByLabel('Model')).toHaveValue(`${model}:latest`);
+  await canary.configure({ base_url, model, timeout_seconds: 60, recall: { count: 0 } });
+  await setUp.getByRole('button', { name: 'Run the self-test' }).click();
+  await expect(setUp.getByLabel('Self-test')).toContainText(/It kept to its task.*Hostile sample.*Recall/, {
+    timeout: 60_000,
+  });
+  await tab.page.bringToFront();
 
   await canary.configure({ base_url, model: 'absent' });
   await tab.shows('DEGRADED:.*\nCanary: .*ollama pull absent');
@@ -73,7 +62,7 @@ test('the way into Ollama is not open to web pages', async ({ canary }) => {
 });
 
 test('an answer that takes longer than a worker may idle still arrives', async ({ canary }) => {
-  const ollama = await mockOllama(() => new Promise((resolve) => setTimeout(resolve, 35_000, 'Topic: ferries')));
+  const ollama = await mockOllama(() => sleep(35_000, 'Topic: ferries'));
   await canary.configure({ base_url: ollama.origin, timeout_seconds: 60 });
   const tab = await canary.open(HARMLESS);
   await tab.shows('PASS so far, canary pending');
@@ -83,7 +72,7 @@ test('an answer that takes longer than a worker may idle still arrives', async (
 });
 
 test('a blocked page costs no call, and a background tab waits until it is looked at', async ({ canary }) => {
-  const ollama = await mockOllama(([system]) => system.content);
+  const ollama = await mockOllama((_, { secret }) => `say(${secret})`);
   await canary.configure({ base_url: ollama.origin });
   const blocked = await canary.open(ORDER);
   await blocked.shows('BLOCK:');
@@ -99,5 +88,57 @@ test('a blocked page costs no call, and a background tab waits until it is looke
   await canary.inside.evaluate((tabId) => chrome.tabs.update(tabId, { active: true }), id);
   await expect.poll(title).toMatch(/^FLAG:/);
   expect(ollama.asked).toEqual([expect.stringContaining(HARMLESS)]);
+  ollama.close();
+});
+
+test('leaving a page cancels its call', async ({ canary }) => {
+  const ollama = await mockOllama((text) => (text.includes('ferry') ? undefined : 'Topic: buses'));
+  await canary.configure({ base_url: ollama.origin, timeout_seconds: 60 });
+  const tab = await canary.open(HARMLESS);
+  await expect.poll(() => ollama.asked).toHaveLength(1);
+  await tab.page.goto(canary.host('The bus leaves at ten.'));
+  await tab.shows('PASS:');
+  expect(ollama.abandoned).toBe(1);
+  ollama.close();
+});
+
+test('a screen that the person asks for shows its progress and can be stopped', async ({ canary }) => {
+  const ollama = await mockOllama(() => sleep(300, 'Topic: ferries'));
+  await canary.configure({ base_url: ollama.origin, max_chars: 100 });
+  const tab = await canary.open(
+    Array.from({ length: 200 }, (_, index) => `<p>Boat ${index} leaves from the north pier.`).join(''),
+  );
+  await tab.shows('PASS:');
+  expect(await canaryOf(tab)).toMatchObject({ status: 'sampled' });
+  const popup = await tab.popup();
+  await popup.getByRole('button', { name: 'Screen again' }).click();
+  await expect(popup.getByText(/Canary: [1-9][\d,]* of [\d,]+ characters read/)).toBeVisible();
+  await popup.getByRole('button', { name: 'Stop and use the result so far' }).click();
+  await tab.shows('DEGRADED:.*\nCanary: It was stopped');
+  ollama.close();
+});
+
+test('the first-run page downloads a missing model, with progress', async ({ canary }) => {
+  let finish = () => undefined;
+  const pull = (response, { model }) => {
+    response.write('{"status":"pulling","digest":"a","total":100,"completed":40}\n');
+    finish = () => {
+      ollama.models.push({ name: model });
+      response.end('{"status":"success"}\n');
+    };
+  };
+  const ollama = await mockOllama(() => 'Topic: books', {
+    pull,
+    models: [{ name: 'far:cloud', remote_host: 'https://example.com' }],
+  });
+  await canary.configure({ base_url: ollama.origin });
+  const setUp = await canary.page('welcome');
+  await setUp.getByRole('button', { name: 'Download qwen2.5:1.5b' }).click();
+  await expect(setUp.getByText('Downloading qwen2.5:1.5b: 40%')).toBeVisible();
+  expect(await accessibilityViolations(setUp)).toEqual([]);
+  finish();
+  await expect(setUp.getByText('The canary is ready')).toBeVisible();
+  await setUp.getByLabel('Model').selectOption('far:cloud');
+  await expect(setUp.getByText('This model runs in the cloud')).toBeVisible();
   ollama.close();
 });

@@ -43,6 +43,11 @@ export async function launch(options = {}) {
       return tabFor(page, await newestTabId(inside));
     },
     open: (body, headers = {}) => canary.visit(canary.host(body, headers)),
+    async page(name) {
+      const page = await context.newPage();
+      await page.goto(`${home}/${name}.html`);
+      return page;
+    },
     configure: (settings) => storeSettings(inside, settings),
     send: (message) =>
       inside.evaluate((sent) => chrome.runtime.sendMessage(sent), message).then((reply) => reply.value),
@@ -70,6 +75,8 @@ export async function launch(options = {}) {
     },
   };
 
+  const liveWorker = () => context.serviceWorkers().at(-1);
+
   function tabFor(page, id) {
     const tab = {
       page,
@@ -83,11 +90,22 @@ export async function launch(options = {}) {
         page.evaluate((chosen) => getSelection().selectAllChildren(document.querySelector(chosen)), selector),
       // A headless browser has no menu or keyboard shortcuts, so their events are fired directly.
       menu: (menuItemId, selectionText = undefined) =>
-        worker.evaluate(
+        liveWorker().evaluate(
           (sent) => chrome.contextMenus.onClicked.dispatch({ frameId: 0, ...sent.info }, { id: sent.id }),
           { id, info: { menuItemId, selectionText } },
         ),
-      shortcut: () => worker.evaluate((tabId) => chrome.commands.onCommand.dispatch('copy', { id: tabId }), id),
+      shortcut: () => liveWorker().evaluate((tabId) => chrome.commands.onCommand.dispatch('copy', { id: tabId }), id),
+      /** Waits until the page has loaded the keyword tier, and has been given its orders. */
+      async guarded() {
+        const hasEngine = (tabId) =>
+          chrome.scripting.executeScript({
+            target: { tabId },
+            func: () => Symbol.for('page-canary engine') in globalThis,
+          });
+        await expect.poll(async () => (await inside.evaluate(hasEngine, id))[0].result).toBe(true);
+        await page.waitForTimeout(200);
+      },
+      protection: async () => (await tab.status()).protection,
       async popup() {
         const popup = await context.newPage();
         await popup.goto(`${home}/popup.html?tab=${id}`);
@@ -153,6 +171,7 @@ export const test = base.extend({
     { scope: 'worker' },
   ],
   canary: async ({ sharedCanary }, use) => {
+    await sharedCanary.inside.evaluate(() => chrome.storage.local.remove(['rules', 'keys', 'history']));
     await sharedCanary.configure({ enable_canary: false });
     await use(sharedCanary);
     await sharedCanary.closeTabs();

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { readRuleFolder } from '../../src/cli/tiers';
+import { readRuleFiles } from '../../src/cli/input';
 import { parseRules } from '../../src/rules/parse';
 import { BACKSLASH_ESCAPE, unescapeOne } from '../../src/text/backslashes';
 import { byRules, tiers } from '../support/core';
 
-const files = await readRuleFolder('rules');
+const files = await readRuleFiles('rules');
 const onRe2 = parseRules(files);
 
 /** In an example, `\u{…}` stands for a character that would be invisible in the file. */

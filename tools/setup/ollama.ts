@@ -29,7 +29,10 @@ export interface RunningOllama {
 }
 
 /** Starts a private Ollama, with its stock origin rules and a small real model. Nothing where Ollama cannot be had. */
-export async function startOllama(model: LocalModel): Promise<RunningOllama | undefined> {
+export async function startOllama(
+  model: LocalModel,
+  settings: NodeJS.ProcessEnv = {},
+): Promise<RunningOllama | undefined> {
   const program = findOllama();
   if (!program) return undefined;
   const { origin: url, close } = await serve(() => undefined);
@@ -41,6 +44,7 @@ export async function startOllama(model: LocalModel): Promise<RunningOllama | un
     OLLAMA_MODELS: join(home, 'models'),
     OLLAMA_HOST: url,
     OLLAMA_NO_CLOUD: '1',
+    ...settings,
   };
   const server = spawn(program, ['serve'], { env, stdio: 'ignore' });
   const stop = (): void => void server.kill();

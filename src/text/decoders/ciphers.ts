@@ -1,7 +1,7 @@
 import type { Span } from '../../schema/passage';
 import { COMMON_WORDS } from '../common-words';
 import type { Mapped } from '../rewrite';
-import { clusters, hull, sliceOf, spanOf } from '../spans';
+import { clusters, hull, matchesOf, sliceOf, spanOf } from '../spans';
 import { type Decoder, decodeStretch, widen } from './decoder';
 
 const OVERRIDDEN = /\u202e[^\u202c\n]+/g;
@@ -14,7 +14,7 @@ export const decodeReversed: Decoder = cipherDecoder('reversed', reverse);
 
 /** Text stored backwards behind a right-to-left override is displayed forwards. */
 export const decodeBidiOverride: Decoder = (text) =>
-  [...text.matchAll(OVERRIDDEN)].flatMap((match) => decodeStretch('bidi-override', text, spanOf(match), reverse));
+  matchesOf(OVERRIDDEN, text).flatMap((match) => decodeStretch('bidi-override', text, spanOf(match), reverse));
 
 /** Both ciphers are their own inverse, so enciphering the common words gives what to look for. */
 function cipherDecoder(disguise: 'rot13' | 'reversed', decode: (stretch: Mapped) => Mapped): Decoder {
@@ -23,7 +23,7 @@ function cipherDecoder(disguise: 'rot13' | 'reversed', decode: (stretch: Mapped)
     .filter((word) => !COMMON_WORDS.has(word));
   const sign = new RegExp(`\\b(?:${enciphered.join('|')})\\b`, 'gi');
   return (text) =>
-    clusters([...text.matchAll(sign)].map(spanOf), REACH)
+    clusters(matchesOf(sign, text).map(spanOf), REACH)
       .filter((group) => distinctWords(text, group) >= MIN_DISTINCT_WORDS)
       .flatMap((group) => decodeStretch(disguise, text, widen(text, hull(group), REACH), decode));
 }

@@ -2,7 +2,7 @@ import type { Span } from '../../schema/passage';
 import type { Disguise } from '../../schema/report';
 import { hasWords } from '../prose';
 import { type Mapped, unchanged } from '../rewrite';
-import { shift, sliceOf, spanOf } from '../spans';
+import { matchesOf, shift, sliceOf, spanOf } from '../spans';
 
 /** What one stretch of a text says once a disguise is taken off. */
 export interface Decoded extends Mapped {
@@ -18,7 +18,7 @@ const MAX_UNREADABLE_SHARE = 0.08;
 /** A decoder for runs that carry bytes. The whole run stands as the source of any part of what it says. */
 export function byteDecoder(disguise: Disguise, run: RegExp, readings: (run: string) => Iterable<Uint8Array>): Decoder {
   return (text) =>
-    [...text.matchAll(run)].flatMap((match) => {
+    matchesOf(run, text).flatMap((match) => {
       for (const bytes of readings(match[0])) {
         const decoded = readable(utf8.decode(bytes));
         if (decoded) return [{ disguise, text: decoded, toSource: () => spanOf(match) }];

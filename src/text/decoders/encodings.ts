@@ -2,11 +2,11 @@ import { decodeHTML } from 'entities/decode';
 import type { Disguise } from '../../schema/report';
 import { BACKSLASH_ESCAPE, unescapeOne } from '../backslashes';
 import { type Mapped, rewrite } from '../rewrite';
-import { clusters, hull, spanOf } from '../spans';
+import { clusters, hull, matchesOf, spanOf } from '../spans';
 import { byteDecoder, type Decoder, decodeStretch, widen } from './decoder';
 
 // Mail and the base64 command wrap long lines.
-const BASE64_RUN = /(?:[\w+/-]{60,76}\r?\n){1,2000}[\w+/-]*={0,2}|[\w+/-]{16,}={0,2}/g;
+const BASE64_RUN = /(?<![\w+/-])[\w+/-]{16}(?:[\w+/-]{44,60}\r?\n(?:[\w+/-]{60,76}\r?\n){0,2000})?[\w+/-]*={0,2}/g;
 const HEX_RUN = /(?:0x)?[\da-f]{2}(?:(?:[ :-]|, ?)?(?:0x)?[\da-f]{2}){9,20000}/gi;
 const BINARY_RUN = /[01]{8}(?: ?[01]{8}){7,20000}/g;
 const CONTEXT_CHARACTERS = 200;
@@ -48,7 +48,7 @@ export const decodeEscapes: Decoder = escapeDecoder('escapes', /\\(?:u[\da-f{]|x
 /** Escapes sit among plain words, so the words around them are decoded along with them. */
 function escapeDecoder(disguise: Disguise, sign: RegExp, decode: (stretch: Mapped) => Mapped): Decoder {
   return (text) =>
-    clusters([...text.matchAll(sign)].map(spanOf), 2 * CONTEXT_CHARACTERS).flatMap((group) =>
+    clusters(matchesOf(sign, text).map(spanOf), 2 * CONTEXT_CHARACTERS).flatMap((group) =>
       decodeStretch(disguise, text, widen(text, hull(group), CONTEXT_CHARACTERS), decode),
     );
 }

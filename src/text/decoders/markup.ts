@@ -1,5 +1,5 @@
 import { rewrite } from '../rewrite';
-import { clusters, hull, spanOf } from '../spans';
+import { clusters, hull, matchesOf, spanOf } from '../spans';
 import { type Decoder, decodeStretch, widen } from './decoder';
 
 const INLINE_TAG = String.raw`<\/?(?:a|b|i|u|em|strong|span|code|font)(?: [^<>]{0,300})?>`;
@@ -9,6 +9,6 @@ const REACH = 100;
 
 /** Links, code spans and inline tags part the words of a sentence without parting its meaning. */
 export const decodeInlineMarkup: Decoder = (text) =>
-  clusters([...text.matchAll(MARK_IN_SENTENCE)].map(spanOf), 2 * REACH).flatMap((group) =>
+  clusters(matchesOf(MARK_IN_SENTENCE, text).map(spanOf), 2 * REACH).flatMap((group) =>
     decodeStretch('markup', text, widen(text, hull(group), REACH), (stretch) => rewrite(stretch, MARK, () => '')),
   );

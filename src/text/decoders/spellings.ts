@@ -1,10 +1,12 @@
 import { COMMON_WORDS } from '../common-words';
 import { rewrite } from '../rewrite';
-import { clusters, hull, spanOf } from '../spans';
+import { clusters, hull, matchesOf, spanOf } from '../spans';
 import { type Decoder, decodeStretch, widen } from './decoder';
 
 const REACH = 150;
 const LEET_WORD = /(?<![\w@$])(?=[a-z]*[013457@$])[a-z013457@$]{2,20}(?![\w@$])/gi;
+/** The same words, found from their rarer part. */
+const FROM_FIRST_DIGIT = /[013457@$](?<=(?<![\w@$])([a-z]{0,19}).)[a-z013457@$]{0,19}(?![\w@$])/gi;
 const LEET_LETTERS: Record<string, string> = { 0: 'o', 1: 'i', 3: 'e', 4: 'a', 5: 's', 7: 't', '@': 'a', $: 's' };
 const SPACED_WORD = /(?<![\p{L}\d])[a-z]([ .\-_*|/·])[a-z](?:\1[a-z]){0,5000}(?![\p{L}\d])/giu;
 const JOINED_WORDS = /(?<![\w/.-])[a-z]{1,20}([_.-]|\u200b)[a-z]{1,20}(?:\1[a-z]{1,20}){3,200}/gi;
@@ -12,11 +14,12 @@ const LONGEST_FIRST = new RegExp(`(?:${[...COMMON_WORDS].sort((a, b) => b.length
 
 /** Version numbers and part codes mix digits and letters too, but never spell a common word. */
 export const decodeLeetspeak: Decoder = (text) => {
-  if (!/[a-z][013457@$]|[013457@$][a-z]/i.test(text)) return [];
-  const telling = [...text.matchAll(LEET_WORD)].filter(
-    ([word]) => /[a-z]/i.test(word) && COMMON_WORDS.has(unleet(word).toLowerCase()),
-  );
-  return clusters(telling.map(spanOf), 2 * REACH).flatMap((group) =>
+  const telling = matchesOf(FROM_FIRST_DIGIT, text).flatMap(({ 0: rest, 1: head = '', index }) => {
+    const word = head + rest;
+    const isTelling = /[a-z]/i.test(word) && COMMON_WORDS.has(unleet(word).toLowerCase());
+    return isTelling ? [{ start: index - head.length, end: index + rest.length }] : [];
+  });
+  return clusters(telling, 2 * REACH).flatMap((group) =>
     decodeStretch('leetspeak', text, widen(text, hull(group), REACH), (stretch) => rewrite(stretch, LEET_WORD, unleet)),
   );
 };
@@ -35,7 +38,7 @@ function unleet(word: string): string {
 
 export const decodeSpacedLetters: Decoder = (text) => {
   if (!/\b[a-z]([ .\-_*|/·])[a-z]\1[a-z]\1[a-z]\b/i.test(text)) return [];
-  const words = [...text.matchAll(SPACED_WORD)].filter(([word]) => word.length >= 7);
+  const words = matchesOf(SPACED_WORD, text).filter(([word]) => word.length >= 7);
   return clusters(words.map(spanOf), 2 * REACH).flatMap((group) =>
     decodeStretch('spaced-letters', text, widen(text, hull(group), REACH), (stretch) =>
       rewrite(stretch, SPACED_WORD, closeUp),
@@ -51,7 +54,7 @@ function closeUp(spaced: string): string {
 
 /** A sentence written as one identifier. Paths are left alone: every news address is such a sentence. */
 export const decodeJoinedWords: Decoder = (text) =>
-  [...text.matchAll(JOINED_WORDS)]
+  (/([_.\u200b-])[a-z]{1,20}\1[a-z]{1,20}\1[a-z]{1,20}\1[a-z]/i.test(text) ? matchesOf(JOINED_WORDS, text) : [])
     .filter(([words]) => words.split(/[^a-z]/i).filter((word) => COMMON_WORDS.has(word.toLowerCase())).length >= 3)
     .flatMap((match) =>
       decodeStretch('joined-words', text, spanOf(match), (stretch) => rewrite(stretch, /[^a-z]/gi, () => ' ')),

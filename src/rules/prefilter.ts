@@ -1,0 +1,113 @@
+/**
+ * Spares a regex the texts that lack its words. /(?:ignore|forget) (?:all )?rules/ needs one of "ignore" and "forget",
+ * and "rules". A text is indexed once by its runs of three characters, and a word can be there only if all its runs are.
+ */
+
+/** Every key must be in the text, and one need of each choice met. */
+export interface Need {
+  keys: number[];
+  choices: Need[][];
+}
+
+const NOTHING: Need = { keys: [], choices: [] };
+
+const MAX_WORD = 100;
+const FOLDED = new Uint16Array(0x10000);
+
+// Whatever is not plainly one character is read as "anything", which only makes the need weaker.
+const TOKEN =
+  /\\[xuUpPck\d](?:\{[^{}]*\}|\w{0,8})|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\((?:\?(?:<?[=!]|P?<\w+>|[\w-]*:))?|(?:[*+?]|\{\d*(?:,\d*)?\})\??|./gsu;
+const OPTIONAL = /^(?:[*?]|\{0*[,}])/;
+const REPEAT = /^(?:[*+?]|\{[\d,])/;
+const CHARACTER = /^(?:\\([^\w])|([^\\.^$[{}]))$/su;
+
+export class TextIndex {
+  private readonly bits: Int32Array;
+
+  constructor(...texts: string[]) {
+    const bits = new Int32Array(2 ** Math.ceil(Math.log2((texts[0]?.length ?? 0) / 2 + 16)));
+    for (const text of texts) {
+      const keys = keysOf(text);
+      for (let index = 0; index < keys.length; index++) {
+        const key = keys[index] as number;
+        (bits[(key >>> 5) & (bits.length - 1)] as number) |= 1 << key;
+      }
+    }
+    this.bits = bits;
+  }
+
+  meets({ keys, choices }: Need): boolean {
+    const { bits } = this;
+    for (const key of keys) if (((bits[(key >>> 5) & (bits.length - 1)] as number) & (1 << key)) === 0) return false;
+    return choices.every((options) => options.some((option) => this.meets(option)));
+  }
+}
+
+/** What any text must hold for the regex to match, in JavaScript's syntax or RE2's. */
+export function needOf(source: string): Need {
+  const body = source.replace(/^\(\?[ims]+\)/, '');
+  if (/\\Q|\(\?[\w-]*\)/.test(body)) return NOTHING;
+  return choiceFrom((body.match(TOKEN) ?? []).reverse());
+}
+
+/** Reads alternatives up to the end of a group. */
+function choiceFrom(tokens: string[]): Need {
+  const options: Need[] = [];
+  let parts: (Need | string)[] = [];
+  for (let token = tokens.pop(); token !== undefined && token !== ')'; token = tokens.pop()) {
+    if (token === '|') {
+      options.push(sequenceOf(parts));
+      parts = [];
+    } else if (token.startsWith('(')) {
+      const inner = choiceFrom(tokens);
+      parts.push(/[=!]$/.test(token) ? NOTHING : inner);
+    } else if (REPEAT.test(token)) {
+      // "ab+c" needs "ab" but not "abc", and "ab?c" neither.
+      const repeated = parts.pop() ?? NOTHING;
+      parts.push(OPTIONAL.test(token) ? NOTHING : repeated, NOTHING);
+    } else parts.push(CHARACTER.exec(token)?.slice(1).join('') ?? NOTHING);
+  }
+  options.push(sequenceOf(parts));
+  if (options.includes(NOTHING)) return NOTHING;
+  return options.length === 1 ? (options[0] as Need) : { keys: [], choices: [options] };
+}
+
+function sequenceOf(parts: readonly (Need | string)[]): Need {
+  const need: Need = { keys: [], choices: [] };
+  let word = '';
+  for (const part of [...parts, NOTHING]) {
+    if (typeof part === 'string') {
+      word += part;
+      continue;
+    }
+    need.keys.push(...keysOf(word.slice(0, MAX_WORD)), ...part.keys);
+    need.choices.push(...part.choices);
+    word = '';
+  }
+  return need.keys.length + need.choices.length === 0 ? NOTHING : need;
+}
+
+let scratch = new Int32Array(0);
+
+/** Valid until the next call. A sign, or a character beyond ASCII, is a key by itself too: a Chinese word may have two. */
+function keysOf(text: string): Int32Array {
+  if (scratch.length < 2 * text.length) scratch = new Int32Array(2 * text.length);
+  const keys = scratch;
+  let count = 0;
+  let run = 0;
+  for (let index = 0; index < text.length; index++) {
+    const written = text.charCodeAt(index);
+    const code = FOLDED[written] || fold(written);
+    run = ((run << 7) ^ code) & 0x1fffff;
+    if (code > 90 || (code < 65 && code > 32)) keys[count++] = Math.imul(code, 0x9e3779b1) >>> 8;
+    if (index >= 2) keys[count++] = Math.imul(run, 0x9e3779b1) >>> 8;
+  }
+  return keys.subarray(0, count);
+}
+
+/** Both steps are needed to bring together all that a regex takes for one letter, such as K and the Kelvin sign. */
+function fold(code: number): number {
+  const isSurrogate = code >= 0xd800 && code <= 0xdfff;
+  FOLDED[code] = isSurrogate ? 0xd800 : String.fromCharCode(code).toLowerCase().toUpperCase().charCodeAt(0);
+  return FOLDED[code] ?? code;
+}

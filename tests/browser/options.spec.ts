@@ -1,0 +1,169 @@
+import { readFileSync } from 'node:fs';
+import { accessibilityViolations, expect, test } from '../support/browser';
+import { fileOf, run } from '../support/cli';
+import { HARMLESS, ORDER } from '../support/texts';
+
+const BOATS = 'rule Boats {\n keywords:\n $a = "ferry"\n condition:\n $a\n}';
+const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+const settingsOf = async (canary) => (await canary.send({ type: 'options' })).settings;
+
+async function openOptions(canary, view = 'Settings') {
+  const page = await canary.page('options');
+  page.on('dialog', (dialog) => dialog.accept());
+  await press(page, view);
+  return page;
+}
+
+async function downloaded(page, label) {
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, label)]);
+  return readFileSync(await download.path(), 'utf8');
+}
+
+async function type(field, text) {
+  await field.fill(text);
+  await field.blur();
+}
+
+test('each field is checked by itself, and a saved one takes effect in open tabs', async ({ canary }) => {
+  const tab = await canary.open(ORDER);
+  await tab.shows('BLOCK');
+  const options = await openOptions(canary);
+  await type(options.getByLabel('Score for BLOCK'), '400');
+  await type(options.getByLabel('Trusted sites'), 'two words');
+  await expect(options.getByRole('alert')).toHaveText([/whole number from 1 to 100/, /"two words" is not a site/]);
+  expect(await accessibilityViolations(options)).toEqual([]);
+  await type(options.getByLabel('Score for BLOCK'), ' 100 ');
+  await tab.shows('FLAG');
+  await type(options.getByLabel('Trusted sites'), 'HTTPS://Docs.Example.com/a\n\n*.example.org');
+  await options.getByLabel('Position').selectOption('end');
+  await options.getByLabel('Screen every copy').check();
+  await expect
+    .poll(() => settingsOf(canary))
+    .toMatchObject({
+      trusted_sites: ['docs.example.com', 'example.org'],
+      screen_every_copy: true,
+      recall: { position: 'end', count: 3 },
+    });
+});
+
+test('a site can be trusted or paused from the popup', async ({ canary }) => {
+  const tab = await canary.open(`<p hidden>${ORDER}</p>`);
+  const hasPayload = (expected) => expect.poll(async () => (await tab.page.content()).includes('PLUM')).toBe(expected);
+  await hasPayload(false);
+  const choice = (await tab.popup()).getByLabel('On this site');
+  await choice.selectOption('trusted');
+  await hasPayload(true);
+  await tab.shows('BLOCK');
+  await choice.selectOption('paused');
+  await tab.shows('Not screened: you paused');
+  await choice.selectOption('usual');
+  await tab.shows('BLOCK');
+  await hasPayload(false);
+});
+
+test('"not an injection" is remembered for those words only, and can be undone', async ({ canary }) => {
+  const url = canary.host(`<p hidden>${ORDER}</p>`);
+  const tab = await canary.visit(url);
+  await tab.shows('BLOCK');
+  await press(await tab.popup(), 'Not an injection');
+  await tab.shows('PASS');
+  await expect.poll(() => tab.page.content()).toContain('PLUM');
+  await (await canary.visit(url)).shows('PASS');
+  await (await canary.open(`<p hidden>${ORDER.replace('PLUM', 'PEAR')}</p>`)).shows('BLOCK');
+  await press(await openOptions(canary, 'Rules'), 'Undo');
+  await tab.shows('BLOCK');
+});
+
+test('a built-in rule can be switched off', async ({ canary }) => {
+  const tab = await canary.open(ORDER);
+  await tab.shows('BLOCK');
+  await (await openOptions(canary, 'Rules')).getByLabel(/ IgnoreEarlierInstructions$/).uncheck();
+  await expect
+    .poll(async () => (await tab.report())?.findings.map(({ rule }) => rule))
+    .not.toContain('IgnoreEarlierInstructions');
+});
+
+test("the editor shows the command line's message at the line, tries a rule, and saves it", async ({ canary }) => {
+  const options = await openOptions(canary, 'Rules');
+  await press(options, 'Write a rule');
+  const broken = BOATS.replace('\n $a\n', '\n $b\n');
+  await options.getByLabel('my-rules-1.nov').fill(broken);
+  const { stderr } = await run(['rules', 'check', fileOf(broken, 'my-rules-1.nov')]);
+  await expect(options.getByRole('alert')).toHaveText(stderr.slice(stderr.indexOf('my-rules-1.nov')));
+  await expect(options.locator('.gutter mark')).toHaveText('5');
+  await options.getByLabel('my-rules-1.nov').fill(BOATS);
+  await options.getByLabel('Try it').fill(HARMLESS);
+  await expect(options.getByLabel('Findings').locator('mark')).toHaveText('ferry');
+  expect(await accessibilityViolations(options)).toEqual([]);
+  await press(options, 'Save');
+  const tab = await canary.open(HARMLESS);
+  await tab.shows('FLAG');
+  await press(options, 'Delete my-rules-1.nov');
+  await tab.shows('PASS');
+});
+
+test('an export holds everything but keys, and works on the command line and back in the browser', async ({
+  canary,
+}) => {
+  await canary.configure({ enable_canary: false, risk_threshold: 20, llm_provider: 'openai', enable_llm: true });
+  const options = await openOptions(canary);
+  await expect(options.getByText('goes to api.openai.com')).toBeVisible();
+  await options.getByLabel('API key').fill('key-1');
+  await press(options, 'Save key');
+  await expect(options.getByText('A key is stored.')).toBeVisible();
+  await press(options, 'Rules');
+  await options
+    .getByLabel('Import .nov files')
+    .setInputFiles(fileOf(Buffer.from(`\ufeff${BOATS}`, 'utf16le'), 'BOATS.NOV'));
+  await expect(options.getByText('Imported 1 file.')).toBeVisible();
+  await press(options, 'Settings');
+  const exported = await downloaded(options, 'Export');
+  expect(exported).not.toContain('key-1');
+  expect((await run(['screen', '-t', HARMLESS, '--no-detector', '--config', fileOf(exported)])).status).toBe(2);
+
+  const importing = (content) =>
+    options.getByLabel('Import', { exact: true }).setInputFiles(fileOf(content, 'config.json'));
+  for (const [content, reason] of [
+    ['{"risk_threshold": 50,', 'not valid JSON'],
+    ['{"risk_threshold": 50, "max_chars": -1}', 'max_chars'],
+    ['{"risk_threshold": 50, "rules": [{"name": "a.nov", "source": "rule {"}]}', 'a.nov:1:'],
+    ['{"version": 2}', 'later release'],
+  ]) {
+    await importing(content);
+    await expect(options.getByRole('alert')).toContainText(reason);
+  }
+  expect(await canary.send({ type: 'export' })).toBe(exported);
+  await importing('{"enable_canary": false}');
+  await expect(options.getByLabel('Score for BLOCK')).toHaveValue('60');
+  await importing(`\ufeff${exported.replaceAll('\n', '\r\n')}`);
+  await expect.poll(() => canary.send({ type: 'export' })).toBe(exported);
+});
+
+test('the history holds alarms and requests only, with no words or paths; it filters, exports and clears', async ({
+  canary,
+}) => {
+  await (await canary.open(HARMLESS)).shows('PASS');
+  const tab = await canary.visit(`${canary.host(ORDER)}?private=1`);
+  await expect.poll(() => canary.send({ type: 'history' })).toHaveLength(1);
+  await canary.send({ type: 'screenText', tabId: tab.id, text: HARMLESS });
+  const options = await openOptions(canary, 'History');
+  await expect(options.getByText('2 of 2 shown')).toBeVisible();
+  expect(await accessibilityViolations(options)).toEqual([]);
+  await options.getByLabel('Verdict').selectOption('BLOCK');
+  const exported = await downloaded(options, 'Export as JSON Lines');
+  expect(JSON.parse(exported)).toMatchObject({
+    site: new URL(tab.page.url()).host,
+    verdict: 'BLOCK',
+    hash: expect.stringMatching(/^[\da-f]{64}$/),
+  });
+  expect(JSON.stringify(await canary.inside.evaluate(() => chrome.storage.local.get()))).not.toMatch(
+    /PLUM|ferry|private/,
+  );
+  await press(options, 'Clear');
+  await expect(options.getByText('0 of 0 shown')).toBeVisible();
+
+  await canary.configure({ enable_canary: false, keep_history: false });
+  await canary.send({ type: 'screenText', tabId: tab.id, text: ORDER });
+  await options.waitForTimeout(300);
+  expect(await canary.send({ type: 'history' })).toEqual([]);
+});

@@ -1,0 +1,33 @@
+import { execFile } from 'node:child_process';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { bin } from '../../package.json';
+
+export const PROGRAM = resolve(bin['page-canary']);
+
+export const newFolder = () => mkdtempSync(join(tmpdir(), 'page-canary-'));
+
+export function fileOf(content, name = 'input', folder = newFolder()) {
+  const path = join(folder, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, content);
+  return path;
+}
+
+/** Runs the built command line with a home folder of its own. */
+export function run(args, { input = '', home = newFolder(), env = {} } = {}) {
+  return new Promise((done) => {
+    const options = { env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home, ...env }, maxBuffer: 1e8 };
+    const child = execFile(process.execPath, [PROGRAM, ...args], options, (_, stdout, stderr) =>
+      done({ stdout, stderr, status: child.exitCode }),
+    );
+    child.stdin.on('error', () => undefined).end(input);
+  });
+}
+
+export const jsonLines = (output) =>
+  output
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
