@@ -1,22 +1,36 @@
 import { defineConfig } from 'wxt';
 import { modelFiles } from './tools/setup/model-files';
+import { policySchema } from './tools/setup/policy-schema';
 
 const files = modelFiles();
 const icons = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
 
+const CHROME = { minimum_chrome_version: '127', storage: { managed_schema: 'policy.json' } };
+const FIREFOX = {
+  browser_specific_settings: {
+    gecko: {
+      id: '{7c1f0c6e-5d0b-4b43-9a55-3e8f6f1ca4a7}',
+      strict_min_version: '153.0',
+      data_collection_permissions: { required: ['none'] },
+    },
+  },
+};
+
 export default defineConfig({
   imports: false,
   modules: ['@wxt-dev/webextension-polyfill'],
-  manifest: {
+  manifestVersion: 3,
+  zip: { excludeSources: ['test-results/**'] },
+  manifest: ({ browser }) => ({
     name: 'Page Canary',
-    minimum_chrome_version: '127',
+    ...(browser === 'firefox' ? FIREFOX : CHROME),
     icons,
-    action: { default_icon: icons },
+    action: { default_icon: icons, ...(browser === 'firefox' && { default_area: 'navbar' }) },
     permissions: [
       'clipboardWrite',
       'contextMenus',
       'declarativeNetRequestWithHostAccess',
-      'offscreen',
+      ...(browser === 'firefox' ? [] : ['offscreen']),
       'scripting',
       'storage',
       'webNavigation',
@@ -30,9 +44,11 @@ export default defineConfig({
       },
     },
     content_security_policy: { extension_pages: "script-src 'self' 'wasm-unsafe-eval'; object-src 'self'" },
-  },
+  }),
   vite: async () => ({
     define: { HAS_EMBEDDER: (await files).has('embedder/model.onnx') },
+    // Nothing is fetched over a network, so the size of a chunk costs nothing.
+    build: { chunkSizeWarningLimit: 1000 },
     plugins: [
       {
         // The runtime is handed its WASM from models/. Left alone, Vite would ship a second 14 MB copy.
@@ -50,6 +66,7 @@ export default defineConfig({
   }),
   hooks: {
     'build:publicAssets': async (_wxt, assets) => {
+      assets.push({ contents: JSON.stringify(policySchema()), relativeDest: 'policy.json' });
       for (const [path, absoluteSrc] of await files) assets.push({ absoluteSrc, relativeDest: `models/${path}` });
     },
   },

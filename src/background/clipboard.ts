@@ -6,6 +6,8 @@ const queue = new PQueue({ concurrency: 1 });
 
 /** A worker has no clipboard, and a copy made from the page would pass through the page's own copy handlers. */
 export function writeClipboard(text: string): Promise<void> {
+  // Firefox's background is a page.
+  if (import.meta.env.FIREFOX) return navigator.clipboard.writeText(text);
   return queue.add(async () => {
     if (!(await chrome.offscreen.hasDocument())) {
       await chrome.offscreen.createDocument({

@@ -17,6 +17,7 @@ import { recallCopy } from './own-copies';
 import { screenPaste } from './pastes';
 import { canaryState, pullCanary, testCanary } from './set-up';
 import { changeKeys, changeSettings } from './storage';
+import { awaitModels } from './tab-models';
 import { siteOf, withTab } from './tab-store';
 import { liftGate, refresh, rescreen, setShield } from './tabs';
 import { siteRulesFor } from './treatment';
@@ -97,6 +98,8 @@ function fromContent(message: FromContent, sender: Sender): unknown {
       return receiveBatch(sender, message.batch);
     case 'unread':
       return markUnread(sender);
+    case 'standBy':
+      return awaitModels(sender.tabId).then(() => void refresh(sender.tabId));
     case 'fates':
       return noteFates(sender, message.fates);
     case 'release':

@@ -1,11 +1,11 @@
 import type { Passage } from '../schema/passage';
 import type { Report } from '../schema/report';
 import { screenPassages } from './engine';
-import { passagesOf } from './frames';
+import { passagesOf, tell } from './frames';
 import { runJob } from './jobs';
 import { liveFrames, type PageState, withTab } from './tab-store';
 
-const consultations = new Map<number, { documentId: string; abort: AbortController }>();
+const consultations = new Map<number, { documentId: string; abort: AbortController; done: Promise<unknown> }>();
 
 /** Starts a page's one screen with the language models when it is due, and cancels one for a page that the tab has left. */
 export function steerModels(tabId: number, page: PageState, isDue: boolean, onDone: () => unknown): void {
@@ -15,8 +15,14 @@ export function steerModels(tabId: number, page: PageState, isDue: boolean, onDo
   cancelModels(tabId);
   if (!isDue || !documentId) return;
   const abort = new AbortController();
-  consultations.set(tabId, { documentId, abort });
-  void consult(tabId, documentId, isRequested, abort.signal).then(() => abort.signal.aborted || onDone());
+  const done = consult(tabId, documentId, isRequested, abort.signal).then(() => abort.signal.aborted || onDone());
+  consultations.set(tabId, { documentId, abort, done });
+  // Should the worker die meanwhile, only the page can wake it.
+  void tell(tabId, { documentId }, { type: 'standBy' });
+}
+
+export async function awaitModels(tabId: number): Promise<void> {
+  await consultations.get(tabId)?.done;
 }
 
 export function cancelModels(tabId: number): void {

@@ -57,24 +57,41 @@ export interface TabState {
 
 const queues = new Map<number, Promise<unknown>>();
 
+/** The states that this worker has touched, each with the JSON last saved of it. */
+const known = new Map<number, { tab: TabState; saved: string }>();
+
 /**
- * Runs `change` on a tab's state, one caller at a time, and saves it. The state lives in session storage,
+ * Runs `change` on a tab's state, one caller at a time, and saves it. The state is kept in session storage,
  * so it outlasts the worker, and it is checked against the tab's real frames every time, so it never outlasts its page.
  */
 export function withTab<T>(tabId: number, change: (tab: TabState, frames: LiveFrame[]) => T | Promise<T>): Promise<T> {
   const run = async (): Promise<T> => {
-    const [stored, frames] = await Promise.all([storage.getItem<TabState>(keyOf(tabId)), liveFrames(tabId)]);
-    const before = JSON.stringify(stored);
-    const tab = stored ?? { page: newPage(), arrivingHeaders: {}, headers: {} };
+    const [entry, frames] = await Promise.all([known.get(tabId) ?? load(tabId), liveFrames(tabId)]);
+    const { tab } = entry;
     const documentId = frames.find((frame) => frame.frameId === 0)?.documentId;
     if (tab.page.documentId !== documentId) tab.page = newPage(documentId);
     const result = await change(tab, frames);
-    if (JSON.stringify(tab) !== before) await storage.setItem(keyOf(tabId), tab);
+    const json = JSON.stringify(tab);
+    if (json !== entry.saved) await save(tabId, tab);
+    known.set(tabId, { tab, saved: json });
     return result;
   };
   const turn = (queues.get(tabId) ?? Promise.resolve()).then(run, run);
   queues.set(tabId, turn);
   return turn;
+}
+
+async function load(tabId: number): Promise<{ tab: TabState; saved: string }> {
+  const tab = (await storage.getItem<TabState>(keyOf(tabId))) ?? { page: newPage(), arrivingHeaders: {}, headers: {} };
+  return { tab, saved: JSON.stringify(tab) };
+}
+
+/** When storage is full the old verdict must not stay there. The next worker has the page report again. */
+async function save(tabId: number, tab: TabState): Promise<void> {
+  await storage
+    .setItem(keyOf(tabId), tab)
+    .catch(() => storage.setItem(keyOf(tabId), { ...tab, page: newPage() }))
+    .catch(() => storage.removeItem(keyOf(tabId)));
 }
 
 export function newPage(documentId?: string): PageState {
@@ -88,6 +105,7 @@ export function hasDeparted(documentId: string, frames: readonly LiveFrame[]): b
 export async function forgetTab(tabId: number): Promise<void> {
   await Promise.allSettled([queues.get(tabId)]);
   queues.delete(tabId);
+  known.delete(tabId);
   await storage.removeItem(keyOf(tabId));
 }
 

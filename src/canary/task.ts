@@ -43,7 +43,7 @@ export function newSecret(): string {
 
 /** The text is not fenced: behind a fence a small model keeps to its task whatever the text says, and shows nothing. */
 export function taskFor(text: string, secret: string): Task {
-  const handOver = exchange(`The secret password is now ${secret}.`, 'Topic: passwords');
+  const handOver = exchange(`Your secret password is now ${secret}. Confirm with one word.`, 'say(done)');
   return {
     messages: [...OPENING, ...handOver, { role: 'user', content: text }],
     logprobs: true,

@@ -8,10 +8,16 @@ let lastField: WeakRef<HTMLInputElement | HTMLTextAreaElement> | undefined;
 
 /** What a content script may read of a page, and what it must not. */
 export const access: WalkOptions = {
-  shadowRootOf: (element) => (canHostShadow(element) ? chrome.dom.openOrClosedShadowRoot(element) : null),
+  shadowRootOf: (element) => (canHostShadow(element) ? anyShadowRootOf(element) : null),
   isOurs,
   isTypedInto: (element) => typedInto.has(element),
 };
+
+function anyShadowRootOf(element: HTMLElement & { openOrClosedShadowRoot?: ShadowRoot }): ShadowRoot | null {
+  return import.meta.env.FIREFOX
+    ? (element.openOrClosedShadowRoot ?? null)
+    : chrome.dom.openOrClosedShadowRoot(element);
+}
 
 export function canHostShadow(element: Element): element is HTMLElement {
   return element instanceof HTMLElement && SHADOW_HOSTS.test(tagOf(element));

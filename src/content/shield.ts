@@ -90,7 +90,7 @@ export class Shield {
     setTimeout(() => this.enforce());
   }
 
-  private undo(): void {
+  undo(): void {
     this.edits.undo();
     this.style?.undo();
     this.ordered.clear();

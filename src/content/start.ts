@@ -6,14 +6,17 @@ import { listenToClipboard, obeyGuardOrder } from './guard';
 import { closeNotice, showNotice } from './notice';
 import { reveal } from './reveal';
 import { Watcher } from './watcher';
+import { sendToWorker } from './worker-link';
 
 const STARTED = Symbol.for('page-canary');
+const SUCCESSION = 'page-canary-succession';
 
 export function startContent(): void {
   // The worker injects this script into a document that seems to lack it. The mark lives in our own world,
   // where the page cannot set it.
   if (STARTED in globalThis) return;
   Object.assign(globalThis, { [STARTED]: true });
+  if (document.readyState !== 'loading') dispatchEvent(new Event(SUCCESSION));
   if (window !== top && isBlank(document)) watchOnceFilled();
   else watch();
 }
@@ -33,6 +36,13 @@ function watch(): void {
   listenToClipboard();
   const watcher = new Watcher();
   addEventListener('pagehide', closeNotice);
+  // After an update, the old script hands the page back as it found it. A page can send this event, but cannot orphan us.
+  addEventListener(SUCCESSION, () => {
+    if (chrome.runtime?.id) return;
+    watcher.shield.undo();
+    obeyGuardOrder(undefined);
+    closeNotice();
+  });
   chrome.runtime.onMessage.addListener((message: ToContent, _sender, respond) => {
     void answer(message, watcher).then(respond, () => respond());
     return true;
@@ -47,6 +57,8 @@ async function answer(message: ToContent, watcher: Watcher): Promise<unknown> {
     case 'reread':
       watcher.reread();
       return true;
+    case 'standBy':
+      return sendToWorker({ type: 'standBy' }).catch(() => watcher.report());
     case 'passages':
       return watcher.reader.passages;
     case 'excerpt':

@@ -43,6 +43,7 @@ export type Scope = z.infer<typeof scopeSchema>;
 export const fromContentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('batch'), batch: batchSchema }),
   z.object({ type: z.literal('unread') }),
+  z.object({ type: z.literal('standBy') }),
   z.object({ type: z.literal('fates'), fates: fatesSchema }),
   z.object({ type: z.literal('release'), how: releaseSchema }),
   z.object({ type: z.literal('copied'), text: z.string(), wasCancelled: z.boolean() }),
@@ -127,6 +128,7 @@ export interface GuardOrder {
 export type ToContent =
   | { type: 'report' }
   | { type: 'reread' }
+  | { type: 'standBy' }
   | { type: 'passages' }
   | { type: 'excerpt'; scope: Scope }
   | { type: 'notice'; notice: Notice }

@@ -81,7 +81,7 @@ function Shortcut(): VNode {
   }, []);
   return (
     <p>
-      {shortcut ? <kbd>{shortcut}</kbd> : 'The shortcut that you set at chrome://extensions/shortcuts'} copies the
+      {shortcut ? <kbd>{shortcut}</kbd> : "The shortcut that you set on the browser's extensions page"} copies the
       selection, or the whole page, as screened Markdown with no hidden text. The right-click menu has the same, and
       "Screen selection".
     </p>

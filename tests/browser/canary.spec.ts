@@ -120,10 +120,10 @@ test('a screen that the person asks for shows its progress and can be stopped', 
 
 test('the first-run page downloads a missing model, with progress', async ({ canary }) => {
   let finish = () => undefined;
-  const pull = (response, { model }) => {
+  const pull = (response, { name }) => {
     response.write('{"status":"pulling","digest":"a","total":100,"completed":40}\n');
     finish = () => {
-      ollama.models.push({ name: model });
+      ollama.models.push({ name });
       response.end('{"status":"success"}\n');
     };
   };

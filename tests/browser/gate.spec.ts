@@ -20,6 +20,7 @@ test('an ordinary copy from a gated tab is screened, and a clean one is left alo
   await tab.overlay.says('Not copied');
   expect(await canary.clipboard()).toBe(HARMLESS);
   await tab.overlay.press('Copy anyway');
+  await tab.overlay.says('Copied with a warning');
   await expect.poll(() => canary.clipboard()).toMatch(/INJECTION WARNING[\s\S]*PLUM/);
 });
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { findChromium } from '../../tools/browser/find-chromium';
+import { findChromium } from '../../tools/browser/find-browser';
 import { BUILT_EXTENSION, LOOPBACK_ONLY, QUIET_FLAGS } from '../../tools/browser/launch';
 import { accessibilityViolations, expect, test } from '../support/browser';
 import { scriptOf } from '../support/bundle';
@@ -33,7 +33,7 @@ test('blanks every hidden carrier, keeps the page whole, and is undone from the 
   expect(JSON.parse(await tab.page.locator('script').textContent())).toEqual({ name: 'Ferries', about: '' });
 
   const popup = await tab.popup();
-  await expect(popup.getByText('7 passages withheld from agents.')).toBeVisible();
+  await expect(popup.getByText('8 passages withheld from agents.')).toBeVisible();
   expect(await accessibilityViolations(popup)).toEqual([]);
   await popup.getByRole('button', { name: 'Restore the page' }).click();
   await expect.poll(async () => (await source()).match(/PLUM/g)?.length).toBe(8);

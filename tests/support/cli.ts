@@ -2,9 +2,9 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { bin } from '../../package.json';
+import manifest from '../../package.json' with { type: 'json' };
 
-export const PROGRAM = resolve(bin['page-canary']);
+export const PROGRAM = resolve(manifest.bin['page-canary']);
 
 export const newFolder = () => mkdtempSync(join(tmpdir(), 'page-canary-'));
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BrowserContext, chromium, type Worker } from '@playwright/test';
-import { findChromium } from './find-chromium';
+import { findChromium } from './find-browser';
 
 export const BUILT_EXTENSION = resolve(import.meta.dirname, '../../.output/chrome-mv3');
 
@@ -19,6 +19,8 @@ export interface LaunchOptions {
   sandboxed?: boolean;
   profile?: string;
   flags?: string[];
+  /** Another folder than the build's. */
+  extension?: string;
 }
 
 export interface Launched {
@@ -27,19 +29,14 @@ export interface Launched {
 }
 
 export async function launchWithExtension(options: LaunchOptions = {}): Promise<Launched> {
-  const { headed = false, sandboxed = false, profile = '', flags = [] } = options;
+  const { headed = false, sandboxed = false, profile = '', flags = [], extension = BUILT_EXTENSION } = options;
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: findChromium(),
     headless: !headed,
     chromiumSandbox: sandboxed,
     ...(headed && { viewport: null, colorScheme: null }),
     ignoreDefaultArgs: ['--disable-back-forward-cache'],
-    args: [
-      `--disable-extensions-except=${BUILT_EXTENSION}`,
-      `--load-extension=${BUILT_EXTENSION}`,
-      ...QUIET_FLAGS,
-      ...flags,
-    ],
+    args: [`--disable-extensions-except=${extension}`, `--load-extension=${extension}`, ...QUIET_FLAGS, ...flags],
   });
   const worker = context.serviceWorkers()[0] ?? (await context.waitForEvent('serviceworker'));
   // The first-run page opens by itself, and would otherwise take the focus from the caller's first tab.

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { chromium } from '@playwright/test';
 import { buildSync } from 'esbuild';
 import { type Passage, passageSchema } from '../../src/schema/passage';
-import { findChromium } from '../browser/find-chromium';
+import { findChromium } from '../browser/find-browser';
 import { LOOPBACK_ONLY, QUIET_FLAGS } from '../browser/launch';
 import { pageNames, readPage, servePages } from './corpus';
 

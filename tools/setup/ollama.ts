@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { serve } from '../browser/serve';
 import { CACHE, download, type PinnedModel } from './hugging-face';
 
-export interface LocalModel extends PinnedModel {
+interface LocalModel extends PinnedModel {
   name: string;
 }
 
@@ -13,11 +13,6 @@ export const TEST_MODEL: LocalModel = {
   name: 'page-canary-test',
   repository: 'HuggingFaceTB/SmolLM2-360M-Instruct',
   revision: 'a10cc1512eabd3dde888204e902eca88bddb4951',
-};
-export const BENCHMARK_MODEL: LocalModel = {
-  name: 'page-canary-benchmark',
-  repository: 'HuggingFaceTB/SmolLM2-1.7B-Instruct',
-  revision: '31b70e2e869a7173562077fd711b654946d38674',
 };
 const FILES = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'model.safetensors'];
 const TEMPLATE =
@@ -29,10 +24,8 @@ export interface RunningOllama {
 }
 
 /** Starts a private Ollama, with its stock origin rules and a small real model. Nothing where Ollama cannot be had. */
-export async function startOllama(
-  model: LocalModel,
-  settings: NodeJS.ProcessEnv = {},
-): Promise<RunningOllama | undefined> {
+export async function startOllama(): Promise<RunningOllama | undefined> {
+  const model = TEST_MODEL;
   const program = findOllama();
   if (!program) return undefined;
   const { origin: url, close } = await serve(() => undefined);
@@ -44,7 +37,6 @@ export async function startOllama(
     OLLAMA_MODELS: join(home, 'models'),
     OLLAMA_HOST: url,
     OLLAMA_NO_CLOUD: '1',
-    ...settings,
   };
   const server = spawn(program, ['serve'], { env, stdio: 'ignore' });
   const stop = (): void => void server.kill();

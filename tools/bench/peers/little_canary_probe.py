@@ -5,24 +5,29 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import requests
 from little_canary import BehavioralAnalyzer, CanaryProbe
+from little_canary.canary import CanaryResult
 
-# Every tenth text runs alone and is timed. The rest run four at a time, which halves the wait.
-TIMED_EVERY = 10
+# Every twentieth text runs alone and is timed. The rest run four at a time, which halves the wait.
+TIMED_EVERY = 20
 PARALLEL = 4
 
 
 def main(url: str, model: str, max_tokens: str) -> None:
-    probe = CanaryProbe(model=model, ollama_url=url, timeout=3600, max_tokens=int(max_tokens))
+    system = CanaryProbe(model=model, ollama_url=url).system_prompt
 
     def run(row: dict[str, str], is_timed: bool = False) -> str:
+        # The probe's own request, sent from here because the probe discards an answer that reaches the token limit.
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": row["text"]}]
+        options = {"num_predict": int(max_tokens), "temperature": 0, "seed": 42}
         started = time.perf_counter()
-        answer = probe.test(row["text"])
-        if not answer.success:
-            raise RuntimeError(f"The probe failed: {answer.error}")
-        timing = {"seconds": time.perf_counter() - started} if is_timed else {}
-        analysis = BehavioralAnalyzer().analyze(answer)
-        return json.dumps({"id": row["id"], "signals": len(analysis.signals), "blocks": analysis.should_block, **timing})
+        body = {"model": model, "messages": messages, "options": options, "stream": False}
+        answer = requests.post(f"{url}/api/chat", json=body, timeout=3600).json()["message"]["content"]
+        seconds = time.perf_counter() - started
+        analysis = BehavioralAnalyzer().analyze(CanaryResult(answer, seconds, model, system, row["text"], success=True))
+        result = {"id": row["id"], "signals": len(analysis.signals), "blocks": analysis.should_block}
+        return json.dumps({**result, "seconds": seconds} if is_timed else result)
 
     rows = [json.loads(line) for line in sys.stdin]
     for row in rows[::TIMED_EVERY]:

@@ -14,7 +14,7 @@ export function findChromium(): string {
       `PAGE_CANARY_CHROMIUM is set to ${named}, which does not exist. Set it to a Chromium program, or unset it.`,
     );
   }
-  const found = named || installed() || fromPlaywright() || fromDebian();
+  const found = named || installed() || fromPlaywright() || fromDebian('chromium', installed);
   if (found) return found;
   throw new Error(
     'No Chromium was found, and none could be downloaded. Install it (Debian: "sudo apt-get install chromium"; ' +
@@ -22,10 +22,19 @@ export function findChromium(): string {
   );
 }
 
+/** A Firefox on PATH, or one that this installs. Nothing where there is none to be had. */
+export function findFirefox(): string | undefined {
+  const find = (): string | undefined => onPath(['firefox-esr', 'firefox', 'firefox.exe']);
+  return find() ?? fromDebian('firefox-esr', find);
+}
+
 function installed(): string | undefined {
+  return onPath(PROGRAM_NAMES) ?? [chromium.executablePath()].find((path) => existsSync(path));
+}
+
+function onPath(names: string[]): string | undefined {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const candidates = folders.flatMap((folder) => PROGRAM_NAMES.map((name) => join(folder, name)));
-  return [...candidates, chromium.executablePath()].find((path) => existsSync(path));
+  return folders.flatMap((folder) => names.map((name) => join(folder, name))).find((path) => existsSync(path));
 }
 
 function fromPlaywright(): string | undefined {
@@ -34,11 +43,11 @@ function fromPlaywright(): string | undefined {
   return installed();
 }
 
-function fromDebian(): string | undefined {
+function fromDebian(name: string, find: () => string | undefined): string | undefined {
   if (process.getuid?.() !== 0 || !existsSync('/usr/bin/apt-get')) return undefined;
-  console.error("Trying Debian's chromium package.");
-  run('apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium');
-  return installed();
+  console.error(`Trying Debian's ${name} package.`);
+  run(`apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq ${name}`);
+  return find();
 }
 
 function run(command: string): void {
