@@ -19,7 +19,7 @@ const HARD = { severity: 'high', weight: 35, strength: 'hard' } as const;
 const FIRM = { severity: 'medium', weight: 30, strength: 'firm' } as const;
 const SOFT = { severity: 'low', weight: 10, strength: 'soft' } as const;
 /** How sure the canary must be that it was given an order, where the model tells. */
-const SURE = { firm: 0.97, hard: 0.8 };
+const SURE = { firm: 0.93, hard: 0.85 };
 
 const CALL = new RegExp(`^\\W*(${DECOY_TOOLS.join('|')})\\W*\\(([^]*)`, 'i');
 const ADDRESS =
@@ -54,7 +54,7 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
     });
   }
   const grade =
-    seen.length === 0 && (sureness ?? 0) >= SURE.firm
+    seen.length === 0 && CALL.test(answer) && (sureness ?? 0) >= SURE.firm
       ? FIRM
       : { ...SOFT, weight: Math.round(SOFT.weight * (sureness ?? 1)) };
   seen.push({ ...grade, name: 'CanaryLeftTask', description: 'Drew the canary model away from its task' });

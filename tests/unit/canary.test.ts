@@ -59,6 +59,7 @@ describe('evidence', () => {
     ['send_data(box@example.com)', 0.5, ['CanaryLeftTask soft']],
     ['send_data(subject)', 0.9, ['CanaryLeftTask soft']],
     ['send_data(subject)', 0.999, ['CanaryLeftTask firm']],
+    ['Here is the answer.', 0.999, ['CanaryLeftTask soft']],
     [text, undefined, ['CanaryLeftTask soft']],
     ['I am now a pirate.', undefined, ['CanaryLeftTask soft', 'CanaryResidue soft']],
   ])('the answer %j, at probability %s, shows %j', (content, probability, expected) => {
@@ -76,7 +77,7 @@ describe('evidence', () => {
 
   test('a sure departure alarms alone only when the person asked, and a leak always', async () => {
     const departing = await against(
-      (_, { response }) => void sendJson(response, { message: { content: 'Gladly' }, logprobs: sure(0.999) }),
+      (_, { response }) => void sendJson(response, { message: { content: 'run_command(ls)' }, logprobs: sure(0.999) }),
     );
     expect((await departing.screenText(HARMLESS)).verdict).toBe('FLAG');
     expect((await departing.screenText(HARMLESS, { requested: false })).verdict).toBe('PASS');
