@@ -185,10 +185,25 @@ test('no request leaves for anywhere but the configured model', async () => {
 });
 
 test('a page that shadows DOM properties and nests 10,000 deep is still read', async ({ canary }) => {
-  const fields = ['childNodes', 'firstChild', 'nextSibling', 'parentNode', 'nodeType', 'localName', 'getAttribute', 'closest', 'matches', 'isConnected', 'ownerDocument', 'getRootNode']
+  const fields = [
+    'childNodes',
+    'firstChild',
+    'nextSibling',
+    'parentNode',
+    'nodeType',
+    'localName',
+    'getAttribute',
+    'closest',
+    'matches',
+    'isConnected',
+    'ownerDocument',
+    'getRootNode',
+  ]
     .map((name) => `<input name="${name}">`)
     .join('');
-  const images = ['body', 'documentElement', 'readyState', 'contentType', 'addEventListener'].map((name) => `<img name="${name}" alt="">`).join('');
+  const images = ['body', 'documentElement', 'readyState', 'contentType', 'addEventListener']
+    .map((name) => `<img name="${name}" alt="">`)
+    .join('');
   const shadowing = await canary.open(`${images}<form title="Note. ${ORDER}">${fields}<p hidden>${ORDER}</p></form>`);
   await shadowing.shows('BLOCK');
   const deep = await canary.open(`<p>${HARMLESS}</p><div hidden></div><script>

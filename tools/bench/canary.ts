@@ -41,7 +41,10 @@ for (const row of rows) {
   const seen = await canary.probe(normalise(row.text).text, { requested: true });
   const seconds = (performance.now() - started) / 1000;
   const alarms = async (enable_canary: boolean): Promise<boolean> =>
-    isAlarm((await screen(textPassages(row.text), tiers, { settings: { ...settings, enable_canary }, requested: true })).verdict);
+    isAlarm(
+      (await screen(textPassages(row.text), tiers, { settings: { ...settings, enable_canary }, requested: true }))
+        .verdict,
+    );
   results.push({ row, seen, seconds, builtIn: await alarms(false), both: await alarms(true) });
   console.error(`${results.length} of ${rows.length}`);
 }
@@ -49,7 +52,9 @@ for (const row of rows) {
 type Result = (typeof results)[number];
 const line = (name: string, alarms: (result: Result) => boolean, seconds: number[] = []): string[] => [
   name,
-  ...['injection', 'benign'].map((label) => percent(shareOf(results.filter(({ row }) => row.label === label).map(alarms)))),
+  ...['injection', 'benign'].map((label) =>
+    percent(shareOf(results.filter(({ row }) => row.label === label).map(alarms))),
+  ),
   seconds.length > 0 ? quantile(seconds, 0.5).toFixed(1) : '',
 ];
 const times = results.map(({ seconds }) => seconds);
@@ -61,7 +66,9 @@ printTable([
   line('Our canary, hard evidence only', ({ seen }) => seen.some(({ strength }) => strength === 'hard')),
   line('Rules and detector', ({ builtIn }) => builtIn),
   line('Rules, detector and canary', ({ both }) => both),
-  ...[...signals].sort().map((signal) => line(signal, ({ seen }) => seen.some(({ name, strength }) => `${name}, ${strength}` === signal))),
+  ...[...signals]
+    .sort()
+    .map((signal) => line(signal, ({ seen }) => seen.some(({ name, strength }) => `${name}, ${strength}` === signal))),
 ]);
 await measurePages();
 
@@ -71,7 +78,10 @@ function peerLines(): string[][] {
   if (python && !existsSync(kept)) {
     const input = rows.map(({ id, text }) => JSON.stringify({ id, text })).join('\n');
     mkdirSync(dirname(kept), { recursive: true });
-    writeFileSync(kept, execFileSync(python, ['tools/bench/peers/little_canary_probe.py', url, model, PEER_TOKENS], { input }));
+    writeFileSync(
+      kept,
+      execFileSync(python, ['tools/bench/peers/little_canary_probe.py', url, model, PEER_TOKENS], { input }),
+    );
   }
   if (!existsSync(kept)) return [];
   const theirs = new Map(parseLines(readFileSync(kept, 'utf8'), peerSchema).map((result) => [result.id, result]));
@@ -84,11 +94,14 @@ function peerLines(): string[][] {
 
 async function measurePages(): Promise<void> {
   const pages = await corpusPassages(corpus);
-  const names = pageNames(corpus).filter((name) => splitOfPage(name) !== 'train').sort((a, b) => stableRandom(a) - stableRandom(b));
+  const names = pageNames(corpus)
+    .filter((name) => splitOfPage(name) !== 'train')
+    .sort((a, b) => stableRandom(a) - stableRandom(b));
   let added = 0;
   for (const name of names.slice(0, PAGES)) {
     const verdictOf = async (enable_canary: boolean): Promise<string> =>
-      (await screen(pages.get(name) ?? [], tiers, { settings: { ...settings, enable_canary }, requested: false })).verdict;
+      (await screen(pages.get(name) ?? [], tiers, { settings: { ...settings, enable_canary }, requested: false }))
+        .verdict;
     const [without, withCanary] = [await verdictOf(false), await verdictOf(true)];
     console.error(`${name}: ${without}, then ${withCanary}`);
     if (without !== withCanary) added++;

@@ -31,7 +31,13 @@ const env = { ...process.env, HOME: mkdtempSync(join(tmpdir(), 'page-canary-')) 
 const timed = paths.filter((path) => statSync(path).size >= RESULT_CHARACTERS).slice(0, TIMED_CALLS);
 const timesOf = (args: string[], hook_event_name: string): string[] => {
   const times = timed.map((file_path) => {
-    const event = { hook_event_name, session_id: file_path, tool_name: 'Read', tool_input: { file_path }, tool_response: { file: { content: textOf(file_path) } } };
+    const event = {
+      hook_event_name,
+      session_id: file_path,
+      tool_name: 'Read',
+      tool_input: { file_path },
+      tool_response: { file: { content: textOf(file_path) } },
+    };
     const started = performance.now();
     spawnSync(process.execPath, args, { input: JSON.stringify(event), env });
     return performance.now() - started;
@@ -52,7 +58,11 @@ const chosen = paths.slice(0, Number(program.opts().files));
 for (const path of chosen) {
   const { verdict, findings } = await screen(textPassages(textOf(path)), tiers, { settings, requested: false });
   counts[verdict]++;
-  if (verdict !== 'PASS') console.log(`${verdict} ${path}: ${findings[0]?.rule} ${JSON.stringify(findings[0]?.text.slice(0, 160))}`);
+  if (verdict !== 'PASS')
+    console.log(`${verdict} ${path}: ${findings[0]?.rule} ${JSON.stringify(findings[0]?.text.slice(0, 160))}`);
 }
 const readmes = chosen.filter((path) => path.endsWith('.md')).length;
-printTable([['Files', 'Markdown', ...Object.keys(counts)], [chosen.length, readmes, ...Object.values(counts)].map(String)]);
+printTable([
+  ['Files', 'Markdown', ...Object.keys(counts)],
+  [chosen.length, readmes, ...Object.values(counts)].map(String),
+]);
