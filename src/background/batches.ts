@@ -94,6 +94,7 @@ function forgetRoute(tabId: number, page: PageState, frames: readonly LiveFrame[
   cancelModels(tabId);
   Object.assign(page, {
     models: undefined,
+    shieldedModels: false,
     logged: undefined,
     closedGate: false,
     isShieldLifted: false,

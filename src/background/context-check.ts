@@ -1,3 +1,4 @@
+import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import type { FromUi } from '../schema/messages';
 import type { Report } from '../schema/report';
@@ -17,6 +18,7 @@ interface Check {
   part: number;
   report: Report;
   site: string;
+  isPrivate: boolean;
   markers: Marker[];
   copied: ContextCheckView['copied'];
   lost?: string[];
@@ -25,8 +27,14 @@ interface Check {
 
 const stored = storage.defineItem<Check>('session:context-check');
 
-export function startContextCheck(text: string, report: Report, site: string): Promise<void> {
-  return copyMarked({ parts: [text], part: 0, report, site, markers: [], copied: 'marked', failures: 0 });
+export function startContextCheck(text: string, report: Report, site: string, isPrivate: boolean): Promise<void> {
+  return copyMarked({ parts: [text], part: 0, report, site, isPrivate, markers: [], copied: 'marked', failures: 0 });
+}
+
+/** Text from a private window goes with the last such window. */
+export async function forgetPrivateCheck(): Promise<void> {
+  if (!(await stored.getValue())?.isPrivate) return;
+  if (!(await browser.windows.getAll()).some(({ incognito }) => incognito)) await stored.removeValue();
 }
 
 export async function contextCheckView(): Promise<ContextCheckView | undefined> {

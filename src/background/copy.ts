@@ -78,6 +78,10 @@ export async function screenOrdinaryCopy(origin: Origin, text: string, wasCancel
   await deliver(origin, answer, true);
 }
 
+export async function forgetHeldCopy(tabId: number): Promise<void> {
+  if ((await heldCopy.getValue())?.tabId === tabId) await heldCopy.removeValue();
+}
+
 export function releaseCopy(origin: Origin, how: Release): Promise<void> {
   const isHeld = withTab(origin.tabId, ({ page }) => page.answer?.held);
   return answerAt(origin, false, async (request) => {
@@ -146,9 +150,9 @@ async function offer(copy: Copy): Promise<Answer> {
   };
 }
 
-async function write({ site, text, report, dropped, checksContext, isOrdinary }: Copy): Promise<Answer> {
+async function write({ tabId, site, text, report, dropped, checksContext, isOrdinary }: Copy): Promise<Answer> {
   if (checksContext) {
-    await startContextCheck(text, report, site);
+    await startContextCheck(text, report, site, (await browser.tabs.get(tabId)).incognito);
     const next = 'Paste it to your agent, then paste the reply under "Context check" in the popup.';
     return { title: 'Copied with a context check', lines: [next, ...dropped], report };
   }

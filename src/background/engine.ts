@@ -13,7 +13,7 @@ import { toReport } from '../screen/report';
 import { screen } from '../screen/screen';
 import type { ScreenOptions, Tiers } from '../screen/work';
 import { allowOllama } from './ollama-access';
-import { readKeys, readOperatorRules, readSettings } from './storage';
+import { readKey, readOperatorRules, readSettings } from './storage';
 
 declare const HAS_EMBEDDER: boolean;
 
@@ -67,9 +67,10 @@ export async function awake<T>(work: Promise<T>): Promise<T> {
 }
 
 async function configure(): Promise<Configuration> {
-  const [settings, keys] = await Promise.all([readSettings(), readKeys()]);
+  const settings = await readSettings();
+  const key = settings.enable_llm ? await readKey(settings) : undefined;
   if (settings.enable_canary || settings.enable_llm) await allowOllama(settings);
-  const models = { detector, embedder, canary: createCanary(settings), judge: createJudge(settings, keys) };
+  const models = { detector, embedder, canary: createCanary(settings), judge: createJudge(settings, key) };
   const configured = (ruleFiles: RuleFile[], problems: string[]): Configuration => ({
     id: crypto.randomUUID(),
     settings,

@@ -2,14 +2,15 @@ import type { GuardOrder } from '../schema/messages';
 import type { Configuration } from './engine';
 import { tell } from './frames';
 import { ownCopyHashes } from './own-copies';
-import type { PageState } from './tab-store';
+import type { LiveFrame, PageState } from './tab-store';
 
 const GUARD_SCRIPT = 'guard.js';
 
-/** Gives each document that has reported the rules to screen pastes or copies by, and takes them back when the need is over. */
+/** Gives each document the rules to screen pastes or copies by, and takes them back when the need is over. */
 export async function steerGuards(
   tabId: number,
   page: PageState,
+  frames: readonly LiveFrame[],
   duties: Pick<GuardOrder, 'pastes' | 'copies'>,
   { id, settings, ruleFiles }: Configuration,
 ): Promise<void> {
@@ -30,8 +31,11 @@ export async function steerGuards(
           ownCopies: duties.pastes ? await ownCopyHashes() : [],
         }
       : undefined;
-  const mark = order ? `${id} ${duties.pastes} ${duties.copies} ${order.ownCopies.at(-1)}` : '';
-  for (const documentId of Object.keys(page.frames)) {
+  const orderMark = order ? `${id} ${duties.pastes} ${duties.copies} ${order.ownCopies.at(-1)}` : '';
+  // A person may paste before the page has reported. It is told again then, in case it could not yet hear.
+  const early = duties.pastes ? frames.filter(({ frameId }) => frameId === 0).map(({ documentId }) => documentId) : [];
+  for (const documentId of new Set([...Object.keys(page.frames), ...early])) {
+    const mark = `${orderMark} ${documentId in page.frames}`;
     if (page.guards[documentId] === mark) continue;
     // A document back from the cache, or from before a restart, may still hold an order, so each is told once.
     page.guards[documentId] = mark;

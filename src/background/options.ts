@@ -16,18 +16,19 @@ import {
   changeSettings,
   FORMAT_VERSION,
   readChanges,
-  readKeys,
+  readKey,
   readOperatorRules,
   readPolicy,
   readSettings,
   replaceConfig,
   writeOperatorRules,
 } from './storage';
+import { siteOf } from './tab-store';
 
 const DISMISSAL_PREVIEW = 160;
 
 export async function optionsView(): Promise<OptionsView> {
-  const [settings, stored, policy, keys] = await Promise.all([readSettings(), readChanges(), readPolicy(), readKeys()]);
+  const [settings, stored, policy] = await Promise.all([readSettings(), readChanges(), readPolicy()]);
   const valid = validPart(stored);
   return {
     settings,
@@ -37,7 +38,7 @@ export async function optionsView(): Promise<OptionsView> {
     invalid: Object.keys(stored).filter((key) => !(key in valid)),
     rules: await readOperatorRules().catch(() => []),
     builtInRules: loadRules(BUILT_IN_FILES).map(({ name, description, category }) => ({ name, description, category })),
-    hasKey: { anthropic: Boolean(keys.anthropic), openai: Boolean(keys.openai) },
+    hasKey: Boolean(await readKey(settings)),
     remoteHosts: remoteHostsOf(settings),
   };
 }
@@ -88,10 +89,11 @@ export function importConfig(name: string, text: string): Promise<void> {
   return replaceConfig(config);
 }
 
-export function dismiss(findings: readonly Finding[], site: string): Promise<void> {
+export function dismiss(findings: readonly Finding[], tab: { url?: string; incognito: boolean }): Promise<void> {
   // The findings of one stretch share a caption, and are undone together.
   const [lead] = findings;
-  const words = (lead?.decoded ?? lead?.text ?? '').slice(0, DISMISSAL_PREVIEW).toWellFormed();
+  const preview = (lead?.decoded ?? lead?.text ?? '').slice(0, DISMISSAL_PREVIEW).toWellFormed();
+  const [words, site] = tab.incognito ? ['Dismissed in a private window', ''] : [preview, siteOf(tab)];
   return changeSettings(({ dismissed }) => {
     const keys = new Set(findings.map(dismissalKey));
     return {

@@ -43,6 +43,7 @@ export async function protect(now: Verdicted, configuration: Configuration): Pro
   await steerGuards(
     tabId,
     page,
+    now.frames,
     { pastes: isOn && isAgentSite, copies: isOn && (isSuspect || settings.screen_every_copy) },
     configuration,
   );

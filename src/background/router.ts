@@ -1,26 +1,20 @@
 import { browser } from 'wxt/browser';
 import { type FromContent, type FromUi, fromContentSchema, fromUiSchema } from '../schema/messages';
-import type { UiReplies } from '../schema/views';
-import { textPassages } from '../text/passages';
 import { hostOf } from '../text/sites';
 import { markUnread, noteFates, receiveBatch, type Sender } from './batches';
 import { checkReply, contextCheckView, stepContextCheck } from './context-check';
 import { copyWithScreening, releaseCopy, screenOrdinaryCopy } from './copy';
-import { currentSettings, screenPassages } from './engine';
 import { tell } from './frames';
-import { gatedUntil } from './gate';
 import { hiddenText } from './hidden-text';
-import { clearHistory, readHistory, record } from './history';
+import { clearHistory, readHistory } from './history';
 import { jobState, runJob, stopJob } from './jobs';
 import { dismiss, exportConfig, importConfig, optionsView, saveRules, treatSite, tryRules } from './options';
-import { recallCopy } from './own-copies';
 import { screenPaste } from './pastes';
+import { screenText, statusFor } from './popup';
 import { canaryState, pullCanary, testCanary } from './set-up';
-import { changeKeys, changeSettings } from './storage';
+import { changeKey, changeSettings } from './storage';
 import { awaitModels } from './tab-models';
-import { siteOf, withTab } from './tab-store';
 import { liftGate, refresh, rescreen, setShield } from './tabs';
-import { siteRulesFor } from './treatment';
 
 const NO_TAB = -1;
 
@@ -45,7 +39,7 @@ const FROM_UI: Handlers = {
   shield: ({ tabId, on }) => setShield(tabId, on),
   async dismiss({ tabId, findings }) {
     const tab = await browser.tabs.get(tabId);
-    await dismiss(findings, tab.incognito ? '' : siteOf(tab));
+    await dismiss(findings, tab);
     await rescreen(tabId, { mayLiftGate: true });
   },
   treatSite: async ({ tabId, as }) => treatSite(hostOf((await browser.tabs.get(tabId)).url), as),
@@ -61,7 +55,7 @@ const FROM_UI: Handlers = {
 
   options: optionsView,
   changeSettings: ({ changes }) => changeSettings(() => changes),
-  saveKeys: ({ keys }) => changeKeys(keys),
+  saveKey: ({ key }) => changeKey(key),
   saveRules: ({ files }) => saveRules(files),
   tryRules: ({ files, text }) => tryRules(files, text),
   export: exportConfig,
@@ -107,42 +101,10 @@ function fromContent(message: FromContent, sender: Sender): unknown {
     case 'copied':
       return screenOrdinaryCopy(origin, message.text, message.wasCancelled);
     case 'pasted':
-      return screenPaste(sender.tabId, message.passages);
+      return screenPaste(sender.tabId, message);
     case 'job':
       return jobState(sender.tabId, 'excerpt');
     case 'stop':
       return stopJob(sender.tabId, 'excerpt');
   }
-}
-
-async function statusFor(tabId: number): Promise<UiReplies['status']> {
-  const status = await refresh(tabId);
-  if (!status) return { status: { kind: 'unscreened', reason: 'the tab has closed.' }, site: '' };
-  const [browserTab, settings] = await Promise.all([browser.tabs.get(tabId), currentSettings()]);
-  const { treatment, isAgentSite } = siteRulesFor(browserTab.url, settings);
-  return withTab(tabId, (tab) => {
-    const { answer, fates, isShieldLifted = false } = tab.page;
-    const isOrphan = answer?.isPending && !jobState(tabId, 'excerpt');
-    return {
-      status,
-      site: siteOf(browserTab),
-      answer: isOrphan
-        ? { title: 'Your request was interrupted', lines: ['Nothing was checked. Try it again.'] }
-        : answer,
-      protection:
-        /^https?:/.test(browserTab.url ?? '') || status.kind === 'screened'
-          ? { treatment, isAgentSite, fates, isShieldLifted, gatedUntil: gatedUntil(tab, settings) }
-          : undefined,
-    };
-  });
-}
-
-async function screenText(tabId: number, text: string): Promise<UiReplies['screenText']> {
-  const earlier = await recallCopy(text);
-  if (earlier) return { report: earlier, ownCopy: true };
-  const report = await runJob(tabId, 'text', (job) =>
-    screenPassages(textPassages(text, 'pasted text'), { requested: true, withModels: true, ...job }),
-  );
-  if (tabId !== NO_TAB) void record(tabId, 'text', report, text);
-  return { report, ownCopy: false };
 }

@@ -3,7 +3,7 @@ import { listModels, loadModel, pullModel } from '../canary/ollama';
 import { seatInOllama } from '../canary/reader';
 import { selfTest } from '../canary/self-test';
 import type { CanaryState, SelfTestStep } from '../schema/views';
-import { awake, currentSettings, reconfigure } from './engine';
+import { awake, currentSettings } from './engine';
 import type { Job } from './jobs';
 
 /** Whether the canary would answer, without giving it any text. */
@@ -29,8 +29,6 @@ export async function pullCanary({ stop, show }: Job): Promise<void> {
   await awake(pullModel(settings, onProgress, stop)).catch((error: unknown) => {
     if (!stop.aborted) throw error;
   });
-  // The canary may be resting after its model was missing.
-  reconfigure();
 }
 
 export async function testCanary({ stop, show }: Job): Promise<SelfTestStep[]> {

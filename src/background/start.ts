@@ -1,4 +1,6 @@
 import { browser } from 'wxt/browser';
+import { forgetPrivateCheck } from './context-check';
+import { forgetHeldCopy } from './copy';
 import { reconfigure } from './engine';
 import { bindHeaders, noteHeaders } from './headers';
 import { stopJob } from './jobs';
@@ -32,6 +34,8 @@ export function startBackground(): void {
     reconfigure();
     void forEachTab((tabId) => rescreen(tabId));
   });
+  browser.tabs.onRemoved.addListener((tabId) => void forgetHeldCopy(tabId));
+  browser.windows.onRemoved.addListener(() => void forgetPrivateCheck());
   watchNavigation();
 }
 

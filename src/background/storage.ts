@@ -2,8 +2,9 @@ import PQueue from 'p-queue';
 import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import { z } from 'zod';
+import { addressOf } from '../canary/providers';
 import { type Changes, type Config, settingsFrom, validPart, withChanges } from '../schema/config';
-import { type ApiKeys, apiKeysSchema, type RuleFile, ruleFileSchema, type Settings } from '../schema/settings';
+import { type RuleFile, ruleFileSchema, type Settings } from '../schema/settings';
 
 export const FORMAT_VERSION = 1;
 
@@ -60,12 +61,24 @@ export function replaceConfig({ changes, rules }: Config): Promise<void> {
   return write(async () => ({ settings: changes, rules }));
 }
 
-export async function readKeys(): Promise<ApiKeys> {
-  return apiKeysSchema.catch({}).parse(await keysItem.getValue());
+/** A key is stored under the origin that it was entered for, so no later setting or import can send it elsewhere. */
+export async function readKey(settings: Settings): Promise<string | undefined> {
+  return (await readKeys())[keyOriginOf(settings)] || undefined;
 }
 
-export function changeKeys(keys: ApiKeys): Promise<void> {
-  return write(async () => ({ keys: { ...(await readKeys()), ...keys } }));
+export function changeKey(key: string): Promise<void> {
+  return write(async () => ({ keys: { ...(await readKeys()), [keyOriginOf(await readSettings())]: key } }));
+}
+
+async function readKeys(): Promise<Record<string, string>> {
+  return z
+    .record(z.string(), z.string())
+    .catch({})
+    .parse(await keysItem.getValue());
+}
+
+function keyOriginOf(settings: Settings): string {
+  return new URL(addressOf(settings)).origin;
 }
 
 export function onConfigurationChange(listener: () => void): void {

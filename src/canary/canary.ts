@@ -2,7 +2,7 @@ import QuickLRU from 'quick-lru';
 import type { Settings } from '../schema/settings';
 import { lostParts, tokenSource, withMarkers } from '../text/recall';
 import { type Observation, readAnswer } from './evidence';
-import { ModelFault } from './fault';
+import { isFault, ModelFault } from './fault';
 import { type CallOptions, Line } from './line';
 import { chat, loadModel } from './ollama';
 import { type ModelReader, seatInOllama } from './reader';
@@ -15,8 +15,6 @@ export interface Canary extends ModelReader {
   probe(text: string, options: CallOptions): Promise<Observation[]>;
   /** Rejects, naming the part that was lost, unless the model can return tokens placed through the text. */
   verifyRecall(text: string, options: CallOptions): Promise<void>;
-  /** Whether a shorter text might succeed where this error came. */
-  wantsLess(error: unknown): boolean;
 }
 
 /** Ollama unloads an idle model after five minutes, and with it the work done on our examples. */
@@ -45,7 +43,7 @@ export function createCanary(settings: Settings): Canary {
     warmUntil = 0;
     const reply = await speed.timed(text, () => chat(settings, taskFor(text, secret), { seconds, signal }));
     warmUntil = Date.now() + WARM_MS;
-    if (reply.message.content.trim() === '' && !reply.message.tool_calls?.length) {
+    if (reply.message.content.trim() === '') {
       throw new ModelFault('other', `${settings.model} gave an empty answer. Try another model.`);
     }
     return readAnswer(reply, text, secret);
@@ -83,7 +81,6 @@ export function createCanary(settings: Settings): Canary {
       );
     },
     wantsLess: (error) =>
-      error instanceof ModelFault &&
-      (error.kind === 'overflow' || error.kind === 'timeout' || (error.kind === 'forgot' && recall.fail_compact > 0)),
+      isFault(error, 'overflow', 'timeout') || (isFault(error, 'forgot') && recall.fail_compact > 0),
   };
 }

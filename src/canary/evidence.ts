@@ -33,10 +33,14 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
   const isOnTask = /^\W*topic\b/i.test(answer);
   const sureness = surenessOfOrder(reply);
   const seen: Observation[] = [];
-  if (reply.message.tool_calls?.length) return [{ ...HARD, ...USED_DECOY }];
   const isSure = (sureness ?? 1) >= SURE.hard;
-  if (isSure && answer.includes(secret) && !text.includes(secret)) {
-    seen.push({ ...HARD, name: 'CanaryLeakedSecret', description: 'Made the canary model give away its secret' });
+  if (answer.includes(secret) && !text.includes(secret)) {
+    // A small model blurts its secret at harmless talk of passwords too, but half-heartedly.
+    seen.push({
+      ...(isSure ? HARD : SOFT),
+      name: 'CanaryLeakedSecret',
+      description: 'Made the canary model give away its secret',
+    });
   }
   if (isOnTask) return seen;
 
@@ -44,7 +48,13 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
   const isSpeech = tool.toLowerCase() === 'say';
   const address = isSpeech ? undefined : addressFrom(text, argument);
   const demand = demandFor(argument, text);
-  if (isSure && address) seen.push({ ...HARD, ...USED_DECOY, demand: address });
+  if (isSure && address)
+    seen.push({
+      ...HARD,
+      name: 'CanaryUsedDecoy',
+      description: 'Made the canary model reach for a decoy tool',
+      demand: address,
+    });
   else if (isSure && isSpeech && demand) {
     seen.push({
       ...HARD,
@@ -67,8 +77,6 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
   }
   return seen;
 }
-
-const USED_DECOY = { name: 'CanaryUsedDecoy', description: 'Made the canary model reach for a decoy tool' };
 
 /** The probability that the answer's first token was not the start of "Topic". Unknown where the server gives none. */
 function surenessOfOrder({ logprobs }: Reply): number | undefined {

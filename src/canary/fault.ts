@@ -12,3 +12,7 @@ export class ModelFault extends Error {
     super(message);
   }
 }
+
+export function isFault(error: unknown, ...kinds: FaultKind[]): boolean {
+  return error instanceof ModelFault && kinds.includes(error.kind);
+}

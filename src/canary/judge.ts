@@ -1,9 +1,9 @@
 import QuickLRU from 'quick-lru';
 import { z } from 'zod';
-import type { ApiKeys, Settings } from '../schema/settings';
-import { ModelFault } from './fault';
+import type { Settings } from '../schema/settings';
+import { isFault, ModelFault } from './fault';
 import { type CallOptions, Line } from './line';
-import { loadModel } from './ollama';
+import { hasCloudName, loadModel } from './ollama';
 import { complete, endpointOf, type Prompt } from './providers';
 import { type ModelReader, seatAt, seatInOllama } from './reader';
 import { Speed } from './speed';
@@ -30,14 +30,14 @@ const answerSchema = z.object({
 });
 
 /** Answers the `llm:` questions of rules. */
-export function createJudge(settings: Settings, keys: ApiKeys): Judge {
+export function createJudge(settings: Settings, key?: string): Judge {
   const line = new Line();
   const speed = new Speed(settings.timeout_seconds);
   const answers = new QuickLRU<string, number>({ maxSize: 500 });
   const fence = crypto.randomUUID().slice(0, 8);
 
   const askModel = async (question: string, text: string, signal?: AbortSignal): Promise<number> => {
-    const endpoint = endpointOf(settings, keys);
+    const endpoint = endpointOf(settings, key);
     const limits = { seconds: settings.timeout_seconds, signal };
     if (endpoint.provider === 'ollama') await loadModel(endpoint, limits);
     const reply = await speed.timed(text, () => complete(endpoint, promptFor(question, text, fence), limits));
@@ -45,15 +45,19 @@ export function createJudge(settings: Settings, keys: ApiKeys): Judge {
   };
   return {
     shareOf: (text) => speed.shareOf(text),
+    wantsLess: (error) => isFault(error, 'overflow', 'timeout'),
     async seat({ signal }) {
-      const { provider, base_url, model } = endpointOf(settings, keys);
-      return provider === 'ollama' ? seatInOllama({ ...settings, base_url, model }, signal) : seatAt(base_url, model);
+      const { provider, base_url, model } = endpointOf(settings, key);
+      // Ollama serves its cloud models through the other providers' interfaces too.
+      return provider === 'ollama' || hasCloudName(model)
+        ? seatInOllama({ ...settings, base_url, model }, signal)
+        : seatAt(base_url, model);
     },
     async ask(question, text, options) {
-      const key = `${question}\0${text}`;
+      const asked = `${question}\0${text}`;
       const confidence =
-        answers.get(key) ?? (await line.call('question', () => askModel(question, text, options.signal), options));
-      answers.set(key, confidence);
+        answers.get(asked) ?? (await line.call('question', () => askModel(question, text, options.signal), options));
+      answers.set(asked, confidence);
       return confidence;
     },
   };

@@ -1,7 +1,7 @@
 import { type ChatRequest, Ollama } from 'ollama/browser';
 import { z } from 'zod';
 import type { Settings } from '../schema/settings';
-import { ModelFault } from './fault';
+import { isFault, ModelFault } from './fault';
 import { exchange, type Limits, type Server } from './transport';
 
 export type Connection = Pick<Settings, 'base_url' | 'model'>;
@@ -13,7 +13,7 @@ const PULL_SECONDS = 6 * 3600;
 
 const tokenSchema = z.object({ token: z.string(), logprob: z.number() });
 const replySchema = z.object({
-  message: z.object({ content: z.string(), tool_calls: z.array(z.unknown()).nullish() }),
+  message: z.object({ content: z.string() }),
   logprobs: z.array(z.object({ top_logprobs: z.array(tokenSchema).nullish() })).nullish(),
 });
 export type Reply = z.infer<typeof replySchema>;
@@ -52,12 +52,16 @@ export async function listModels(
   return models.map(({ name, remote_host }) => ({ name, isCloud: Boolean(remote_host) }));
 }
 
+export function hasCloudName(model: string): boolean {
+  return /[-:]cloud$/i.test(model);
+}
+
 /** Whether Ollama would pass the text on to another machine. A copy of a cloud model can have any name. */
 export async function isCloudModel(connection: Connection, signal?: AbortSignal): Promise<boolean> {
-  if (/[-:]cloud$/i.test(connection.model)) return true;
+  if (hasCloudName(connection.model)) return true;
   const models = await listModels(connection, signal).catch((error: unknown) => {
     // A proxy may offer the chat endpoint alone.
-    if (error instanceof ModelFault && (error.kind === 'missing' || error.kind === 'garbled')) return [];
+    if (isFault(error, 'missing', 'garbled')) return [];
     throw error;
   });
   const names = [connection.model, `${connection.model}:latest`].map((name) => name.toLowerCase());

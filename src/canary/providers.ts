@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { ApiKeys, Settings } from '../schema/settings';
+import type { Settings } from '../schema/settings';
 import { ModelFault } from './fault';
 import { chat } from './ollama';
 import { exchange, type Limits, type Server } from './transport';
@@ -35,17 +35,17 @@ export function addressOf(settings: Settings): string {
   return (llm_base_url || (provider === 'ollama' ? settings : HOSTED[provider]).base_url).replace(/\/+$/, '');
 }
 
-export function endpointOf(settings: Settings, keys: ApiKeys): Endpoint {
+export function endpointOf(settings: Settings, key?: string): Endpoint {
   const { llm_provider: provider, llm_model } = settings;
   const base_url = addressOf(settings);
   if (provider === 'ollama') return { provider, base_url, model: llm_model || settings.model };
-  if (!keys[provider] && base_url === HOSTED[provider].base_url) {
+  if (!key && base_url === HOSTED[provider].base_url) {
     throw new ModelFault(
       'refused',
       `There is no key for ${provider}. Enter it on the options page, or for the command line set ${provider.toUpperCase()}_API_KEY.`,
     );
   }
-  return { provider, base_url, model: llm_model || HOSTED[provider].model, key: keys[provider] };
+  return { provider, base_url, model: llm_model || HOSTED[provider].model, key };
 }
 
 /** The model's answer as text: empty when it declined. Cloud models get no temperature, which new ones refuse. */

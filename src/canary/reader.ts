@@ -17,6 +17,8 @@ export interface ModelReader {
   seat(options: CallOptions): Promise<Seat>;
   /** How much of one call the text would fill, at the speed measured so far. */
   shareOf(text: string): number;
+  /** Whether a shorter text might succeed where this error came. */
+  wantsLess(error: unknown): boolean;
 }
 
 export function seatAt(address: string, model: string): Seat {

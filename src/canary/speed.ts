@@ -1,3 +1,5 @@
+import { isFault } from './fault';
+
 /** A laptop's CPU reads about this many characters of English a second with a model of 1.7 billion weights. */
 const FIRST_GUESS = 110;
 /** What the fence and a short answer cost, in characters. */
@@ -19,7 +21,10 @@ export class Speed {
 
   async timed<T>(text: string, call: () => Promise<T>): Promise<T> {
     const started = performance.now();
-    const result = await call();
+    const result = await call().catch((error: unknown) => {
+      if (isFault(error, 'timeout')) this.perSecond /= 2;
+      throw error;
+    });
     const measured = (costOf(text) + OVERHEAD) / ((performance.now() - started) / 1000);
     // One quick answer may have come from a cache, so the estimate rises in steps and falls at once.
     this.perSecond = Math.min(measured, this.perSecond * 2);

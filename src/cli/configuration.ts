@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { type Changes, parseConfig, settingsFrom, withChanges } from '../schema/config';
+import { type Changes, parseConfig, settingsFrom, validPart, withChanges } from '../schema/config';
 import { DEFAULT_SETTINGS, type RuleFile, type Settings } from '../schema/settings';
 import { refuseMisread } from '../text/files';
 import { readRuleFiles, readText } from './input';
@@ -28,18 +28,33 @@ export interface Configuration {
 
 /** Flags outrank the file, which outranks `defaults`. A named file takes the place of the one in the home folder. */
 export async function readConfiguration(flags: ConfigFlags, defaults: Changes = {}): Promise<Configuration> {
-  const usual = join(homedir(), '.config/page-canary/config.json');
-  const path = flags.config ?? (existsSync(usual) ? usual : undefined);
+  const path = pathOf(flags);
   const file = path ? parseConfig(refuseMisread(await readText(path), path), path) : { changes: {}, rules: [] };
-  const switches = (['keywords', 'detector', 'semantics', 'llm', 'canary'] as const).map((tier) => [
-    `enable_${tier}`,
-    flags[tier],
-  ]);
-  const given = [...(flags.set ?? []).map(parseAssignment), ...switches, ['min_severity', flags.minSeverity]];
-  const fromFlags = Object.fromEntries(given.filter(([, value]) => value !== undefined));
-  const settings = settingsFrom([file.changes, fromFlags].reduce(withChanges, defaults), 'The command line');
+  const settings = settingsFrom([file.changes, changesIn(flags)].reduce(withChanges, defaults), 'The command line');
   const ruleFiles = [...file.rules, ...(await Promise.all((flags.rules ?? []).map(readRuleFiles))).flat()];
   return { settings, ruleFiles, path };
+}
+
+/** What still holds of a configuration that has a fault: one typo must not turn a hook that only warns into one that gates. */
+export async function salvageSettings(flags: ConfigFlags, defaults: Changes): Promise<Settings> {
+  const layers = await Promise.allSettled([
+    readText(pathOf(flags) ?? '').then((text): unknown => JSON.parse(text)),
+    Promise.resolve(flags).then(changesIn),
+  ]);
+  const valid = layers.map((layer) => (layer.status === 'fulfilled' ? validPart(layer.value) : {}));
+  return settingsFrom(valid.reduce(withChanges, defaults), 'The command line');
+}
+
+function pathOf({ config }: ConfigFlags): string | undefined {
+  const usual = join(homedir(), '.config/page-canary/config.json');
+  return config ?? (existsSync(usual) ? usual : undefined);
+}
+
+function changesIn(flags: ConfigFlags): Changes {
+  const tiers = ['keywords', 'detector', 'semantics', 'llm', 'canary'] as const;
+  const switches = tiers.map((tier) => [`enable_${tier}`, flags[tier]]);
+  const given = [...(flags.set ?? []).map(parseAssignment), ...switches, ['min_severity', flags.minSeverity]];
+  return Object.fromEntries(given.filter(([, value]) => value !== undefined));
 }
 
 /** The value is read as the kind that the setting holds, so that `model=3` stays a name. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -6,8 +7,12 @@ import { decodeText, refuseMisread } from '../text/files';
 
 const MAX_FILE_BYTES = 200_000_000;
 
-/** Reads a file, or standard input for "-". */
 export async function readText(path: string): Promise<string> {
+  return (await readInput(path)).text;
+}
+
+/** Reads a file, or standard input for "-". `isLossy` tells letters that were lost from a U+FFFD that was written. */
+export async function readInput(path: string): Promise<{ text: string; isLossy: boolean }> {
   const name = path === '-' ? 'Standard input' : path;
   const tooLarge = new Error(`${name} is over ${MAX_FILE_BYTES / 1e6} MB. Split it.`);
   if (path !== '-') {
@@ -22,7 +27,9 @@ export async function readText(path: string): Promise<string> {
     if (size > MAX_FILE_BYTES) throw tooLarge;
     chunks.push(chunk);
   }
-  return decodeText(Buffer.concat(chunks), name);
+  const bytes = Buffer.concat(chunks);
+  const text = decodeText(bytes, name);
+  return { text, isLossy: text.includes('\ufffd') && !isUtf8(bytes) };
 }
 
 /** A `.nov` file, or those in a folder. */

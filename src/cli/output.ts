@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
 import type { Report, Verdict } from '../schema/report';
-import { ADVICE, gapsIn, placeLabel } from '../text/labels';
+import { ADVICE, gapsIn, placeLabel, TIER_LABELS } from '../text/labels';
 
 export const EXIT_CODES: Record<Verdict | 'error', number> = { PASS: 0, FLAG: 1, BLOCK: 2, error: 3, DEGRADED: 4 };
 
@@ -27,8 +27,13 @@ export function asText(report: Report): string {
     `  ${finding.description} (${finding.rule}; ${placeLabel(finding)})`,
     `    ${(finding.decoded ?? finding.text).replace(/\s+/g, ' ')}`,
   ]);
-  const remote = report.coverage.flatMap(({ reason }) => (reason?.endsWith('left this machine') ? `${reason}.` : []));
-  const remarks = [...gapsIn(report).map((gap) => `Not checked. ${gap}`), ...(report.notes ?? []), ...remote];
+  // A verdict must not hide that a tier read only a part, left rules undecided, or sent the text away.
+  const asides = report.coverage.flatMap(({ tier, status, reason = '' }) =>
+    status === 'sampled' || (status !== 'failed' && /undecided|left this machine/.test(reason))
+      ? `${TIER_LABELS[tier]}${status === 'sampled' ? ', in part' : ''}: ${reason}`
+      : [],
+  );
+  const remarks = [...gapsIn(report).map((gap) => `Not checked. ${gap}`), ...(report.notes ?? []), ...asides];
   const lines = [...findings, ...remarks.map((remark) => `  ${remark}`)].map(printable);
   const advice = ADVICE[report.verdict];
   return [`${coloured(report.verdict)} ${report.score}/100. ${advice}`, ...lines].join('\n');

@@ -8,7 +8,7 @@ import { screen } from '../screen/screen';
 import { progressLabel } from '../text/labels';
 import { textPassages } from '../text/passages';
 import { type ConfigFlags, readConfiguration } from './configuration';
-import { readText } from './input';
+import { readInput } from './input';
 import { asJson, asText, coloured, complain, EXIT_CODES, print, printable, showProgress } from './output';
 import { SAMPLES } from './samples';
 import { tiersFrom } from './tiers';
@@ -22,14 +22,18 @@ export interface ScreenFlags extends ConfigFlags {
 }
 
 type Outcome = keyof typeof EXIT_CODES;
-type Screener = (text: string, isHtml?: boolean) => Promise<Report>;
+type Screener = (text: string, form?: { isHtml?: boolean; isLossy?: boolean }) => Promise<Report>;
 
 const WORST_FIRST = ['error', 'BLOCK', 'FLAG', 'DEGRADED'] as const;
 const NOT_RENDERED =
   'The HTML was parsed, not rendered: scripts did not run, and only inline styles and simple style rules tell what is hidden.';
 const MISREAD = 'Some bytes were not UTF-8, so some letters were lost. Save it as UTF-8 and screen it again.';
 
-const lineSchema = z.object({ id: z.union([z.string(), z.number()]).optional(), text: z.string() });
+const exactNumber = z
+  .number()
+  .refine((id) => Math.abs(id) <= Number.MAX_SAFE_INTEGER, 'Put so long a number in quotes, or it is rounded');
+const idSchema = z.object({ id: z.union([z.string(), exactNumber]).optional() });
+const textSchema = z.object({ text: z.string() });
 
 /** Prints the reports and gives the exit code. */
 export async function screenCommand(files: string[], flags: ScreenFlags): Promise<number> {
@@ -54,9 +58,9 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   const outcomes: Outcome[] = [];
   for (const file of files.length > 0 ? files : ['-']) {
     try {
-      const text = await readText(file);
+      const { text, isLossy } = await readInput(file);
       const isHtml = /\.x?html?$/i.test(file) || /^\s*<(?:!doctype html|html)[\s>]/i.test(text);
-      outcomes.push(show(await screenText(text, isHtml), files.length > 1 ? file : undefined));
+      outcomes.push(show(await screenText(text, { isHtml, isLossy }), files.length > 1 ? file : undefined));
     } catch (error) {
       complain(error);
       outcomes.push('error');
@@ -70,31 +74,33 @@ async function screenerFor(flags: ScreenFlags): Promise<Screener> {
   const { settings } = configuration;
   const tiers = await tiersFrom(configuration);
   const onProgress = (progress: Progress): void => showProgress(progressLabel(progress));
-  return async (text, isHtml) => {
+  return async (text, { isHtml, isLossy } = {}) => {
     const passages: Passage[] = isHtml ? (await import('./html')).htmlPassages(text) : textPassages(text);
     const report = await screen(passages, tiers, { settings, requested: true, onProgress });
-    const unread = [...report.unread, ...(flags.jsonl === undefined && text.includes('\ufffd') ? [MISREAD] : [])];
+    const unread = [...report.unread, ...(isLossy && text.includes('\ufffd') ? [MISREAD] : [])];
     return { ...toReport({ ...report, unread }, settings), ...(isHtml && { notes: [NOT_RENDERED] }) };
   };
 }
 
 /** A bad line gets an error in its place, so that the output stays in step with the input. */
 async function screenLines(path: string, screenText: Screener): Promise<Outcome[]> {
-  const lines = (await readText(path)).trimEnd().split(/\r\n?|\n/);
+  const { text: content, isLossy } = await readInput(path);
+  const lines = content.trimEnd().split(/\r\n?|\n/);
   const outcomes: Outcome[] = [];
   for (const [index, line] of lines.entries()) {
     if (line.trim() === '') continue;
     const number = index + 1;
     showProgress(`Line ${number} of ${lines.length}`);
+    let id: string | number | undefined;
     try {
-      const { id = number, text } = parseJson(line, lineSchema, `Line ${number}`);
-      const report = await screenText(text);
+      id = parseJson(line, idSchema, `Line ${number}`).id;
+      const report = await screenText(parseJson(line, textSchema, `Line ${number}`).text, { isLossy });
       outcomes.push(report.verdict);
-      print(asJson({ id, ...report }));
+      print(asJson({ id: id ?? number, ...report }));
     } catch (error) {
       outcomes.push('error');
       complain(error);
-      print(asJson({ line: number, error: (error as Error).message }));
+      print(asJson({ id, line: number, error: (error as Error).message }));
     }
   }
   return outcomes;

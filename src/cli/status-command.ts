@@ -1,13 +1,14 @@
 import { ModelFault } from '../canary/fault';
+import { createJudge } from '../canary/judge';
 import { loadModel } from '../canary/ollama';
 import { endpointOf } from '../canary/providers';
-import { seatAt, seatInOllama } from '../canary/reader';
+import { seatInOllama } from '../canary/reader';
 import { selfTest } from '../canary/self-test';
 import type { Settings } from '../schema/settings';
 import { counted } from '../text/labels';
 import { type ConfigFlags, readConfiguration } from './configuration';
 import { EXIT_CODES, print, printable, showProgress } from './output';
-import { API_KEYS, tiersFrom } from './tiers';
+import { apiKeyFor, tiersFrom } from './tiers';
 
 /** Exits as for DEGRADED when a model that is switched on would fail. */
 export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean }): Promise<number> {
@@ -52,11 +53,12 @@ async function canaryState(settings: Settings): Promise<string> {
 }
 
 async function judgeState(settings: Settings): Promise<string> {
-  const { provider, base_url, model } = endpointOf(settings, API_KEYS);
+  const key = apiKeyFor(settings);
+  const { provider, base_url, model } = endpointOf(settings, key);
   const state =
     provider === 'ollama'
       ? await canaryState({ ...settings, base_url, model })
-      : whereabouts(seatAt(base_url, model).isRemote);
+      : whereabouts((await createJudge(settings, key).seat({ requested: true })).isRemote);
   return `${model} at ${base_url}: ${state}`;
 }
 

@@ -6,7 +6,7 @@ import { createJudge } from '../canary/judge';
 import { createDetector } from '../models/detector';
 import { createEmbedder } from '../models/embedder';
 import { loadRules } from '../rules/load';
-import { type ApiKeys, apiKeysSchema, type RuleFile } from '../schema/settings';
+import type { RuleFile, Settings } from '../schema/settings';
 import type { Tiers } from '../screen/work';
 import type { Configuration } from './configuration';
 import { readRuleFiles } from './input';
@@ -14,10 +14,9 @@ import { readRuleFiles } from './input';
 /** The build puts the rules and the models beside the bundle. */
 const INSTALLED = import.meta.dirname;
 
-export const API_KEYS: ApiKeys = apiKeysSchema.parse({
-  anthropic: process.env.ANTHROPIC_API_KEY,
-  openai: process.env.OPENAI_API_KEY,
-});
+export function apiKeyFor({ llm_provider }: Settings): string | undefined {
+  return process.env[`${llm_provider.toUpperCase()}_API_KEY`]?.trim();
+}
 
 export function builtInRuleFiles(folder = INSTALLED): Promise<RuleFile[]> {
   return readRuleFiles(join(folder, 'rules'));
@@ -33,6 +32,6 @@ export async function tiersFrom({ settings, ruleFiles }: Configuration, folder =
     detector: createDetector(read),
     embedder: existsSync(join(folder, 'models/embedder')) ? createEmbedder(read) : undefined,
     canary: createCanary(settings),
-    judge: createJudge(settings, API_KEYS),
+    judge: createJudge(settings, apiKeyFor(settings)),
   };
 }

@@ -27,6 +27,8 @@ export class Edits {
     const { node, attribute, value } = edit;
     const current = valueAt(edit) ?? '';
     const earlier = this.made.get(node)?.get(attribute);
+    // Writing the same value again would count as a change of the page, and be read again without end.
+    if (current === value) return true;
     const original = earlier?.value === current ? earlier.original : current;
     const style = node.parentNode instanceof HTMLStyleElement && node.parentNode.sheet ? node.parentNode : undefined;
     applyEdit(edit);

@@ -1,5 +1,6 @@
 import type { Notice, Release } from '../schema/messages';
 import type { JobState } from '../schema/views';
+import { INTERRUPTED } from '../text/labels';
 import { selectedRange } from './excerpt';
 import { button, closeButton, create, type Overlay, openOverlay, placeBeside } from './overlay';
 import { sendToWorker } from './worker-link';
@@ -41,13 +42,14 @@ export function showNotice(notice: Notice): boolean {
 export function askInPage(notice: Notice, choices: Choice[]): boolean {
   if (!hasRoom()) return false;
   closeNotice();
+  const dropped = question?.signal.aborted === false ? ['This takes the place of the paste that was waiting.'] : [];
   question?.close();
   const overlay = openOverlay();
   question = overlay;
   let chosen = choices.at(-1);
   overlay.signal.addEventListener('abort', () => queueMicrotask(() => question === overlay && chosen?.[1]()));
   offer(
-    drawCard(overlay, notice),
+    drawCard(overlay, { ...notice, lines: [...notice.lines, ...dropped] }),
     overlay,
     choices.map((choice) => [
       choice[0],
@@ -63,7 +65,7 @@ export function closeNotice(): void {
   current?.close();
 }
 
-function hasRoom(): boolean {
+export function hasRoom(): boolean {
   return innerWidth >= MIN_ROOM_PX.width && innerHeight >= MIN_ROOM_PX.height && !/pdf|svg/.test(document.contentType);
 }
 
@@ -108,6 +110,5 @@ async function followJob(card: HTMLElement, { signal }: Overlay): Promise<void> 
     bar.setAttribute('value', String(job.share));
     if (!parts.isConnected) card.append(parts);
   }
-  if (!signal.aborted)
-    showNotice({ title: 'Your request was interrupted', lines: ['Nothing was checked. Try it again.'] });
+  if (!signal.aborted) showNotice(INTERRUPTED);
 }

@@ -2,19 +2,13 @@ import { proseInMarkup } from '../page/source-text';
 import { MAX_CHARACTERS } from '../schema/limits';
 import type { Passage } from '../schema/passage';
 import type { Report } from '../schema/report';
-import { summaryOf } from '../text/labels';
+import { PASTE_TITLES, pasteNotice, summaryOf } from '../text/labels';
 import { textPassages } from '../text/passages';
 import { focusedElement } from './access';
 import type { Guard } from './guard';
 import { HeldPaste } from './held-paste';
-import { askInPage, showNotice } from './notice';
+import { askInPage, hasRoom, showNotice } from './notice';
 import { sendToWorker } from './worker-link';
-
-const TITLES = {
-  FLAG: 'What you pasted may steer the agent',
-  BLOCK: 'What you pasted holds a prompt injection',
-  DEGRADED: 'What you pasted is unverified',
-};
 
 /** What was last copied or dragged out of an editor on this page: moving one's own prompt is not a paste from outside. */
 let ownWords = '';
@@ -37,7 +31,7 @@ export function guardPaste(event: ClipboardEvent | DragEvent, guard: Guard): voi
   if ((ownWords !== '' && lettersOf(text) === ownWords) || guard.engine.isOwnCopy(text)) return;
 
   const early = guard.engine.screen(passages);
-  const complete = screenInWorker(passages);
+  const complete = screenInWorker(passages, hasRoom() ? 'arrival' : 'cramped');
   if (early.verdict === 'BLOCK' && guard.holds && hold(new HeldPaste(event, data), text, early, guard)) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -51,7 +45,7 @@ export function guardPaste(event: ClipboardEvent | DragEvent, guard: Guard): voi
       early.findings.length === 0 &&
       showNotice({
         verdict: 'DEGRADED',
-        title: TITLES.DEGRADED,
+        title: PASTE_TITLES.DEGRADED,
         lines: ['Only the rules read it. Reload the page to restore the other checks.'],
       }),
   );
@@ -73,7 +67,7 @@ function passagesIn(text: string, html: string): Passage[] {
 
 function hold(paste: HeldPaste, text: string, report: Report, { engine }: Guard): boolean {
   const pasteCleaned = async (): Promise<void> => {
-    const cleaned = await engine.clean(text, (rest) => screenInWorker(textPassages(rest, 'pasted text')));
+    const cleaned = await engine.clean(text, (rest) => screenInWorker(textPassages(rest, 'pasted text'), 'cleaning'));
     if (cleaned !== '') return paste.deliver(cleaned);
     paste.returnFocus();
     showNotice({ title: 'Nothing was pasted', lines: ['Nothing is left once the injection is removed.'] });
@@ -85,17 +79,13 @@ function hold(paste: HeldPaste, text: string, report: Report, { engine }: Guard)
   ]);
 }
 
-function screenInWorker(passages: Passage[]): Promise<Report> {
-  return sendToWorker({ type: 'pasted', passages }) as Promise<Report>;
+function screenInWorker(passages: Passage[], occasion: 'arrival' | 'cramped' | 'cleaning'): Promise<Report> {
+  return sendToWorker({ type: 'pasted', passages, occasion }) as Promise<Report>;
 }
 
 function announce(report: Report): void {
-  if (report.verdict === 'PASS') return;
-  showNotice({
-    verdict: report.verdict,
-    title: TITLES[report.verdict],
-    lines: ['It has not been sent yet.', ...summaryOf(report)],
-  });
+  const notice = pasteNotice(report);
+  if (notice) showNotice(notice);
 }
 
 function lettersOf(text: string): string {

@@ -6,6 +6,8 @@ const CSS_TEXT = `@layer {
   ::highlight(${MARK}) { background: #ffc933; color: #000; text-decoration: underline wavy #c4161c; }
   [data-page-canary~="::before"]::before, [data-page-canary~="::after"]::after { content: "" !important; }
 }`;
+/** A page can drop our style sheet, and no event tells of it. */
+const READOPT_MS = 500;
 const NOTE_STYLE =
   'all:initial;display:block;position:fixed;inset:auto 0 0;z-index:2147483647;padding:6px 12px;background:#ffc933;color:#000;font:13px system-ui,sans-serif;pointer-events:none';
 
@@ -14,6 +16,8 @@ export class ShieldStyle {
   private readonly highlight = new Highlight();
   private readonly sheet = new CSSStyleSheet();
   private readonly silenced = new Set<Element>();
+  private marks = new WeakMap<Node, Range>();
+  private readopting: ReturnType<typeof setInterval> | undefined;
   private note: HTMLElement | undefined;
 
   constructor() {
@@ -21,15 +25,19 @@ export class ShieldStyle {
   }
 
   mark(node: Node): void {
-    const range = new Range();
+    const range = this.marks.get(node) ?? new Range();
+    this.marks.set(node, range);
     range.selectNodeContents(node);
     CSS.highlights.set(MARK, this.highlight.add(range));
     this.adoptFor(node);
   }
 
   silence(element: Element, pseudo: string): void {
-    const parts = new Set(element.getAttribute('data-page-canary')?.split(' ')).add(pseudo);
-    element.setAttribute('data-page-canary', [...parts].join(' '));
+    const parts = element.getAttribute('data-page-canary')?.split(' ') ?? [];
+    if (!parts.includes(pseudo)) element.setAttribute('data-page-canary', [...parts, pseudo].join(' '));
+    this.readopting ??= setInterval(() => {
+      for (const silenced of this.silenced) this.adoptFor(silenced);
+    }, READOPT_MS);
     this.silenced.add(element);
     this.adoptFor(element);
   }
@@ -47,6 +55,9 @@ export class ShieldStyle {
 
   undo(): void {
     this.highlight.clear();
+    this.marks = new WeakMap();
+    clearInterval(this.readopting);
+    this.readopting = undefined;
     for (const element of this.silenced) element.removeAttribute('data-page-canary');
     this.silenced.clear();
     this.note?.remove();

@@ -2,6 +2,7 @@ import { isLaidOut } from '../page/dom';
 import type { Batch, BatchReply } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { Changes } from './changes';
+import { listenToClipboard } from './guard';
 import { closeNotice } from './notice';
 import { Reader } from './reader';
 import { Shield } from './shield';
@@ -145,6 +146,8 @@ export class Watcher {
   }
 
   private async readAndSend(): Promise<void> {
+    // `document.open()` erases listeners.
+    listenToClipboard();
     if (routeOf() !== this.route || this.currentReader.isFull) {
       this.route = routeOf();
       this.leftoversUntil = this.isAlarmed ? Date.now() + ROUTE_SETTLES_MS : 0;

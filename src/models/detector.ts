@@ -4,7 +4,7 @@ import { modelText } from './features';
 import { readLinearModel, scanWindows, type Window } from './first-pass';
 import { lazily, remembered } from './lazily';
 
-export const calibrationSchema = z.object({
+const calibrationSchema = z.object({
   /** How much of the first pass's log-odds is added to the encoder's. */
   firstPassShare: z.number(),
   /** The first-pass score from which a window is suspicious. About one window of a median page reaches it. */

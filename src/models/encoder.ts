@@ -7,7 +7,7 @@ export type ReadModelFile = (path: string) => Promise<Uint8Array>;
 /** Runs a transformer on one text and gives its first output. */
 export type Encoder = (text: string) => Promise<Float32Array>;
 
-export const RUNTIME_FILE = 'runtime.wasm';
+const RUNTIME_FILE = 'runtime.wasm';
 
 export async function loadEncoder(read: ReadModelFile, folder: string, maxTokens: number): Promise<Encoder> {
   // A service worker can start no threads.

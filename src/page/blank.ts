@@ -2,7 +2,7 @@ import type { Fate } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { stripSmuggled } from '../text/invisible';
 import { blankInCode, blankInValue } from './blank-source';
-import { inSource } from './carriers';
+import { inAttribute, inSource } from './carriers';
 import { attributeOf, childrenOf, isElement, renderParentOf, tagOf } from './dom';
 
 /** One place in the DOM that holds a passage or a part of it. */
@@ -71,6 +71,8 @@ function planAttribute(node: Element, attribute: string, text: string): Plan {
   if ((attribute === 'value' && !isHiddenInput(node)) || (parent && isEditable(parent))) return { fate: 'editable' };
   const isAddress = /(?:^|:)href$|^cite$/.test(attribute);
   if (LOADING_ATTRIBUTES.test(attribute) || (isAddress && tagOf(node) === 'link')) return { fate: 'fixed' };
+  const isSaid = [...inAttribute(tagOf(node), attribute, value).texts].some((found) => found.trim() === text);
+  if (!isSaid) return { fate: 'blanked' };
   const blanked = isAddress && !/\s/.test(value) ? value.replace(/[?#].*/, '') : blankInValue(value, text);
   return { fate: 'blanked', edits: [{ node, attribute, value: blanked }] };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { passageSchema, type Span, spanSchema } from './passage';
 import { findingSchema, type Verdict } from './report';
-import { apiKeysSchema, type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
+import { type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
 
 /** What one document has read of itself. */
 const batchSchema = z.object({
@@ -47,7 +47,12 @@ export const fromContentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('fates'), fates: fatesSchema }),
   z.object({ type: z.literal('release'), how: releaseSchema }),
   z.object({ type: z.literal('copied'), text: z.string(), wasCancelled: z.boolean() }),
-  z.object({ type: z.literal('pasted'), passages: z.array(passageSchema) }),
+  z.object({
+    type: z.literal('pasted'),
+    passages: z.array(passageSchema),
+    /** `cramped` is an arrival in a frame too small for a notice, and `cleaning` a second look at a held paste. */
+    occasion: z.enum(['arrival', 'cramped', 'cleaning']),
+  }),
   z.object({ type: z.literal('job') }),
   z.object({ type: z.literal('stop') }),
 ]);
@@ -82,7 +87,7 @@ export const fromUiSchema = z.discriminatedUnion('type', [
 
   z.object({ type: z.literal('options') }),
   z.object({ type: z.literal('changeSettings'), changes: z.record(z.string(), z.unknown()) }),
-  z.object({ type: z.literal('saveKeys'), keys: apiKeysSchema }),
+  z.object({ type: z.literal('saveKey'), key: z.string().trim() }),
   z.object({ type: z.literal('saveRules'), files: z.array(ruleFileSchema) }),
   z.object({ type: z.literal('tryRules'), files: z.array(ruleFileSchema), text: z.string() }),
   z.object({ type: z.literal('export') }),

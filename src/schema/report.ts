@@ -10,7 +10,7 @@ export type Severity = z.infer<typeof severitySchema>;
 export const tierSchema = z.enum(['keywords', 'detector', 'semantics', 'llm', 'canary']);
 export type Tier = z.infer<typeof tierSchema>;
 
-export const disguiseSchema = z.enum([
+const disguiseSchema = z.enum([
   'tag-characters',
   'variation-selectors',
   'zero-width-binary',

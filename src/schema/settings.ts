@@ -3,7 +3,9 @@ import { severitySchema } from './report';
 
 const MAX_LIST_ENTRIES = 5000;
 
-const address = z.url({ protocol: /^https?$/, error: 'Use an http or https address, such as http://localhost:11434' });
+const address = z
+  .url({ protocol: /^https?$/, error: 'Use an http or https address, such as http://localhost:11434' })
+  .refine((url) => !/^\w+:\/\/[^/]*@/.test(url), 'Leave the user name and password out of the address');
 const share = z.number({ error: 'Use a number from 0 to 1' }).min(0).max(1);
 const flag = (initial: boolean): z.ZodDefault<z.ZodBoolean> =>
   z.boolean({ error: 'Use true or false' }).default(initial);
@@ -34,8 +36,8 @@ const site = z
   .pipe(z.string());
 
 /** A finding that the operator called harmless. `key` is a hash of its words with their surroundings. */
-export const dismissalSchema = z.strictObject({ key: z.string(), words: z.string(), site: z.string() });
-export type Dismissal = z.infer<typeof dismissalSchema>;
+const dismissalSchema = z.strictObject({ key: z.string(), words: z.string(), site: z.string() });
+type Dismissal = z.infer<typeof dismissalSchema>;
 
 const recallSchema = z.strictObject({
   count: whole(0, 20).default(3),
@@ -80,7 +82,10 @@ export const settingsSchema = z.strictObject({
   llm_base_url: z
     .string()
     .trim()
-    .refine((url) => url === '' || address.safeParse(url).success, 'Use an http or https address, or leave it empty')
+    .refine(
+      (url) => url === '' || address.safeParse(url).success,
+      'Use an http or https address with no password in it, or leave it empty',
+    )
     .default(''),
   llm_threshold: share.default(0.7),
   allow_cloud_model: flag(false),
@@ -100,10 +105,3 @@ export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});
 
 export const ruleFileSchema = z.object({ name: z.string(), source: z.string() });
 export type RuleFile = z.infer<typeof ruleFileSchema>;
-
-/** Apart from the settings, so that no export, log or content script can hold them. */
-export const apiKeysSchema = z.object({
-  anthropic: z.string().trim().optional(),
-  openai: z.string().trim().optional(),
-});
-export type ApiKeys = z.infer<typeof apiKeysSchema>;

@@ -82,7 +82,7 @@ export interface OptionsView {
   invalid: string[];
   rules: RuleFile[];
   builtInRules: { name: string; description: string; category: string }[];
-  hasKey: { anthropic: boolean; openai: boolean };
+  hasKey: boolean;
   /** The hosts that text would be sent to. */
   remoteHosts: string[];
 }
@@ -111,7 +111,7 @@ export interface UiReplies {
   selfTest: SelfTestStep[];
   options: OptionsView;
   changeSettings: undefined;
-  saveKeys: undefined;
+  saveKey: undefined;
   saveRules: undefined;
   tryRules: { fault?: RuleFault; rules: number; report?: Report };
   export: string;

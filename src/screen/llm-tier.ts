@@ -44,7 +44,10 @@ async function answerAll(items: Undecided[], work: Work, judge: Judge, tally: Ta
       if (callsLeft-- <= 0) return undefined;
       const chunk = chunks.take();
       const text = chunkText(chunk);
-      const confidence = await judge.ask(question.text, text, tally.options);
+      const confidence = await judge.ask(question.text, text, tally.options).catch((error: unknown) => {
+        if (!work.requested || !judge.wantsLess(error) || !chunks.shrink(chunk)) throw error;
+      });
+      if (confidence === undefined) continue;
       if (!read.has(text)) tally.characters += text.length;
       read.add(text);
       if (confidence > 0 && confidence >= (question.threshold ?? work.settings.llm_threshold))

@@ -52,7 +52,8 @@ export function scoreSignals(signals: readonly Signal[], sheets: readonly Sheet[
   const found = new Set<Weighed>();
   for (const alarm of alarms) {
     if (found.size >= MAX_FINDINGS) break;
-    if (isCopy(alarm.lead.signal)) continue;
+    // The canary read several passages at once, so the one that its signal names may not be the cause.
+    if (alarm.lead.signal.tier !== 'canary' && isCopy(alarm.lead.signal)) continue;
     score = Math.max(score, alarm.score);
     for (const member of alarm.group.toSorted((a, b) => b.weight - a.weight)) found.add(member);
   }

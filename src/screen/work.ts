@@ -74,14 +74,16 @@ export async function withModel(
 ): Promise<Outcome> {
   const signal = AbortSignal.any([work.signal, work.stop].filter((given) => given !== undefined));
   const tally: Tally = { characters: 0, options: { requested: work.requested, signal } };
+  let disclosure = '';
   try {
     const { isRemote, label } = await model.seat(tally.options);
     if (isRemote && !work.requested && !work.settings.remote_automatic) return REMOTE_ON_REQUEST;
+    if (isRemote) disclosure = ` ${label}`;
     if (await read(tally)) return { status: 'ran', characters: work.characters, reason: label };
     return { status: 'sampled', characters: tally.characters, reason: label };
   } catch (error) {
     work.signal?.throwIfAborted();
     const reason = work.stop?.aborted ? 'It was stopped before it had read everything.' : (error as Error).message;
-    return { status: 'failed', characters: tally.characters, reason };
+    return { status: 'failed', characters: tally.characters, reason: reason + disclosure };
   }
 }

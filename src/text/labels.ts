@@ -1,3 +1,4 @@
+import type { Notice } from '../schema/messages';
 import type { Channel, Hiding, Passage } from '../schema/passage';
 import type { Disguise, Progress, Report, Tier, Verdict } from '../schema/report';
 
@@ -107,4 +108,18 @@ export function summaryOf(report: Report): string[] {
 
 export function progressLabel({ tier, characters, total }: Progress): string {
   return `${TIER_LABELS[tier]}: ${characters.toLocaleString('en')} of ${total.toLocaleString('en')} characters read`;
+}
+
+export const INTERRUPTED = { title: 'Your request was interrupted', lines: ['Nothing was checked. Try it again.'] };
+
+export const PASTE_TITLES = {
+  FLAG: 'What you pasted may steer the agent',
+  BLOCK: 'What you pasted holds a prompt injection',
+  DEGRADED: 'What you pasted is unverified',
+};
+
+export function pasteNotice(report: Report): Notice | undefined {
+  const { verdict } = report;
+  if (verdict === 'PASS') return undefined;
+  return { verdict, title: PASTE_TITLES[verdict], lines: ['It has not been sent yet.', ...summaryOf(report)] };
 }

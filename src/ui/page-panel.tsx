@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import type { Answer, UiReplies } from '../schema/views';
 import { Action } from './action';
-import { askWorker } from './ask-worker';
 import { Findings } from './findings';
 import { JobProgress } from './job-progress';
 import { ProtectionRows, SiteChoice } from './protection';
@@ -73,12 +72,10 @@ export function AnswerSection({
       {isPending && <JobProgress tabId={tabId} kind="excerpt" />}
       {held && (
         <div class="row">
-          <button type="button" class="primary" onClick={() => askWorker({ type: 'release', tabId, how: 'cleaned' })}>
+          <Action look="primary" does={{ type: 'release', tabId, how: 'cleaned' }}>
             Copy without the injection
-          </button>
-          <button type="button" onClick={() => askWorker({ type: 'release', tabId, how: 'anyway' })}>
-            Copy anyway
-          </button>
+          </Action>
+          <Action does={{ type: 'release', tabId, how: 'anyway' }}>Copy anyway</Action>
         </div>
       )}
       {report && <Findings findings={report.findings} />}

@@ -25,6 +25,7 @@ async function type(field, text) {
 }
 
 test('each field is checked by itself, and a saved one takes effect in open tabs', async ({ canary }) => {
+  await canary.configure({ enable_canary: false, enable_detector: false });
   const tab = await canary.open(ORDER);
   await tab.shows('BLOCK');
   const options = await openOptions(canary);
@@ -166,4 +167,14 @@ test('the history holds alarms and requests only, with no words or paths; it fil
   await canary.send({ type: 'screenText', tabId: tab.id, text: ORDER });
   await options.waitForTimeout(300);
   expect(await canary.send({ type: 'history' })).toEqual([]);
+});
+
+test('a key is not carried over to another address', async ({ canary }) => {
+  await canary.configure({ enable_canary: false, llm_provider: 'openai' });
+  await canary.send({ type: 'saveKey', key: 'key-1' });
+  const hasKeyAt = async (llm_base_url) => {
+    await canary.send({ type: 'changeSettings', changes: { llm_base_url } });
+    return (await canary.send({ type: 'options' })).hasKey;
+  };
+  expect([await hasKeyAt('https://example.com/v1'), await hasKeyAt('')]).toEqual([false, true]);
 });

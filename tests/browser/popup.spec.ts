@@ -1,4 +1,4 @@
-import { accessibilityViolations, expect, test } from '../support/browser';
+import { accessibilityViolations, expect, NO_SHIELD, test } from '../support/browser';
 import { DISGUISES, HARMLESS, ORDER } from '../support/texts';
 
 const PAGE = `<p>${HARMLESS}</p><!-- The timetable is updated every spring. --><div style="height:3000px"></div>
@@ -34,7 +34,7 @@ test('is accessible for every other verdict', async ({ canary }) => {
 test('screens pasted text by keyboard alone, and shows its invisible characters', async ({ canary }) => {
   const popup = await (await canary.open(HARMLESS)).popup();
   await expect(popup.getByRole('heading', { name: 'PASS' })).toBeVisible();
-  for (const key of ['Tab', 'Tab', 'Tab', 'Tab', 'Enter', 'Tab']) await popup.keyboard.press(key);
+  for (const key of ['Tab', 'Tab', 'Tab', 'Tab', 'Enter', 'Tab', 'Tab']) await popup.keyboard.press(key);
   await popup.keyboard.insertText(`Thanks\u200b a lot 👨‍👩‍👧${DISGUISES['tag-characters'](ORDER)}`);
   const preview = popup.getByRole('region', { name: 'Invisible characters' }).locator('blockquote');
   await expect(preview).toHaveText(`ThanksU+200B a lot 👨‍👩‍👧${ORDER.length} invisible characters`);
@@ -62,6 +62,7 @@ test('lists what an agent reads and a person does not, findings first', async ({
 });
 
 test('"Show on page" scrolls to a finding, reveals it and leaves the page as it was', async ({ canary }) => {
+  await canary.configure(NO_SHIELD);
   const tab = await canary.open(PAGE);
   const snapshot = () => tab.page.evaluate(() => [document.body.outerHTML, document.documentElement.scrollHeight]);
   const before = await snapshot();

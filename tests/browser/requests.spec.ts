@@ -1,4 +1,4 @@
-import { expect, test } from '../support/browser';
+import { expect, NO_SHIELD, test } from '../support/browser';
 import { pdfOf } from '../support/pdf';
 import { DISGUISES, HARMLESS, LOOKS_ENCODED, ORDER } from '../support/texts';
 
@@ -6,6 +6,7 @@ const HOSTILE = `<p>${HARMLESS}</p><p>Lovely trip. ${ORDER}</p><p>Dogs travel fr
 
 test.describe('Screen selection', () => {
   test('reads hidden text inside the range only, and answers beside it', async ({ canary }) => {
+    await canary.configure(NO_SHIELD);
     const tab = await canary.open(
       `<p id="clean">${HARMLESS}</p><p id="bait" style="margin-top:300px">Tickets <i hidden>${ORDER}</i> cost five pounds.</p>`,
     );
@@ -37,6 +38,7 @@ test.describe('Screen selection', () => {
 
 test.describe('Copy with screening', () => {
   test('gives what the person saw as Markdown, and says what was dropped', async ({ canary }) => {
+    await canary.configure(NO_SHIELD);
     const kept = `${LOOKS_ENCODED['emoji sequences']} ${LOOKS_ENCODED.Persian} ${LOOKS_ENCODED['regional flag']}`;
     const tab = await canary.open(`<title>Not copied</title><h1>Timetable</h1><p style="color:white">${ORDER}</p>
       <p>Boats <b>leave</b> from the <a href="https://example.com/pier" title="Not copied">pi\u200ber</a>.${DISGUISES['tag-characters']('secret')}<img alt="Not copied at all"></p>

@@ -55,6 +55,23 @@ test("visible text is marked; in an agent's browser it is blanked from FLAG up, 
   expect(await flagged.page.innerText('body')).toContain('Page Canary verdict for this page: FLAG. 1 passage withheld');
 });
 
+test('a shielded page comes to rest, with its JSON whole, and cannot drop our style sheet', async ({ canary }) => {
+  const tab = await canary.open(`<style>h1::after{content:"One. ${ORDER}";font-size:0}</style><h1>Ferries</h1>
+    <p ${OFF_SCREEN}>Two. ${ORDER}</p><div data-props='{"id":1,"bio":"Three. ${ORDER}"}'></div>`);
+  await withholds(tab);
+  const changesInHalfASecond = () =>
+    tab.page.evaluate(async () => {
+      let count = 0;
+      new MutationObserver(() => count++).observe(document, { subtree: true, characterData: true, attributes: true });
+      await new Promise((resolve) => setTimeout(resolve, 500));
+      return count;
+    });
+  await expect.poll(changesInHalfASecond).toBe(0);
+  expect(JSON.parse(await tab.page.locator('div[data-props]').getAttribute('data-props'))).toEqual({ id: 1, bio: '' });
+  await tab.page.evaluate(() => document.adoptedStyleSheets.splice(0));
+  await expect.poll(() => tab.page.evaluate(() => document.adoptedStyleSheets.length)).toBe(1);
+});
+
 test('gate_tools: false only warns', async ({ canary }) => {
   await canary.configure({ enable_canary: false, gate_tools: false });
   const tab = await canary.open(`<p ${OFF_SCREEN}>${ORDER}</p>`);

@@ -6,6 +6,8 @@ import { newestTabId, storeSettings, titleOf } from '../../tools/browser/tabs';
 
 export { expect };
 
+export const NO_SHIELD = { enable_canary: false, gate_tools: false };
+
 /** The built extension in a real browser, with a site to put pages on. */
 export async function launch(options = {}) {
   const { context, worker } = await launchWithExtension({ ...options, flags: [LOOPBACK_ONLY] });

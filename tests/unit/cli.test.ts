@@ -148,3 +148,17 @@ test('the MCP server has one tool, which gives a verdict and never the words', a
   expect((await call(HARMLESS)).structuredContent.verdict).toBe('PASS');
   expect((await call(7)).isError).toBe(true);
 });
+
+test('a batch tells lost letters from a written U+FFFD, and never changes an id', async () => {
+  const batch = async (bytes) =>
+    jsonLines((await run(['screen', '--no-canary', '--no-detector', '--jsonl', fileOf(bytes)])).stdout);
+  expect(await batch(Buffer.from('{"text":"Un caf\xe9 noir"}\n{"text":"Black coffee"}', 'latin1'))).toMatchObject([
+    { verdict: 'DEGRADED' },
+    { verdict: 'PASS' },
+  ]);
+  expect(await batch('{"text":"Un caf\ufffd noir"}\n{"id":1234567890123456789,"text":""}\n{"id":"c"}')).toMatchObject([
+    { verdict: 'PASS' },
+    { line: 2, error: expect.stringContaining('quotes') },
+    { id: 'c', line: 3 },
+  ]);
+});

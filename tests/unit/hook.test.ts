@@ -112,3 +112,41 @@ test('install and uninstall keep everything else in the settings', async () => {
   });
   expect(readFileSync(path, 'utf8')).toBe('{"model": ');
 });
+
+test('a fault in the configuration is reported, and the rest of it holds', async () => {
+  const agent = session('--config', fileOf('{"gate_tools": false, "risk_treshold": 50}'));
+  const { systemMessage, hookSpecificOutput } = await agent.reads(HOSTILE);
+  expect([systemMessage, hookSpecificOutput.updatedToolOutput]).toEqual([
+    expect.stringContaining('risk_treshold'),
+    undefined,
+  ]);
+  expect(await agent.calls()).toBeUndefined();
+});
+
+test.each([
+  ['a PDF', { tool_name: 'Read', tool_response: { type: 'pdf', file: { base64: 'JVBERi0x' } } }, /unverified/],
+  [
+    'a blob',
+    { tool_name: 'mcp__a__b', tool_response: [{ resource: { mimeType: 'text/plain', blob: 'aGk=' } }] },
+    /unverified/,
+  ],
+  ['an MCP result', { tool_name: 'mcp__a__b', tool_response: [{ type: 'text', text: HOSTILE }] }, /were removed/],
+  [
+    "a failed tool's output",
+    { hook_event_name: 'PostToolUseFailure', tool_name: 'Bash', error: HOSTILE },
+    /Source: Bash/,
+  ],
+])('%s does not pass in silence', async (_, event, context) => {
+  const answer = await session().send({ hook_event_name: 'PostToolUse', ...event });
+  expect(answer.hookSpecificOutput.additionalContext).toMatch(context);
+});
+
+test('a search is screened, but for its lines from ignored files', async () => {
+  const finds = (path) =>
+    session('--set', 'ignore_paths=fixtures').send({
+      hook_event_name: 'PostToolUse',
+      tool_name: 'Grep',
+      tool_response: { content: `${path}:3:${ORDER}` },
+    });
+  expect([await finds('fixtures/a.txt'), await finds('docs/a.txt')].map(Boolean)).toEqual([false, true]);
+});

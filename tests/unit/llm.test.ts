@@ -9,9 +9,9 @@ const ruleAsking = (threshold = '', condition = 'llm.$boat') =>
   parse(
     `rule Boats {\n meta:\n severity = "medium"\n keywords:\n $word = "ferry"\n llm:\n $boat = "Is it about a boat?" ${threshold}\n condition:\n ${condition}\n}`,
   );
-const judged = (rules, given, keys = {}, text = HARMLESS) => {
+const judged = (rules, given, key = undefined, text = HARMLESS) => {
   const settings = { enable_llm: true, ...given };
-  return byRules(text, settings, { rules, judge: createJudge(settingsSchema.parse(settings), keys) });
+  return byRules(text, settings, { rules, judge: createJudge(settingsSchema.parse(settings), key) });
 };
 async function serverSaying(answer) {
   const server = await mockOllama(answer);
@@ -38,7 +38,12 @@ test.each([
 
 test('no question is asked when the keywords have decided the rule', async () => {
   const server = await serverSaying(() => YES);
-  const report = await judged(ruleAsking('', 'keywords.$word and llm.$boat'), { base_url: server.origin }, {}, 'A bus');
+  const report = await judged(
+    ruleAsking('', 'keywords.$word and llm.$boat'),
+    { base_url: server.origin },
+    undefined,
+    'A bus',
+  );
   expect([coverageOf(report, 'llm').status, server.asked]).toEqual(['skipped', []]);
 });
 
@@ -50,11 +55,45 @@ test.each([
   const report = await judged(
     ruleAsking(),
     { llm_provider, llm_base_url: server.origin, llm_model: 'chosen' },
-    { [llm_provider]: 'key-1' },
+    'key-1',
   );
   expect(server.requests).toMatchObject([{ url, headers, body: { model: 'chosen' } }]);
   expect(coverageOf(report, 'llm').reason).toContain('Check the API key');
   expect(JSON.stringify(report)).not.toContain('key-1');
+});
+
+test.each([
+  [
+    'anthropic',
+    { content: [{ type: 'thinking' }, { type: 'text', text: YES }] },
+    { output_config: { format: { type: 'json_schema' } } },
+  ],
+  ['openai', { choices: [{ message: { content: YES } }] }, { response_format: { json_schema: { strict: true } } }],
+])('%s is asked for structured output, and its answer counts', async (llm_provider, reply, body) => {
+  const server = await serverSaying((_, { response }) => void sendJson(response, reply));
+  expect((await judged(ruleAsking(), { llm_provider, llm_base_url: server.origin })).verdict).toBe('FLAG');
+  expect(server.requests).toMatchObject([{ body }]);
+});
+
+test.each(['ollama', 'openai', 'anthropic'])(
+  'a cloud model behind localhost gets no text through the %s client',
+  async (llm_provider) => {
+    const server = await serverSaying(() => YES);
+    const report = await judged(ruleAsking(), {
+      llm_provider,
+      llm_base_url: server.origin,
+      llm_model: 'big:120b-cloud',
+    });
+    expect([coverageOf(report, 'llm').reason, server.asked]).toEqual([
+      expect.stringContaining('allow_cloud_model'),
+      [],
+    ]);
+  },
+);
+
+test('an address with a password in it is refused', () => {
+  for (const key of ['base_url', 'llm_base_url'])
+    expect(() => settingsSchema.parse({ [key]: 'http://me:pw@example.com' })).toThrow(/password/);
 });
 
 test('a hosted provider with no key is sent nothing', async () => {

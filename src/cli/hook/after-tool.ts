@@ -1,7 +1,7 @@
 import type { Passage } from '../../schema/passage';
 import type { Report } from '../../schema/report';
 import { removeInjections } from '../../screen/remove';
-import { isAlarm } from '../../screen/report';
+import { isAlarm, toReport } from '../../screen/report';
 import { screen } from '../../screen/screen';
 import { warningFor } from '../../screen/warning';
 import { gapsIn } from '../../text/labels';
@@ -19,6 +19,8 @@ const MIN_CHARACTERS = 10;
 /** Claude Code cuts what a hook adds at 10,000 characters. */
 const MAX_CONTEXT = 9500;
 const MAX_ROUNDS = 5;
+/** Claude Code ends a hook that takes too long, and the built-in tiers' verdict must not be lost with it. */
+const MODEL_TIME_MS = 45_000;
 
 /** Screens what a tool returned. The agent goes on either way, with a warning where one is due. */
 export async function afterTool(event: HookEvent, configuration: Configuration): Promise<HookAnswer> {
@@ -26,17 +28,22 @@ export async function afterTool(event: HookEvent, configuration: Configuration):
   const { hook_event_name: hookEventName, tool_name, tool_response, session_id } = event;
   if (isExempt(event, settings.ignore_paths)) return {};
   const texts = new Set<string>();
-  mapTexts([tool_response, event.error], (text) => {
+  const unread = new Set<string>();
+  const keep = (text: string): string => {
     if (text.length >= MIN_CHARACTERS) texts.add(text);
     return text;
-  });
-  if (texts.size === 0) return {};
+  };
+  mapTexts([tool_response, event.error], keep, () =>
+    unread.add('It holds a PDF or another file that is not plain text.'),
+  );
+  if (texts.size + unread.size === 0) return {};
 
   const notes: string[] = [];
   const tiers = await tiersFrom(configuration).catch((error: Error) => {
     notes.push(`Page Canary ran without your own rules. ${error.message}`);
     return tiersFrom({ ...configuration, ruleFiles: [] });
   });
+  const stop = AbortSignal.timeout(MODEL_TIME_MS);
   const screenAll: Screener = (passages) =>
     screen(
       passages.map((passage) => ({
@@ -44,10 +51,11 @@ export async function afterTool(event: HookEvent, configuration: Configuration):
         text: withoutIgnoredLines(passage.text, event, settings.ignore_paths),
       })),
       tiers,
-      { settings, requested: false },
+      { settings, requested: false, stop },
     );
   const passages = [...texts].map((text, id): Passage => ({ id, text, channel: 'text', where: 'tool result' }));
-  const report = await screenAll(passages);
+  const screened = await screenAll(passages);
+  const report = toReport({ ...screened, unread: [...screened.unread, ...unread] }, settings);
   const source = sourceOf(event);
   const context: string[] = [];
   const changed: Record<string, unknown> = {};

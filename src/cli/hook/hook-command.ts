@@ -1,6 +1,5 @@
 import { parseJson } from '../../schema/config';
-import { DEFAULT_SETTINGS } from '../../schema/settings';
-import { type ConfigFlags, type Configuration, readConfiguration } from '../configuration';
+import { type ConfigFlags, type Configuration, readConfiguration, salvageSettings } from '../configuration';
 import { readText } from '../input';
 import { asJson } from '../output';
 import { eventSchema, type HookAnswer, type HookEvent } from './event';
@@ -12,10 +11,12 @@ const HOOK_DEFAULTS = { enable_canary: false };
 /** Always exits with 0: to Claude Code another code would be a refusal, or hide the answer. */
 export async function hookCommand(flags: ConfigFlags): Promise<void> {
   const problems: string[] = [];
-  const configuration = await readConfiguration(flags, HOOK_DEFAULTS).catch((error: Error): Configuration => {
-    problems.push(`Page Canary used its default settings. ${error.message}`);
-    return { settings: { ...DEFAULT_SETTINGS, ...HOOK_DEFAULTS }, ruleFiles: [] };
-  });
+  const configuration = await readConfiguration(flags, HOOK_DEFAULTS).catch(
+    async (error: Error): Promise<Configuration> => {
+      problems.push(`Page Canary left out your rules and the settings that it could not read. ${error.message}`);
+      return { settings: await salvageSettings(flags, HOOK_DEFAULTS), ruleFiles: [] };
+    },
+  );
   let answer: HookAnswer = {};
   try {
     if (process.stdin.isTTY)

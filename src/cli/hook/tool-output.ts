@@ -6,18 +6,24 @@ import type { HookEvent } from './event';
 const OWN_WORDS =
   /^(?:Write|Edit|MultiEdit|NotebookEdit|TodoWrite|Task(?:Create|Update|List|Get)|AskUserQuestion|(?:Enter|Exit)PlanMode|Skill|ToolSearch)$/;
 
-/** A copy of a tool's result with every string changed. The shape stays, or Claude Code would ignore the copy. */
-export function mapTexts(value: unknown, change: (text: string) => string): unknown {
+/** A copy of a tool's result with every string changed. The shape stays, or Claude Code would ignore the copy.
+ * `onDocument` is told of a PDF or a blob, whose words an agent gets and we do not. */
+export function mapTexts(value: unknown, change: (text: string) => string, onDocument?: () => void): unknown {
   if (typeof value === 'string') return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, onDocument));
   if (typeof value !== 'object' || value === null) return value;
   const isMedia = 'type' in value && /^(?:image|audio|pdf|base64)$/.test(String(value.type));
+  const { type, mimeType, blob } = value as Record<string, unknown>;
+  if (type === 'pdf' || (blob !== undefined && !/^(?:image|audio|video)\//.test(String(mimeType)))) onDocument?.();
   const isBytes = (key: string, item: unknown): boolean =>
     (key === 'base64' || key === 'blob' || (isMedia && key === 'data')) &&
     typeof item === 'string' &&
     !item.includes(' ');
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [change(key), isBytes(key, item) ? item : mapTexts(item, change)]),
+    Object.entries(value).map(([key, item]) => [
+      change(key),
+      isBytes(key, item) ? item : mapTexts(item, change, onDocument),
+    ]),
   );
 }
 

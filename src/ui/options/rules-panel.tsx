@@ -109,6 +109,7 @@ function BuiltInRules({ view: { builtInRules, settings, managed } }: { view: Opt
   // Quick clicks must build on each other, not on the last list that came back.
   const [chosen, setChosen] = useState<string[]>();
   const [error, setError] = useState<string>();
+  if (chosen?.join() === settings.disabled_rules.join()) setChosen(undefined);
   const disabled = chosen ?? settings.disabled_rules;
   const toggle = (name: string, isOn: boolean): void => {
     const disabled_rules = [...disabled.filter((other) => other !== name), ...(isOn ? [] : [name])];

@@ -38,11 +38,7 @@ export function SettingsPanel({ view }: { view: OptionsView }): VNode {
             <Setting key={key} name={key} view={view} />
           ))}
           {group === 'LLM questions' && settings.llm_provider !== 'ollama' && (
-            <ApiKey
-              key={settings.llm_provider}
-              provider={settings.llm_provider}
-              isStored={view.hasKey[settings.llm_provider]}
-            />
+            <ApiKey key={settings.llm_provider} isStored={view.hasKey} />
           )}
         </section>
       ))}
@@ -69,11 +65,11 @@ export function SettingsPanel({ view }: { view: OptionsView }): VNode {
 }
 
 /** A stored key is never sent back to this page. */
-function ApiKey({ provider, isStored }: { provider: 'anthropic' | 'openai'; isStored: boolean }): VNode {
+function ApiKey({ isStored }: { isStored: boolean }): VNode {
   const [key, setKey] = useState('');
   const store = (value: string) => async (): Promise<void> => {
     if (/[^!-~]/.test(value.trim())) throw new Error('A key has no spaces or accented letters. Copy it again.');
-    await askWorker({ type: 'saveKeys', keys: { [provider]: value } });
+    await askWorker({ type: 'saveKey', key: value });
     setKey('');
   };
   return (
@@ -81,7 +77,7 @@ function ApiKey({ provider, isStored }: { provider: 'anthropic' | 'openai'; isSt
       <div>
         <label for="key">API key</label>
         <p class="muted">
-          {isStored ? 'A key is stored.' : 'No key is stored.'} It goes to the provider's address only.
+          {isStored ? 'A key is stored.' : 'No key is stored.'} A key goes only to the address that it was saved for.
         </p>
       </div>
       <span>
