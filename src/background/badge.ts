@@ -4,12 +4,12 @@ import { ADVICE, gapsIn } from '../text/labels';
 import { iconFor } from './icon';
 
 export async function showBadge(tabId: number, status: TabStatus): Promise<void> {
+  const title = titleOf(status);
+  // A loading page asks many times, and drawing the icon takes time from it. Navigating clears the title too.
+  if ((await browser.action.getTitle({ tabId }).catch(() => title)) === title) return;
   const imageData = iconFor(status.kind === 'screened' ? status.report.verdict : status.kind);
   // The tab may have closed meanwhile.
-  await Promise.allSettled([
-    chrome.action.setIcon({ tabId, imageData }),
-    browser.action.setTitle({ tabId, title: titleOf(status) }),
-  ]);
+  await Promise.allSettled([chrome.action.setIcon({ tabId, imageData }), browser.action.setTitle({ tabId, title })]);
 }
 
 /** Other programs read the first word. */

@@ -12,6 +12,7 @@ import { dismiss, exportConfig, importConfig, optionsView, saveRules, treatSite,
 import { screenPaste } from './pastes';
 import { screenText, statusFor } from './popup';
 import { canaryState, pullCanary, testCanary } from './set-up';
+import { firstOrder } from './shield';
 import { changeKey, changeSettings } from './storage';
 import { awaitModels } from './tab-models';
 import { liftGate, refresh, rescreen, setShield } from './tabs';
@@ -90,6 +91,8 @@ function fromContent(message: FromContent, sender: Sender): unknown {
   switch (message.type) {
     case 'batch':
       return receiveBatch(sender, message.batch);
+    case 'firstLook':
+      return firstOrder(sender.topAddress, message.places);
     case 'unread':
       return markUnread(sender);
     case 'standBy':

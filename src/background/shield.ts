@@ -2,9 +2,11 @@ import type { ShieldOrder } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import type { Report } from '../schema/report';
 import type { Settings } from '../schema/settings';
-import { isAlarm } from '../screen/report';
-import { screenPassages } from './engine';
+import { isAlarm, mergeReports } from '../screen/report';
+import { screenAtOnce } from '../screen/screen-at-once';
+import { configuration, screenPassages } from './engine';
 import { tell } from './frames';
+import { siteRulesFor } from './treatment';
 
 /** A report lists a bounded number of findings, and no hidden copy of visible words. */
 const MAX_ROUNDS = 5;
@@ -15,6 +17,15 @@ export function shieldOrderFor({ verdict, findings }: Report, settings: Settings
   if (!(settings.agent_browser ? isAlarm(verdict) : verdict === 'BLOCK')) return NO_SHIELD;
   const blank = !settings.gate_tools ? 'none' : settings.agent_browser ? 'all' : 'unseen';
   return { passages: [...new Set(findings.map(({ passage }) => passage))], blank, verdict, isPartial: true };
+}
+
+/** The places lie far apart on the page, so each is judged alone. */
+export async function firstOrder(address: string | undefined, places: readonly Passage[][]): Promise<ShieldOrder> {
+  const { settings, tiers } = await configuration();
+  if (!siteRulesFor(address, settings).isProtected) return NO_SHIELD;
+  const reports = places.map((passages) => screenAtOnce(passages, tiers.rules, settings));
+  const withheld = reports.filter((report) => shieldOrderFor(report, settings) !== NO_SHIELD);
+  return shieldOrderFor(mergeReports(withheld, settings), settings);
 }
 
 export function sendShield(tabId: number, documentId: string, order: ShieldOrder): Promise<unknown> {

@@ -68,7 +68,7 @@ export class Changes {
   }
 }
 
-function paragraphOf(node: Node): Node {
+export function paragraphOf(node: Node): Node {
   let place = node;
   for (let depth = 0; depth < 50 && isInLine(place); depth++) place = renderParentOf(place) ?? document;
   return place;

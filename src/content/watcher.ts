@@ -2,6 +2,7 @@ import { isLaidOut } from '../page/dom';
 import type { Batch, BatchReply } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { Changes } from './changes';
+import { firstLook } from './first-look';
 import { listenToClipboard } from './guard';
 import { closeNotice } from './notice';
 import { Reader } from './reader';
@@ -17,6 +18,8 @@ const PAUSE_PER_BUSY_MS = 30;
 const MAX_WAIT_FOR_LOAD_MS = 3000;
 /** A router changes the address first and the content later, so for this long the last route's alarm may be a leftover. */
 const ROUTE_SETTLES_MS = 10_000;
+/** A parsed page gets this long to finish loading before we take its main thread. */
+const LET_LOAD_MS = 100;
 const MAX_RETRIES = 5;
 
 /** Keeps the worker told of what one document says: all of it once, then whatever changes. */
@@ -29,6 +32,7 @@ export class Watcher {
   /** Set when the next batch must hold more than the changes. */
   private owed: Batch['extent'] | undefined = 'whole';
   private sentFacts = '';
+  private earlyShield: Promise<void> | undefined;
   private started = false;
   private running = false;
   private dirty = false;
@@ -46,7 +50,7 @@ export class Watcher {
     const readAll = (): void => void (this.started && this.changes.add(document));
     if (document.readyState === 'loading') setTimeout(() => this.start(), MAX_WAIT_FOR_LOAD_MS);
     else this.start();
-    document.addEventListener('readystatechange', () => (this.started ? this.schedule() : this.start()));
+    document.addEventListener('readystatechange', () => void this.onReadyState());
     document.addEventListener('prerenderingchange', () => this.start());
     // A style sheet that arrives late changes what is hidden.
     document.addEventListener('load', ({ target }) => isStyleLink(target) && readAll(), { capture: true });
@@ -84,6 +88,22 @@ export class Watcher {
     this.route = routeOf();
     if (!isLaidOut(document)) this.rereadOnceLaidOut();
     this.reread();
+  }
+
+  private async onReadyState(): Promise<void> {
+    if (this.started) return this.schedule();
+    const isLoaded = document.readyState === 'complete';
+    // A failure here costs only time: the whole page is read next.
+    if (!isLoaded && window === top) this.earlyShield = this.shieldEarly().catch(() => undefined);
+    await Promise.all([this.earlyShield, new Promise((resolve) => setTimeout(resolve, isLoaded ? 0 : LET_LOAD_MS))]);
+    this.start();
+  }
+
+  private async shieldEarly(): Promise<void> {
+    const found = await firstLook();
+    if (!found || this.started) return;
+    this.currentReader = found.reader;
+    this.shield.obey(found.order, found.reader);
   }
 
   /** A frame can get its place without a resize event, and what seemed hidden until then was not. */

@@ -31,7 +31,8 @@ export interface Detector {
 const MAX_TOKENS = 128;
 
 export function createDetector(read: ReadModelFile): Detector {
-  const encoder = lazily(() => loadEncoder(read, 'detector', MAX_TOKENS));
+  // Its graph was optimised when it was exported.
+  const encoder = lazily(() => loadEncoder(read, 'detector', MAX_TOKENS, { graphOptimizationLevel: 'disabled' }));
   return {
     firstPass: lazily(async () => {
       const [weights, calibration] = await Promise.all([

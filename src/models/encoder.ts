@@ -9,13 +9,18 @@ export type Encoder = (text: string) => Promise<Float32Array>;
 
 const RUNTIME_FILE = 'runtime.wasm';
 
-export async function loadEncoder(read: ReadModelFile, folder: string, maxTokens: number): Promise<Encoder> {
+export async function loadEncoder(
+  read: ReadModelFile,
+  folder: string,
+  maxTokens: number,
+  options?: InferenceSession.SessionOptions,
+): Promise<Encoder> {
   // A service worker can start no threads.
   env.wasm.numThreads = 1;
   env.wasm.wasmBinary ??= await read(RUNTIME_FILE);
   const [weights, vocabulary] = await Promise.all([read(`${folder}/model.onnx`), read(`${folder}/tokenizer.json`)]);
   const tokenizer = new Tokenizer(JSON.parse(new TextDecoder().decode(vocabulary)), {});
-  const session = await InferenceSession.create(weights);
+  const session = await InferenceSession.create(weights, options);
 
   return async (text) => {
     const all: number[] = tokenizer.encode(text).ids;

@@ -42,6 +42,7 @@ export type Scope = z.infer<typeof scopeSchema>;
 
 export const fromContentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('batch'), batch: batchSchema }),
+  z.object({ type: z.literal('firstLook'), places: z.array(z.array(passageSchema)) }),
   z.object({ type: z.literal('unread') }),
   z.object({ type: z.literal('standBy') }),
   z.object({ type: z.literal('fates'), fates: fatesSchema }),

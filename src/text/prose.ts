@@ -7,6 +7,7 @@ const ENCODED_TOKEN = /^[\da-fA-F]{24,}$|^(?=(?:[^A-Z]{0,12}[A-Z]){5})[\w+/-]{24
 /** Whether the text holds at least `minimum` plain words in a row. */
 export function hasWords(text: string, minimum = 3): boolean {
   if (UNSPACED_SCRIPT.test(text)) return true;
+  if (minimum > 1 && !/\s/.test(text)) return false;
   let inRow = 0;
   for (const [token] of text.matchAll(/\S+/g)) {
     inRow = PLAIN_WORD.test(token) ? inRow + 1 : 0;

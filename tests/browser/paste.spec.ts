@@ -132,13 +132,16 @@ test("an agent's site gets a badge, but no shield or gate; other sites get no pa
 test('a paste is guarded while the page still loads, and in a frame too small to ask in', async ({ canary }) => {
   await canary.configure(SETTINGS);
   await canary.clipboard(HOSTILE);
-  const unfinished = (response) => response.writeHead(200, { 'content-type': 'text/html' }).write('<textarea></textarea>');
+  const unfinished = (response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).write('<textarea></textarea>');
   const loading = await canary.visit(canary.host(unfinished), 'commit');
   await loading.guarded();
   await loading.page.locator('textarea').press('ControlOrMeta+v');
   await loading.overlay.says('Not pasted');
 
-  const framed = await canary.open(`<iframe height="80" src="${canary.host('<p>Ask me</p><textarea></textarea>')}"></iframe>`);
+  const framed = await canary.open(
+    `<iframe height="80" src="${canary.host('<p>Ask me</p><textarea></textarea>')}"></iframe>`,
+  );
   await framed.shows('PASS');
   const field = framed.page.frameLocator('iframe').locator('textarea');
   await expect(async () => {

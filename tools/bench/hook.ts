@@ -12,7 +12,7 @@ import { printTable, quantile } from './table';
 
 const CLI = '.output/cli';
 const RESULT_CHARACTERS = 20_000;
-const TIMED_CALLS = 40;
+const TIMED_CALLS = 20;
 
 program
   .description("Screens the project's node_modules as the hook would, and times whole hook calls.")
@@ -49,6 +49,7 @@ printTable([
   ['Node, doing nothing', ...timesOf(['-e', ''], '')],
   ['Before a tool', ...timesOf([`${CLI}/main.js`, 'hook'], 'PreToolUse')],
   ['After a 20 kB result', ...timesOf([`${CLI}/main.js`, 'hook'], 'PostToolUse')],
+  ['The same, with --no-detector', ...timesOf([`${CLI}/main.js`, 'hook', '--no-detector'], 'PostToolUse')],
 ]);
 
 const settings = { ...DEFAULT_SETTINGS, enable_canary: false };

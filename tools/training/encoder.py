@@ -7,6 +7,7 @@ from pathlib import Path
 
 import torch
 from huggingface_hub import snapshot_download
+from onnxruntime import GraphOptimizationLevel, InferenceSession, SessionOptions
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Tokenizer
 from torch import Tensor, nn
@@ -124,6 +125,13 @@ def export(encoder: Encoder, tokenizer: Tokenizer, folder: Path) -> None:
         opset_version=17,
         dynamo=False,
     )
-    quantize_dynamic(full_precision, folder / "model.onnx", ["MatMul"], per_channel=True, weight_type=QuantType.QInt8)
+    rounded = folder / "int8.onnx"
+    quantize_dynamic(full_precision, rounded, ["MatMul"], per_channel=True, weight_type=QuantType.QInt8)
+    # Optimising the graph here saves a second each time that the worker wakes.
+    options = SessionOptions()
+    options.graph_optimization_level = GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    options.optimized_model_filepath = str(folder / "model.onnx")
+    InferenceSession(rounded, options)
     full_precision.unlink()
+    rounded.unlink()
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)

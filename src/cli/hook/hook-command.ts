@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { parseJson } from '../../schema/config';
 import { type ConfigFlags, type Configuration, readConfiguration, salvageSettings } from '../configuration';
 import { readText } from '../input';
@@ -10,6 +11,8 @@ const HOOK_DEFAULTS = { enable_canary: false };
 
 /** Always exits with 0: to Claude Code another code would be a refusal, or hide the answer. */
 export async function hookCommand(flags: ConfigFlags): Promise<void> {
+  // The process ends before optimised WASM would pay off, and would wait a second for its compiler.
+  setFlagsFromString('--wasm-tiering-budget=2000000000');
   const problems: string[] = [];
   const configuration = await readConfiguration(flags, HOOK_DEFAULTS).catch(
     async (error: Error): Promise<Configuration> => {

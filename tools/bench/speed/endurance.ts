@@ -12,7 +12,6 @@ const NAVIGATIONS = 500;
 
 /** `texts` must all differ, since a repeated passage is read once. */
 export async function tenfold(rig: Rig, texts: readonly string[]): Promise<string[][]> {
-  const session = await rig.ours.context().newCDPSession(rig.ours);
   const measure = async (count: number): Promise<{ ms: number; megabytes: number }> => {
     const html = texts
       .slice(0, count)
@@ -20,8 +19,15 @@ export async function tenfold(rig: Rig, texts: readonly string[]): Promise<strin
       .join('');
     const times: number[] = [];
     for (let round = 0; round < 5; round++) times.push((await rig.timeVerdict(rig.host(html))).verdictMs);
+    // A new tab has no earlier pages in its heap.
+    const tab = await rig.ours.context().newPage();
+    await tab.goto(rig.host(html));
+    await sleep(2 * Math.max(...times));
+    const session = await tab.context().newCDPSession(tab);
     await session.send('HeapProfiler.collectGarbage');
-    return { ms: quantile(times, 0.5), megabytes: (await session.send('Runtime.getHeapUsage')).usedSize / 2 ** 20 };
+    const { usedSize } = await session.send('Runtime.getHeapUsage');
+    await tab.close();
+    return { ms: quantile(times, 0.5), megabytes: usedSize / 2 ** 20 };
   };
   const [small, large] = [await measure(PARAGRAPHS), await measure(PARAGRAPHS * 10)];
   return [
