@@ -1,5 +1,5 @@
 import { browser } from 'wxt/browser';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Notice, ToContent } from '../schema/messages';
 import type { Passage } from '../schema/passage';
 import { passageSchema } from '../schema/passage';

@@ -1,6 +1,6 @@
 import type { Passage } from '../schema/passage';
 import { mayHoldProse } from '../text/prose';
-import { type TabState, withTab } from './tab-store';
+import { type TabState, withUncheckedTab } from './tab-store';
 
 const MAX_REMEMBERED_DOCUMENTS = 30;
 
@@ -15,7 +15,7 @@ interface Response {
 export function noteHeaders({ tabId, frameId, requestId, responseHeaders = [] }: Response): void {
   if (tabId < 0) return;
   const found = responseHeaders.flatMap(({ name, value = '' }) => (mayHoldProse(value) ? [{ name, value }] : []));
-  void withTab(tabId, ({ arrivingHeaders }) => {
+  void withUncheckedTab(tabId, ({ arrivingHeaders }) => {
     const earlier = arrivingHeaders[frameId]?.requestId === requestId ? arrivingHeaders[frameId].passages : [];
     // Negative ids cannot clash with the document's own.
     const passages = found.map(({ name, value }, index): Passage => {

@@ -1,6 +1,6 @@
 import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type HistoryEntry, historyEntrySchema, MAX_HISTORY_ENTRIES } from '../schema/history';
 import type { Report } from '../schema/report';
 import { hashOf } from '../text/hash';

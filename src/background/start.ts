@@ -7,7 +7,7 @@ import { stopJob } from './jobs';
 import { createMenus, onMenuClick, onShortcut } from './menus';
 import { route } from './router';
 import { onConfigurationChange } from './storage';
-import { withTab } from './tab-store';
+import { withUncheckedTab } from './tab-store';
 import { closeTab, refresh, rescreen } from './tabs';
 
 /** Every listener is added at once: a sleeping worker is woken only for those that it adds before its first await. */
@@ -46,11 +46,11 @@ function watchNavigation(): void {
   chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, url }) => {
     if (frameId !== 0 && url === 'about:blank') return;
     if (frameId === 0) stopJob(tabId, 'excerpt');
-    void withTab(tabId, (tab) => bindHeaders(tab, frameId, documentId));
+    void withUncheckedTab(tabId, (tab) => bindHeaders(tab, frameId, documentId));
     void refresh(tabId);
   });
   browser.webNavigation.onErrorOccurred.addListener(({ tabId }) => void refresh(tabId));
-  browser.tabs.onUpdated.addListener((tabId, { status }) => void (status && refresh(tabId)));
+  browser.tabs.onUpdated.addListener((tabId, { status }) => void (status === 'complete' && refresh(tabId)));
   browser.tabs.onActivated.addListener(({ tabId }) => void refresh(tabId));
   browser.tabs.onRemoved.addListener((tabId) => void closeTab(tabId));
 }

@@ -1,7 +1,7 @@
 import PQueue from 'p-queue';
 import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
-import { z } from 'zod';
+import * as z from 'zod';
 import { addressOf } from '../canary/providers';
 import { type Changes, type Config, settingsFrom, validPart, withChanges } from '../schema/config';
 import { type RuleFile, ruleFileSchema, type Settings } from '../schema/settings';

@@ -65,12 +65,20 @@ const known = new Map<number, { tab: TabState; saved: string }>();
  * so it outlasts the worker, and it is checked against the tab's real frames every time, so it never outlasts its page.
  */
 export function withTab<T>(tabId: number, change: (tab: TabState, frames: LiveFrame[]) => T | Promise<T>): Promise<T> {
-  const run = async (): Promise<T> => {
-    const [entry, frames] = await Promise.all([known.get(tabId) ?? load(tabId), liveFrames(tabId)]);
-    const { tab } = entry;
+  return withUncheckedTab(tabId, async (tab) => {
+    const frames = await liveFrames(tabId);
     const documentId = frames.find((frame) => frame.frameId === 0)?.documentId;
     if (tab.page.documentId !== documentId) tab.page = newPage(documentId);
-    const result = await change(tab, frames);
+    return change(tab, frames);
+  });
+}
+
+/** For what belongs to the tab and not to its page. It spares the browser a question while a page is loading. */
+export function withUncheckedTab<T>(tabId: number, change: (tab: TabState) => T | Promise<T>): Promise<T> {
+  const run = async (): Promise<T> => {
+    const entry = known.get(tabId) ?? (await load(tabId));
+    const { tab } = entry;
+    const result = await change(tab);
     const json = JSON.stringify(tab);
     if (json !== entry.saved) await save(tabId, tab);
     known.set(tabId, { tab, saved: json });

@@ -1,5 +1,5 @@
 import QuickLRU from 'quick-lru';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Settings } from '../schema/settings';
 import { isFault, ModelFault } from './fault';
 import { type CallOptions, Line } from './line';

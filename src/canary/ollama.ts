@@ -1,5 +1,5 @@
 import { type ChatRequest, Ollama } from 'ollama/browser';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Settings } from '../schema/settings';
 import { isFault, ModelFault } from './fault';
 import { exchange, type Limits, type Server } from './transport';

@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { version } from '../../package.json';
 import { MAX_CHARACTERS } from '../schema/limits';
 import { coverageSchema, findingSchema, type Progress, type Verdict, verdictSchema } from '../schema/report';

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../schema/config';
 import type { Passage } from '../schema/passage';
 import type { Progress, Report } from '../schema/report';

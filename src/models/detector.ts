@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { loadEncoder, type ReadModelFile } from './encoder';
 import { modelText } from './features';
 import { readLinearModel, scanWindows, type Window } from './first-pass';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Severity, severitySchema } from '../schema/report';
 import type { RuleFile } from '../schema/settings';
 import { Cursor } from './cursor';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ruleFileSchema, type Settings, settingsSchema } from './settings';
 
 /** The extension's export, and the command line's configuration: any of the settings, and the operator's rules. */

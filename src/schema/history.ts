@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { coverageSchema, verdictSchema } from './report';
 
 export const MAX_HISTORY_ENTRIES = 1000;

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { passageSchema, type Span, spanSchema } from './passage';
 import { findingSchema, type Verdict } from './report';
 import { type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { severitySchema } from './report';
 
 const MAX_LIST_ENTRIES = 5000;

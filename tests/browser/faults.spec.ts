@@ -57,7 +57,7 @@ test("today's stored format opens whole", async ({ canary }) => {
   expect(await canary.send({ type: 'options' })).toMatchObject({
     settings: stored.settings,
     rules: stored.rules,
-    hasKey: { openai: true },
+    hasKey: true,
     invalid: [],
   });
   expect(await canary.send({ type: 'history' })).toEqual(stored.history.entries);

@@ -102,6 +102,7 @@ export async function launch(options = {}) {
         const hasEngine = (tabId) =>
           chrome.scripting.executeScript({
             target: { tabId },
+            injectImmediately: true,
             func: () => Symbol.for('page-canary engine') in globalThis,
           });
         await expect.poll(async () => (await inside.evaluate(hasEngine, id))[0].result).toBe(true);

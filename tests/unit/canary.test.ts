@@ -201,6 +201,21 @@ describe('recall', () => {
     expect(ollama.asked.filter((text) => text.length > 1000 && markersIn(text).length > 0)).toHaveLength(2);
   });
 
+  test('the settings choose where tokens go, whether they change, and whether a chunk is split', async () => {
+    const markedBy = async (given, answer = forgetsStartOver(Infinity)) => {
+      const { ollama, screenText } = await against(answer, { recall: { ...recall, count: 1, ...given } });
+      for (const text of [HARMLESS.repeat(3), HARMLESS.repeat(4)]) await screenText(text);
+      return ollama.asked.filter((text) => markersIn(text).length > 0);
+    };
+    const [fixed, fresh] = [
+      await markedBy({ position: 'start' }),
+      await markedBy({ position: 'end', variant: 'variant' }),
+    ];
+    expect([fixed, fresh].map((texts) => new Set(texts.flatMap(markersIn)).size)).toEqual([1, 2]);
+    expect([fixed, fresh].map(([text]) => text.indexOf('[marker') < text.indexOf(HARMLESS))).toEqual([true, false]);
+    expect(await markedBy({ fail_compact: 0 }, forgetsStartOver(0))).toHaveLength(2);
+  });
+
   test('what cannot be verified is DEGRADED, with the part named and no token shown', async () => {
     const report = await (await against(forgetsStartOver(0), { recall })).screenText(LONG);
     expect(report).toMatchObject({ verdict: 'DEGRADED', findings: [] });

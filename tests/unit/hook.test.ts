@@ -80,9 +80,7 @@ test("ignore_paths exempts a project's fixtures, and nothing beside them", async
 
 test('a failure of ours is reported, and stops nothing', async () => {
   expect(await session().send('{"hook_event')).toEqual({ systemMessage: expect.stringContaining('checked nothing') });
-  expect((await session('--config', 'absent.json').reads(HOSTILE)).systemMessage).toMatch(
-    /BLOCK[\s\S]*default settings/,
-  );
+  expect((await session('--config', 'absent.json').reads(HOSTILE)).systemMessage).toMatch(/BLOCK[\s\S]*could not read/);
 });
 
 test('install and uninstall keep everything else in the settings', async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { program } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { createCanary, type Observation } from '../../src/canary/canary';
 import { DEFAULT_SETTINGS } from '../../src/schema/settings';
 import { isAlarm } from '../../src/screen/report';

@@ -16,6 +16,14 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  plugins: [
+    {
+      // Two thirds of zod are translations, which each hook call would parse.
+      name: 'english-only',
+      setup: (bundler) =>
+        bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: 'export {}' })),
+    },
+  ],
   // Commander is CommonJS, and needs `require` for Node's own modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

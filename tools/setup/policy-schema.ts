@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { settingsSchema } from '../../src/schema/settings';
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;

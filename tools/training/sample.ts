@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { modelText } from '../../src/models/features';
 import { normalise } from '../../src/text/normalise';
 import { parseLines, stableRandom } from '../corpus/corpus';

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { readRuleFiles } from '../../src/cli/input';
 import { loadRules } from '../../src/rules/load';
 import { warningFor } from '../../src/screen/warning';

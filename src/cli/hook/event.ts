@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const eventSchema = z.object({
   hook_event_name: z.string(),

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../../schema/config';
 import { refuseMisread } from '../../text/files';
 import { type ConfigFlags, readConfiguration } from '../configuration';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { quantile } from '../table';
 import type { Rig } from './rig';
 
