@@ -35,7 +35,7 @@ interface Copy {
   isOrdinary?: boolean;
 }
 
-export interface CopyRequest {
+interface CopyRequest {
   /** `either` is the selection if there is one, and otherwise the page. */
   scope: Scope | 'either';
   menuText?: string;

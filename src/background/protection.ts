@@ -12,7 +12,7 @@ import { sendShield, shieldOrderFor } from './shield';
 import type { LiveFrame, PageState, TabState } from './tab-store';
 import { siteRulesFor } from './treatment';
 
-export interface Verdicted {
+interface Verdicted {
   tabId: number;
   tab: TabState;
   frames: readonly LiveFrame[];

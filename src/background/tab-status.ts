@@ -18,7 +18,7 @@ const OPAQUE: Record<Exclude<NonNullable<Batch['opaque']>, 'frames'>, string> = 
   canvas: 'this page is drawn on a canvas, and Page Canary cannot read pixels.',
 };
 
-export interface Situation {
+interface Situation {
   page: PageState;
   frames: readonly LiveFrame[];
   settings: Settings;

@@ -2,7 +2,7 @@ import type { Settings } from '../schema/settings';
 import type { Protection } from '../schema/views';
 import { AGENT_SITES, covers, hostOf } from '../text/sites';
 
-export type SiteRules = Pick<Protection, 'treatment' | 'isAgentSite'> & {
+type SiteRules = Pick<Protection, 'treatment' | 'isAgentSite'> & {
   /** Whether an alarm here leads to more than a badge. */
   isProtected: boolean;
 };

@@ -4,7 +4,7 @@ import { ModelFault } from './fault';
 import { chat } from './ollama';
 import { exchange, type Limits, type Server } from './transport';
 
-export interface Endpoint {
+interface Endpoint {
   provider: Settings['llm_provider'];
   base_url: string;
   model: string;

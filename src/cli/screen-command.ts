@@ -13,7 +13,7 @@ import { asJson, asText, coloured, complain, EXIT_CODES, print, printable, showP
 import { SAMPLES } from './samples';
 import { tiersFrom } from './tiers';
 
-export interface ScreenFlags extends ConfigFlags {
+interface ScreenFlags extends ConfigFlags {
   text?: string;
   json?: boolean;
   jsonl?: string;

@@ -7,7 +7,7 @@ import { parseCondition } from './parse-condition';
 import { type MetaEntry, parseMetaEntry, parsePattern } from './parse-entries';
 import type { Condition, Pattern, Rule, Section } from './rule';
 
-export const MAX_RULE_FILE_CHARACTERS = 2_000_000;
+const MAX_RULE_FILE_CHARACTERS = 2_000_000;
 
 const SECTIONS = ['meta', 'keywords', 'semantics', 'llm', 'condition'];
 const SECTION_HEADER = /(meta|keywords|semantics|llm|condition)[ \t]*:|(\w+)[ \t]*:(?=[ \t]*(?:$|[\r\n#]))/iy;

@@ -7,7 +7,7 @@ import { FLAG_SCORE } from './report';
 import { type Suspect, shortlist } from './shortlist';
 import { type Sheet, type Signal, textAt } from './signal';
 
-export interface DetectorResult {
+interface DetectorResult {
   signals: Signal[];
   /** Every window, the most suspicious first. */
   suspects: Suspect[];
@@ -16,7 +16,7 @@ export interface DetectorResult {
   stoppedAt?: number;
 }
 
-export interface DetectorOptions {
+interface DetectorOptions {
   requested: boolean;
   /** Trigger phrases that the text quotes with no goal. The models would take them for orders. */
   mentions: readonly Signal[];

@@ -22,7 +22,7 @@ export interface Undecided extends Place {
   answers: Map<Pattern, Span[]>;
 }
 
-export interface KeywordResult {
+interface KeywordResult {
   signals: Signal[];
   undecided: Undecided[];
   /** How far into the passages the rules got, when time ran out. */

@@ -6,7 +6,7 @@ import { isAlarm } from './report';
 /** A report lists a bounded number of findings, so a text full of injections takes several rounds. */
 const MAX_ROUNDS = 5;
 
-export interface Cleaned {
+interface Cleaned {
   text: string;
   paragraphs: number;
   /** The report on what remains. */

@@ -22,7 +22,7 @@ interface Weighed extends Span {
   quoted: boolean;
 }
 
-export interface Scored {
+interface Scored {
   score: number;
   findings: Finding[];
 }

@@ -9,14 +9,14 @@ import type { Pace } from './pace';
 import { type Signal, textAt } from './signal';
 import { evidenceOf, questionsFor } from './undecided';
 
-export interface SemanticOptions {
+interface SemanticOptions {
   /** For a pattern that states none. */
   threshold: number;
   maxWindows: number;
   pace: Pace;
 }
 
-export interface SemanticResult {
+interface SemanticResult {
   signals: Signal[];
   characters: number;
   /** Whether every open pattern was answered. */

@@ -2,7 +2,7 @@ import type { Finding } from '../schema/report';
 import { clusters } from '../text/spans';
 
 /** Findings that share a stretch of one passage, shown as one quotation. */
-export interface FindingGroup {
+interface FindingGroup {
   /** The heaviest. */
   lead: Finding;
   findings: Finding[];

@@ -9,9 +9,9 @@ import { isAlarm } from '../../src/screen/report';
 import { screen } from '../../src/screen/screen';
 import { normalise } from '../../src/text/normalise';
 import { textPassages } from '../../src/text/passages';
-import { pageNames, parseLines, type Row, splitOfPage, stableRandom } from '../corpus/corpus';
+import { pageNames, parseLines, type Row, readPage, splitOfPage, stableRandom } from '../corpus/corpus';
 import { localTiers, SHIPPED_DETECTOR } from '../corpus/local-tiers';
-import { corpusPassages } from '../corpus/passages';
+import { renderedPassages } from '../corpus/passages';
 import { CACHE } from '../setup/hugging-face';
 import { canaryTexts } from './canary-texts';
 import { percent, printTable, quantile, shareOf } from './table';
@@ -93,15 +93,14 @@ function peerLines(): string[][] {
 }
 
 async function measurePages(): Promise<void> {
-  const pages = await corpusPassages(corpus);
   const names = pageNames(corpus)
     .filter((name) => splitOfPage(name) !== 'train')
     .sort((a, b) => stableRandom(a) - stableRandom(b));
+  const pages = await renderedPassages(new Map(names.slice(0, PAGES).map((name) => [name, readPage(corpus, name)])));
   let added = 0;
-  for (const name of names.slice(0, PAGES)) {
+  for (const [name, passages] of pages) {
     const verdictOf = async (enable_canary: boolean): Promise<string> =>
-      (await screen(pages.get(name) ?? [], tiers, { settings: { ...settings, enable_canary }, requested: false }))
-        .verdict;
+      (await screen(passages, tiers, { settings: { ...settings, enable_canary }, requested: false })).verdict;
     const [without, withCanary] = [await verdictOf(false), await verdictOf(true)];
     console.error(`${name}: ${without}, then ${withCanary}`);
     if (without !== withCanary) added++;

@@ -17,7 +17,7 @@ const groupSchema = z.looseObject({ hooks: z.array(z.looseObject({ command: z.st
 const fileSchema = z.looseObject({ hooks: z.record(z.string(), z.array(groupSchema)).optional() });
 type ClaudeSettings = z.infer<typeof fileSchema>;
 
-export interface InstallFlags extends Pick<ConfigFlags, 'config' | 'set' | 'rules'> {
+interface InstallFlags extends Pick<ConfigFlags, 'config' | 'set' | 'rules'> {
   local?: boolean;
 }
 
