@@ -40,6 +40,7 @@ export function Popup({ tabId }: { tabId: number }): VNode {
       </nav>
       <main>
         {panel === 'This page' && value && <PagePanel tabId={tabId} {...value} />}
+        {panel === 'This page' && !value && !error && <Banner title="Screening…" />}
         {panel === 'This page' && error && (
           <Banner title="Not screened">
             <p>{error}</p>
