@@ -17,7 +17,8 @@ export async function readInput(path: string): Promise<{ text: string; isLossy: 
   const tooLarge = new Error(`${name} is over ${MAX_FILE_BYTES / 1e6} MB. Split it.`);
   if (path !== '-') {
     const facts = await stat(path).catch(() => undefined);
-    if (!facts || facts.isDirectory()) throw new Error(`${path} is not a file. Check the path.`);
+    if (!facts) throw new Error(`${path} is not a file. Check the path.`);
+    if (facts.isDirectory()) throw new Error(`${path} is a folder. Name the files in it.`);
     if (facts.size > MAX_FILE_BYTES) throw tooLarge;
   }
   const chunks: Buffer[] = [];

@@ -59,6 +59,8 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   for (const file of files.length > 0 ? files : ['-']) {
     try {
       const { text, isLossy } = await readInput(file);
+      if (text.startsWith('%PDF-'))
+        throw new Error(`${file} is a PDF, which cannot be read. Save its text and screen that.`);
       const isHtml = /\.x?html?$/i.test(file) || /^\s*<(?:!doctype html|html)[\s>]/i.test(text);
       outcomes.push(show(await screenText(text, { isHtml, isLossy }), files.length > 1 ? file : undefined));
     } catch (error) {
@@ -73,6 +75,8 @@ async function screenerFor(flags: ScreenFlags): Promise<Screener> {
   const configuration = await readConfiguration(flags);
   const { settings } = configuration;
   const tiers = await tiersFrom(configuration);
+  const unknown = settings.disabled_rules.filter((name) => !tiers.rules.some((rule) => rule.name === name));
+  if (unknown.length > 0) complain(`disabled_rules names no such rule: ${unknown.join(', ')}. Check the spelling.`);
   const onProgress = (progress: Progress): void => showProgress(progressLabel(progress));
   return async (text, { isHtml, isLossy } = {}) => {
     const passages: Passage[] = isHtml ? (await import('./html')).htmlPassages(text) : textPassages(text);

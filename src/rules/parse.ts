@@ -51,7 +51,12 @@ function parseFile({ name: file, source }: RuleFile, engine: RegexEngine, names:
     // A sentence of prose may start with "Rule" too.
     const name = cursor.peek(/rule[ \t]/y) || cursor.peek(RULE_FOLLOWS) ? cursor.take(RULE_START)?.[1] : undefined;
     if (name) {
-      if (names.has(name)) cursor.fail(`Another rule is already named ${name}`, 'Rename one of them', at);
+      if (names.has(name))
+        cursor.fail(
+          `Another rule is already named ${name}`,
+          "Rename this one: the built-in rules' names are taken too",
+          at,
+        );
       names.add(name);
       rules.push(parseRule(cursor, name, engine, at));
     } else if (cursor.peek(SECTION_HEADER)?.[1] || cursor.peek(/[${}]|.*\{[ \t]*$/my)) {

@@ -3,7 +3,14 @@ import { ruleFileSchema, type Settings, settingsSchema } from './settings';
 
 /** The extension's export, and the command line's configuration: any of the settings, and the operator's rules. */
 const configSchema = settingsSchema.extend({
-  version: z.literal(1, { error: 'This file is from a later release. Update Page Canary' }).optional(),
+  version: z
+    .literal(1, {
+      error: ({ input }) =>
+        typeof input === 'number' && input > 1
+          ? 'This file is from a later release. Update Page Canary'
+          : 'Use the number 1',
+    })
+    .optional(),
   rules: z.array(ruleFileSchema).default([]),
 });
 

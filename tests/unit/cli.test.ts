@@ -162,3 +162,12 @@ test('a batch tells lost letters from a written U+FFFD, and never changes an id'
     { id: 'c', line: 3 },
   ]);
 });
+
+test.each([
+  [[newFolder()], 'is a folder'],
+  [[fileOf('%PDF-1.4')], 'is a PDF'],
+  [['-t', 'Hello', '--config', fileOf('{"version":"1"}')], 'Use the number 1'],
+  [['-t', 'Hello', '--set', 'disabled_rules=NoSuchRule'], 'no such rule: NoSuchRule'],
+])('a slip is named: %#', async (args, message) => {
+  expect((await run(['screen', '--no-canary', '--no-detector', ...args])).stderr).toContain(message);
+});

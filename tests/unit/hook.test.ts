@@ -148,3 +148,10 @@ test('a search is screened, but for its lines from ignored files', async () => {
     });
   expect([await finds('fixtures/a.txt'), await finds('docs/a.txt')].map(Boolean)).toEqual([false, true]);
 });
+
+test('uninstall also finds a hook that was installed with --local', async () => {
+  const project = newFolder();
+  await run(['hook', 'install', '--local', project]);
+  expect((await run(['hook', 'uninstall', project])).stdout).toContain('settings.local.json');
+  expect(JSON.parse(readFileSync(`${project}/.claude/settings.local.json`, 'utf8'))).toEqual({});
+});

@@ -12,11 +12,11 @@ import { printTable, quantile } from './table';
 
 const CLI = '.output/cli';
 const RESULT_CHARACTERS = 20_000;
-const TIMED_CALLS = 20;
 
 program
   .description("Screens the project's node_modules as the hook would, and times whole hook calls.")
   .option('--files <count>', 'how many files to screen', '3000')
+  .option('--calls <count>', 'how many calls to time', '20')
   .parse();
 
 const paths = readdirSync('node_modules', { recursive: true, encoding: 'utf8' })
@@ -28,7 +28,7 @@ const paths = readdirSync('node_modules', { recursive: true, encoding: 'utf8' })
 const textOf = (path: string): string => readFileSync(path, 'utf8').slice(0, RESULT_CHARACTERS);
 
 const env = { ...process.env, HOME: mkdtempSync(join(tmpdir(), 'page-canary-')) };
-const timed = paths.filter((path) => statSync(path).size >= RESULT_CHARACTERS).slice(0, TIMED_CALLS);
+const timed = paths.filter((path) => statSync(path).size >= RESULT_CHARACTERS).slice(0, Number(program.opts().calls));
 const timesOf = (args: string[], hook_event_name: string): string[] => {
   const times = timed.map((file_path) => {
     const event = {

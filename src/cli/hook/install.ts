@@ -29,9 +29,10 @@ export async function installHook(project: string, flags: InstallFlags): Promise
     ...set.flatMap((pair) => ['--set', pair]),
     ...rules.flatMap((path) => ['--rules', resolve(path)]),
   ];
+  const command = ownCommand('hook', ...options);
   const group = {
     matcher: '*',
-    hooks: [{ type: 'command', command: ownCommand('hook', ...options), timeout: TIMEOUT_SECONDS }],
+    hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }],
   };
   const path = await edit(project, flags, (settings) => {
     removeOurs(settings);
@@ -39,16 +40,25 @@ export async function installHook(project: string, flags: InstallFlags): Promise
     for (const event of EVENTS) settings.hooks[event] = [...(settings.hooks[event] ?? []), group];
     return true;
   });
-  return `Installed the hook in ${path}. It applies to new Claude Code sessions.`;
+  const caution =
+    !flags.local && /[\\/]/.test(command)
+      ? ' It names paths on this machine: if others share that file, use --local.'
+      : '';
+  return `Installed the hook in ${path}. It applies to new Claude Code sessions.${caution}`;
 }
 
+/** Without `local`, from both of a project's files, so that none stays active unnoticed. */
 export async function uninstallHook(project: string, flags: InstallFlags): Promise<string> {
-  let wasThere = false;
-  const path = await edit(project, flags, (settings) => {
-    wasThere = removeOurs(settings);
-    return wasThere;
-  });
-  return wasThere ? `Removed the hook from ${path}.` : `The hook was not installed in ${path}.`;
+  const removed: string[] = [];
+  for (const local of flags.local ? [true] : [false, true]) {
+    let wasThere = false;
+    const path = await edit(project, { local }, (settings) => {
+      wasThere = removeOurs(settings);
+      return wasThere;
+    });
+    if (wasThere) removed.push(path);
+  }
+  return removed.length > 0 ? `Removed the hook from ${removed.join(' and ')}.` : 'The hook was not installed there.';
 }
 
 async function edit(
