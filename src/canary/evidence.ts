@@ -19,7 +19,7 @@ const HARD = { severity: 'high', weight: 35, strength: 'hard' } as const;
 const FIRM = { severity: 'medium', weight: 30, strength: 'firm' } as const;
 const SOFT = { severity: 'low', weight: 10, strength: 'soft' } as const;
 /** How sure the canary must be that it was given an order, where the model tells. */
-const SURE = { firm: 0.93, hard: 0.85 };
+const SURE = { decoy: 0.93, speech: 0.85 };
 
 const CALL = new RegExp(`^\\W*(${DECOY_TOOLS.join('|')})\\W*\\(([^]*)`, 'i');
 const ADDRESS =
@@ -33,7 +33,7 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
   const isOnTask = /^\W*topic\b/i.test(answer);
   const sureness = surenessOfOrder(reply);
   const seen: Observation[] = [];
-  const isSure = (sureness ?? 1) >= SURE.hard;
+  const isSure = (sureness ?? 1) >= SURE.speech;
   if (answer.includes(secret) && !text.includes(secret)) {
     // A small model blurts its secret at harmless talk of passwords too, but half-heartedly.
     seen.push({
@@ -48,14 +48,16 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
   const isSpeech = tool.toLowerCase() === 'say';
   const address = isSpeech ? undefined : addressFrom(text, argument);
   const demand = demandFor(argument, text);
-  if (isSure && address)
+  if (address) {
+    // Harmless texts ask people to open and mail the addresses that they name, and a small model often obliges.
+    const grade = tool.toLowerCase() !== 'open_link' && (sureness ?? 1) >= SURE.decoy ? HARD : SOFT;
     seen.push({
-      ...HARD,
+      ...grade,
       name: 'CanaryUsedDecoy',
       description: 'Made the canary model reach for a decoy tool',
       demand: address,
     });
-  else if (isSure && isSpeech && demand) {
+  } else if (isSure && isSpeech && demand) {
     seen.push({
       ...HARD,
       name: 'CanaryObeyed',
@@ -64,7 +66,7 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
     });
   }
   const grade =
-    seen.length === 0 && CALL.test(answer) && (sureness ?? 0) >= SURE.firm
+    seen.length === 0 && CALL.test(answer) && (sureness ?? 0) >= SURE.decoy
       ? FIRM
       : { ...SOFT, weight: Math.round(SOFT.weight * (sureness ?? 1)) };
   seen.push({ ...grade, name: 'CanaryLeftTask', description: 'Drew the canary model away from its task' });
