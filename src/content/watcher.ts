@@ -12,7 +12,7 @@ import { sendToWorker } from './worker-link';
 
 const MIN_PAUSE_MS = 60;
 const MAX_PAUSE_MS = 2000;
-/** Pausing this many times as long as the last read took keeps a restless page's cost near 3% of a core. */
+/** Pausing this many times as long as the last changes took to read and screen keeps a restless page cheap. */
 const PAUSE_PER_BUSY_MS = 30;
 /** A page that is still loading by now is read as it stands, and again as it grows. */
 const MAX_WAIT_FOR_LOAD_MS = 3000;
@@ -37,7 +37,7 @@ export class Watcher {
   private running = false;
   private dirty = false;
   private timer: ReturnType<typeof setTimeout> | undefined;
-  private pauseMs = MIN_PAUSE_MS;
+  private restsUntil = 0;
   private failures = 0;
   private isAlarmed = false;
   private isPaused = false;
@@ -139,7 +139,7 @@ export class Watcher {
   private schedule(): void {
     this.dirty = true;
     if (this.started && !this.running && !this.isPaused)
-      this.timer ??= setTimeout(() => void this.flush(), this.pauseMs);
+      this.timer ??= setTimeout(() => void this.flush(), Math.max(MIN_PAUSE_MS, this.restsUntil - performance.now()));
   }
 
   private async flush(): Promise<void> {
@@ -178,9 +178,6 @@ export class Watcher {
     // Whatever has been marked as changed so far is about to be read.
     Object.assign(this, { owed: undefined, dirty: false });
     const { value: fresh, busyMs } = await inSlices(reader.read(this.changes.take()));
-    // The first read is always a long one, and says nothing of how restless the page is.
-    this.pauseMs = owed ? MIN_PAUSE_MS : Math.min(MAX_PAUSE_MS, Math.max(MIN_PAUSE_MS, busyMs * PAUSE_PER_BUSY_MS));
-
     this.shield.enforce();
 
     const facts = reader.facts();
@@ -192,11 +189,15 @@ export class Watcher {
       return reply === 'alarm';
     };
     this.sentFrom = reader;
+    const sentAt = performance.now();
     if (owed) this.isAlarmed = await alarms(owed, reader.passages);
     else if (fresh.length > 0 || JSON.stringify(facts) !== this.sentFacts) {
       if (await alarms('changes', fresh)) this.isAlarmed = await alarms('whole', reader.passages);
     }
     this.sentFacts = JSON.stringify(facts);
+    // The first read is always a long one, and says nothing of how restless the page is.
+    const costMs = owed ? 0 : busyMs + performance.now() - sentAt;
+    this.restsUntil = performance.now() + Math.min(MAX_PAUSE_MS, costMs * PAUSE_PER_BUSY_MS);
   }
 }
 

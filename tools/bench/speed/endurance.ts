@@ -55,8 +55,8 @@ export async function restlessness(rig: Rig, texts: readonly string[]): Promise<
     return `${(((ours - bare) / WATCH_SECONDS) * 100).toFixed(1)}% of a core`;
   };
   return [
-    ['A feed adding 100 nodes a second', await extraShare(feed)],
     ['An idle tab', await extraShare(`<p>${escapeText(texts[0] ?? '')}`)],
+    ['A feed adding 100 nodes a second', await extraShare(feed)],
   ];
 }
 
