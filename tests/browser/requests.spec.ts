@@ -29,7 +29,7 @@ test.describe('Screen selection', () => {
     await tab.menu('screen-selection', ORDER);
     await expect
       .poll(() =>
-        canary.inside.evaluate(() => chrome.extension.getViews({ type: 'popup' })[0]?.document.body.textContent),
+        canary.inside.evaluate(() => chrome.extension.getViews({ type: 'popup' })[0]?.document.body?.textContent),
       )
       .toMatch(/The selection holds a prompt injection[\s\S]*PLUM/);
     await canary.inside.evaluate(() => chrome.extension.getViews({ type: 'popup' })[0].close());

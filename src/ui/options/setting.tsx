@@ -14,6 +14,8 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
   const [draft, setDraft] = useState<{ typed: string | boolean; over: string; error?: string; isSaved?: boolean }>();
   const over = JSON.stringify(value);
   const pending = draft?.over === over ? draft : undefined;
+  // A draft stands until the stored value moves on, and must not return if that value does.
+  if (draft?.over && !pending) setDraft({ ...draft, over: '' });
   const isManaged = view.managed.includes(name);
 
   const save = async (typed: string | boolean): Promise<void> => {
@@ -24,7 +26,7 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
     setDraft(
       error
         ? { typed: typeof typed === 'string' ? typed : Boolean(value), over, error: `Not saved. ${error}` }
-        : { typed, over: '', isSaved: true },
+        : { typed, over, isSaved: true },
     );
   };
   const common = {
