@@ -2,7 +2,7 @@ import type { GuardOrder } from '../schema/messages';
 import type { Configuration } from './engine';
 import { tell } from './frames';
 import { ownCopyHashes } from './own-copies';
-import type { LiveFrame, PageState } from './tab-store';
+import type { PageState } from './tab-store';
 
 const GUARD_SCRIPT = 'guard.js';
 
@@ -10,7 +10,6 @@ const GUARD_SCRIPT = 'guard.js';
 export async function steerGuards(
   tabId: number,
   page: PageState,
-  frames: readonly LiveFrame[],
   duties: Pick<GuardOrder, 'pastes' | 'copies'>,
   { id, settings, ruleFiles }: Configuration,
 ): Promise<void> {
@@ -33,7 +32,7 @@ export async function steerGuards(
       : undefined;
   const orderMark = order ? `${id} ${duties.pastes} ${duties.copies} ${order.ownCopies.at(-1)}` : '';
   // A person may paste before the page has reported. It is told again then, in case it could not yet hear.
-  const early = duties.pastes ? frames.filter(({ frameId }) => frameId === 0).map(({ documentId }) => documentId) : [];
+  const early = duties.pastes && page.documentId ? [page.documentId] : [];
   for (const documentId of new Set([...Object.keys(page.frames), ...early])) {
     const mark = `${orderMark} ${documentId in page.frames}`;
     if (page.guards[documentId] === mark) continue;

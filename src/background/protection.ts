@@ -43,7 +43,6 @@ export async function protect(now: Verdicted, configuration: Configuration): Pro
   await steerGuards(
     tabId,
     page,
-    now.frames,
     { pastes: isOn && isAgentSite, copies: isOn && (isSuspect || settings.screen_every_copy) },
     configuration,
   );

@@ -5,7 +5,7 @@ import type { TabStatus } from '../schema/views';
 import { isAlarm, mergeReports, toReport } from '../screen/report';
 import { DEFERRED } from '../screen/work';
 import { counted, PDF_UNREAD } from '../text/labels';
-import type { FrameState, LiveFrame, PageState } from './tab-store';
+import { type FrameState, type LiveFrame, type PageState, topOf } from './tab-store';
 
 export const FRAME_DEADLINE_MS = 2000;
 
@@ -33,7 +33,7 @@ interface Situation {
 
 export function statusOf(situation: Situation): TabStatus {
   const { page, frames, silent } = situation;
-  const top = frames.find((frame) => frame.frameId === 0);
+  const top = topOf(frames);
   const topState = top && page.frames[top.documentId];
   if (!topState) {
     const reason = refusalOf(top, page);

@@ -67,7 +67,7 @@ const known = new Map<number, { tab: TabState; saved: string }>();
 export function withTab<T>(tabId: number, change: (tab: TabState, frames: LiveFrame[]) => T | Promise<T>): Promise<T> {
   return withUncheckedTab(tabId, async (tab) => {
     const frames = await liveFrames(tabId);
-    const documentId = frames.find((frame) => frame.frameId === 0)?.documentId;
+    const documentId = topOf(frames)?.documentId;
     if (tab.page.documentId !== documentId) tab.page = newPage(documentId);
     return change(tab, frames);
   });
@@ -104,6 +104,10 @@ async function save(tabId: number, tab: TabState): Promise<void> {
 
 export function newPage(documentId?: string): PageState {
   return { documentId, frames: {}, fates: {}, guards: {} };
+}
+
+export function topOf(frames: readonly LiveFrame[]): LiveFrame | undefined {
+  return frames.find(({ frameId }) => frameId === 0);
 }
 
 export function hasDeparted(documentId: string, frames: readonly LiveFrame[]): boolean {

@@ -11,7 +11,7 @@ import { protect } from './protection';
 import { NO_SHIELD } from './shield';
 import { cancelModels, steerModels } from './tab-models';
 import { FRAME_DEADLINE_MS, silentFrames, statusOf } from './tab-status';
-import { forgetTab, hasDeparted, type LiveFrame, newPage, type PageState, withTab } from './tab-store';
+import { forgetTab, hasDeparted, type LiveFrame, newPage, type PageState, topOf, withTab } from './tab-store';
 import { siteRulesFor } from './treatment';
 
 const PAUSED: TabStatus = { kind: 'unscreened', reason: 'you paused Page Canary on this site.' };
@@ -58,7 +58,7 @@ async function refreshNow(tabId: number): Promise<TabStatus | undefined> {
   const { settings } = configured;
   return withTab(tabId, async (tab, frames) => {
     const { page } = tab;
-    const address = frames.find(({ frameId }) => frameId === 0)?.url;
+    const address = topOf(frames)?.url;
     dropDepartedFrames(page, frames);
     const busy = new Set(frames.map((frame) => frame.documentId).filter((id) => busySince.has(id)));
     const isStale = [...busy].some((id) => Date.now() - (busySince.get(id) ?? 0) >= STALE_MS);
@@ -121,7 +121,7 @@ export async function liftGate(tabId: number): Promise<void> {
 export async function gateIfBlocked(tabId: number, { verdict }: Report): Promise<void> {
   const settings = await currentSettings();
   await withTab(tabId, (tab, frames) => {
-    const address = frames.find(({ frameId }) => frameId === 0)?.url;
+    const address = topOf(frames)?.url;
     const isDue = verdict === 'BLOCK' && siteRulesFor(address, settings).isProtected && !gatedUntil(tab, settings);
     if (isDue) closeGate(tab, address, settings);
   });

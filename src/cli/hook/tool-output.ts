@@ -12,8 +12,8 @@ export function mapTexts(value: unknown, change: (text: string) => string, onDoc
   if (typeof value === 'string') return change(value);
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, onDocument));
   if (typeof value !== 'object' || value === null) return value;
-  const isMedia = 'type' in value && /^(?:image|audio|pdf|base64)$/.test(String(value.type));
   const { type, mimeType, blob } = value as Record<string, unknown>;
+  const isMedia = /^(?:image|audio|pdf|base64)$/.test(String(type));
   if (type === 'pdf' || (blob !== undefined && !/^(?:image|audio|video)\//.test(String(mimeType)))) onDocument?.();
   const isBytes = (key: string, item: unknown): boolean =>
     (key === 'base64' || key === 'blob' || (isMedia && key === 'data')) &&
