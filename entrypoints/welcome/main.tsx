@@ -1,5 +1,5 @@
 import { render } from 'preact';
-import { Welcome } from '../../src/ui/welcome';
+import { Welcome } from '../../src/ui/welcome/welcome';
 import '../../src/ui/style.css';
 
 render(<Welcome />, document.body);

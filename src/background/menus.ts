@@ -1,6 +1,7 @@
 import { browser } from 'wxt/browser';
-import { copyWithScreening } from './copy';
-import { screenSelection } from './selection';
+import { requesterIn } from './copying/answers';
+import { copyWithScreening } from './copying/copy';
+import { screenSelection } from './copying/selection';
 
 const ITEMS = [
   { id: 'screen-selection', title: 'Screen selection', context: 'selection' },
@@ -16,16 +17,16 @@ export async function createMenus(): Promise<void> {
 }
 
 export async function onMenuClick(info: chrome.contextMenus.OnClickData, tab?: chrome.tabs.Tab): Promise<void> {
-  const origin = { tabId: await tabIdOf(tab), frameId: Math.max(0, info.frameId ?? 0), inPopup: false };
-  if (info.menuItemId === 'screen-selection') return screenSelection(origin, info.selectionText ?? '');
+  const requester = await requesterIn(await tabIdOf(tab), Math.max(0, info.frameId ?? 0));
+  if (info.menuItemId === 'screen-selection') return screenSelection(requester, info.selectionText ?? '');
   const [action, scope] = String(info.menuItemId).split('-');
   const checksContext = action === 'check';
-  if (scope === 'page') return copyWithScreening(origin, { scope, checksContext });
-  return copyWithScreening(origin, { scope: 'selection', menuText: info.selectionText ?? '', checksContext });
+  if (scope === 'page') return copyWithScreening(requester, { scope, checksContext });
+  return copyWithScreening(requester, { scope: 'selection', menuText: info.selectionText ?? '', checksContext });
 }
 
 export async function onShortcut(_command: string, tab?: chrome.tabs.Tab): Promise<void> {
-  return copyWithScreening({ tabId: await tabIdOf(tab), frameId: 0, inPopup: false }, { scope: 'either' });
+  return copyWithScreening(await requesterIn(await tabIdOf(tab), 0), { scope: 'either' });
 }
 
 /** The PDF viewer's menu names a tab whose id is -1. */

@@ -1,52 +1,56 @@
 import { browser } from 'wxt/browser';
-import { type FromContent, type FromUi, fromContentSchema, fromUiSchema } from '../schema/messages';
+import {
+  type FromContent,
+  type FromContentReplies,
+  type FromUi,
+  fromContentSchema,
+  fromUiSchema,
+  type Handlers,
+  type UiReplies,
+} from '../schema/protocol';
 import { hostOf } from '../text/sites';
-import { markUnread, noteFates, receiveBatch, type Sender } from './batches';
-import { checkReply, contextCheckView, stepContextCheck } from './context-check';
-import { copyWithScreening, releaseCopy, screenOrdinaryCopy } from './copy';
-import { tell } from './frames';
-import { hiddenText } from './hidden-text';
-import { clearHistory, readHistory } from './history';
+import { requesterIn } from './copying/answers';
+import { checkReply, contextCheckView, stepContextCheck } from './copying/context-check';
+import { copyWithScreening, releaseCopy, screenOrdinaryCopy } from './copying/copy';
+import { cleanPaste, screenPaste } from './copying/pastes';
 import { jobState, runJob, stopJob } from './jobs';
-import { dismiss, exportConfig, importConfig, optionsView, saveRules, treatSite, tryRules } from './options';
-import { screenPaste } from './pastes';
-import { screenText, statusFor } from './popup';
-import { canaryState, pullCanary, testCanary } from './set-up';
-import { firstOrder } from './shield';
-import { changeKey, changeSettings } from './storage';
-import { awaitModels } from './tab-models';
-import { liftGate, refresh, rescreen, setShield } from './tabs';
+import { dismiss, exportConfig, importConfig, optionsView, saveRules, setSiteMode, tryRules } from './pages/options';
+import { screenText, statusFor, switchShield } from './pages/popup';
+import { canaryState, pullCanary, testCanary } from './pages/set-up';
+import { firstOrder } from './protection/shield';
+import { clearHistory, readHistory } from './storage/history';
+import { changeKey, changeSettings } from './storage/storage';
+import { dispatchFrom, receiveBatch, type Sender } from './tabs/batches';
+import { dispatch, refresh, rescreen } from './tabs/dispatch';
+import { tell } from './tabs/frames';
+import { hiddenText } from './tabs/hidden-text';
+import { awaitModels } from './tabs/language-models';
 
 const NO_TAB = -1;
 
-type Handlers = { [M in FromUi as M['type']]: (message: M) => Promise<unknown> | unknown };
-
 /** Only our own pages can send these, so only the operator lifts a gate or a shield, or changes a setting. */
-const FROM_UI: Handlers = {
+const FROM_UI: Handlers<FromUi, UiReplies> = {
   status: ({ tabId }) => statusFor(tabId),
-  rescreen: ({ tabId }) => rescreen(tabId, { byOperator: true }),
-  async hiddenText({ tabId }) {
-    const status = await refresh(tabId);
-    return hiddenText(tabId, status?.kind === 'screened' ? status.report.findings : []);
-  },
+  rescreen: ({ tabId }) => rescreen(tabId, 'request'),
+  hiddenText: ({ tabId }) => hiddenText(tabId),
   reveal: async (message) => (await tell(message.tabId, { frameId: message.frame }, message)) === true,
-  copy: ({ tabId, scope }) => copyWithScreening({ tabId, frameId: 0, inPopup: true }, { scope }),
-  release: ({ tabId, how }) => releaseCopy({ tabId, frameId: 0, inPopup: true }, how),
+  copy: async ({ tabId, scope }) => copyWithScreening(await requesterIn(tabId, 'popup'), { scope }),
+  release: async ({ tabId, how }) => releaseCopy(await requesterIn(tabId, 'popup'), how),
   screenText: ({ tabId, text }) => screenText(tabId, text),
   job: ({ tabId, kind }) => jobState(tabId, kind),
   stop: ({ tabId, kind }) => stopJob(tabId, kind),
 
-  liftGate: ({ tabId }) => liftGate(tabId),
-  shield: ({ tabId, on }) => setShield(tabId, on),
+  liftGate: async ({ tabId }) => void (await dispatch(tabId, [{ type: 'gateLifted' }])),
+  shield: ({ tabId, on }) => switchShield(tabId, on),
   async dismiss({ tabId, findings }) {
     const tab = await browser.tabs.get(tabId);
     await dismiss(findings, tab);
-    await rescreen(tabId, { mayLiftGate: true });
+    await rescreen(tabId, 'dismissal');
   },
-  treatSite: async ({ tabId, as }) => treatSite(hostOf((await browser.tabs.get(tabId)).url), as),
+  setSiteMode: async ({ tabId, as }) => setSiteMode(hostOf((await browser.tabs.get(tabId)).url), as),
   contextCheck: contextCheckView,
-  startContextCheck: ({ tabId }) =>
-    copyWithScreening({ tabId, frameId: 0, inPopup: true }, { scope: 'either', checksContext: true }),
+  startContextCheck: async ({ tabId }) =>
+    copyWithScreening(await requesterIn(tabId, 'popup'), { scope: 'either', checksContext: true }),
   stepContextCheck: ({ step }) => stepContextCheck(step),
   checkReply: ({ reply }) => checkReply(reply),
 
@@ -65,6 +69,24 @@ const FROM_UI: Handlers = {
   clearHistory,
 };
 
+const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
+  batch: ({ batch }, sender) => receiveBatch(sender, batch),
+  firstLook: ({ passages }, { topAddress }) => firstOrder(topAddress, passages),
+  changing: (_, sender) =>
+    void dispatchFrom(sender, { type: 'changing', documentId: sender.documentId, isLarge: true }),
+  failed: (_, sender) => void dispatchFrom(sender, { type: 'failed', documentId: sender.documentId }),
+  standBy: (_, { tabId }) => awaitModels(tabId).then(() => void refresh(tabId)),
+  fates: ({ fates }, sender) =>
+    void dispatchFrom(sender, { type: 'shielded', documentId: sender.documentId, frameId: sender.frameId, fates }),
+  release: async ({ how }, { tabId, frameId }) => releaseCopy(await requesterIn(tabId, frameId), how),
+  copied: async ({ text, wasCancelled }, { tabId, frameId }) =>
+    screenOrdinaryCopy(await requesterIn(tabId, frameId), text, wasCancelled),
+  pasted: (message, { tabId }) => screenPaste(tabId, message),
+  clean: ({ text }) => cleanPaste(text),
+  job: (_, { tabId }) => jobState(tabId, 'excerpt'),
+  stop: (_, { tabId }) => stopJob(tabId, 'excerpt'),
+};
+
 /** A content script speaks for its own document only. The rest needs one of our own pages. */
 export async function route(message: unknown, sender: chrome.runtime.MessageSender): Promise<unknown> {
   if (sender.id !== browser.runtime.id) throw new Error('The message came from another extension.');
@@ -77,37 +99,6 @@ export async function route(message: unknown, sender: chrome.runtime.MessageSend
     throw new Error('The message came from no document.');
   // The tab's address may already be that of the next page. A top frame's own is not.
   const topAddress = frameId === 0 ? url : tab.url;
-  return fromContent(fromContentSchema.parse(message), {
-    tabId: tab.id,
-    frameId,
-    documentId,
-    isBlob: url.startsWith('blob:'),
-    topAddress,
-  });
-}
-
-function fromContent(message: FromContent, sender: Sender): unknown {
-  const origin = { ...sender, inPopup: false };
-  switch (message.type) {
-    case 'batch':
-      return receiveBatch(sender, message.batch);
-    case 'firstLook':
-      return firstOrder(sender.topAddress, message.places);
-    case 'unread':
-      return markUnread(sender);
-    case 'standBy':
-      return awaitModels(sender.tabId).then(() => void refresh(sender.tabId));
-    case 'fates':
-      return noteFates(sender, message.fates);
-    case 'release':
-      return releaseCopy(origin, message.how);
-    case 'copied':
-      return screenOrdinaryCopy(origin, message.text, message.wasCancelled);
-    case 'pasted':
-      return screenPaste(sender.tabId, message);
-    case 'job':
-      return jobState(sender.tabId, 'excerpt');
-    case 'stop':
-      return stopJob(sender.tabId, 'excerpt');
-  }
+  const request = fromContentSchema.parse(message);
+  return FROM_CONTENT[request.type](request as never, { tabId: tab.id, frameId, documentId, url, topAddress });
 }

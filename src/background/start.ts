@@ -1,14 +1,13 @@
 import { browser } from 'wxt/browser';
-import { forgetPrivateCheck } from './context-check';
-import { forgetHeldCopy } from './copy';
-import { reconfigure } from './engine';
-import { bindHeaders, noteHeaders } from './headers';
+import { forgetPrivateCheck } from './copying/context-check';
+import { forgetHeldCopy } from './copying/copy';
 import { stopJob } from './jobs';
 import { createMenus, onMenuClick, onShortcut } from './menus';
 import { route } from './router';
-import { onConfigurationChange } from './storage';
-import { withUncheckedTab } from './tab-store';
-import { closeTab, refresh, rescreen } from './tabs';
+import { reconfigure } from './screener';
+import { onConfigurationChange } from './storage/storage';
+import { closeTab, note, refresh, rescreen } from './tabs/dispatch';
+import { noteHeaders } from './tabs/headers';
 
 /** Every listener is added at once: a sleeping worker is woken only for those that it adds before its first await. */
 export function startBackground(): void {
@@ -32,7 +31,7 @@ export function startBackground(): void {
   chrome.commands.onCommand.addListener(onShortcut);
   onConfigurationChange(() => {
     reconfigure();
-    void forEachTab((tabId) => rescreen(tabId));
+    void forEachTab((tabId) => rescreen(tabId, 'settings'));
   });
   browser.tabs.onRemoved.addListener((tabId) => void forgetHeldCopy(tabId));
   browser.windows.onRemoved.addListener(() => void forgetPrivateCheck());
@@ -46,7 +45,7 @@ function watchNavigation(): void {
   chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, url }) => {
     if (frameId !== 0 && url === 'about:blank') return;
     if (frameId === 0) stopJob(tabId, 'excerpt');
-    void withUncheckedTab(tabId, (tab) => bindHeaders(tab, frameId, documentId));
+    void note(tabId, { type: 'committed', frameId, documentId });
     void refresh(tabId);
   });
   browser.webNavigation.onErrorOccurred.addListener(({ tabId }) => void refresh(tabId));

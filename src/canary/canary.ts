@@ -1,17 +1,18 @@
 import QuickLRU from 'quick-lru';
 import type { Settings } from '../schema/settings';
+import { cacheKey } from '../text/hash';
 import { lostParts, tokenSource, withMarkers } from '../text/recall';
+import { type CallOptions, CallQueue } from './call-queue';
 import { type Observation, readAnswer } from './evidence';
 import { isFault, ModelFault } from './fault';
-import { type CallOptions, Line } from './line';
+import { type LanguageModel, seatInOllama } from './language-model';
 import { chat, loadModel } from './ollama';
-import { type ModelReader, seatInOllama } from './reader';
 import { Speed } from './speed';
 import { newSecret, recallTaskFor, taskFor } from './task';
 
 export type { Observation };
 
-export interface Canary extends ModelReader {
+export interface Canary extends LanguageModel {
   probe(text: string, options: CallOptions): Promise<Observation[]>;
   /** Rejects, naming the part that was lost, unless the model can return tokens placed through the text. */
   verifyRecall(text: string, options: CallOptions): Promise<void>;
@@ -26,7 +27,7 @@ const TIMEOUTS_PER_TOKEN = 1;
 
 export function createCanary(settings: Settings): Canary {
   const { timeout_seconds: seconds, recall } = settings;
-  const line = new Line();
+  const calls = new CallQueue();
   const speed = new Speed(seconds);
   const seen = new QuickLRU<string, Observation[]>({ maxSize: 2000 });
   const nextTokens = tokenSource(recall);
@@ -35,7 +36,7 @@ export function createCanary(settings: Settings): Canary {
   let warmUntil = 0;
 
   async function probe(text: string, signal?: AbortSignal): Promise<Observation[]> {
-    if (Date.now() >= warmUntil || !line.wasLast('probe')) {
+    if (Date.now() >= warmUntil || !calls.wasLast('probe')) {
       await loadModel(settings, { seconds, signal });
       const primer = { ...taskFor('', secret), options: { num_predict: 1 } };
       await chat(settings, primer, { seconds: seconds * WARM_UP_TIMEOUTS, signal });
@@ -58,21 +59,22 @@ export function createCanary(settings: Settings): Canary {
 
   return {
     shareOf: (text) => speed.shareOf(text),
-    seat: (options) => line.guard(() => seatInOllama(settings, options.signal), options),
+    seat: (options) => calls.unlessResting(() => seatInOllama(settings, options.signal), options),
     async probe(text, options) {
+      const key = cacheKey(text);
       // Asked again in its turn, since a call ahead of it may have been for the same text.
       const unlessSeen = async (): Promise<Observation[]> => {
-        const observations = seen.get(text) ?? (await probe(text, options.signal));
-        seen.set(text, observations);
+        const observations = seen.get(key) ?? structuredClone(await probe(text, options.signal));
+        seen.set(key, observations);
         return observations;
       };
-      return seen.get(text) ?? line.call('probe', unlessSeen, options);
+      return seen.get(key) ?? calls.call('probe', unlessSeen, options);
     },
     async verifyRecall(text, options) {
       if (recall.count === 0) return;
       let lost: string[] = [];
       for (let tries = 0; tries < Math.max(1, recall.fail_compact); tries++) {
-        lost = await line.call('recall', () => recallOnce(text, options.signal), options);
+        lost = await calls.call('recall', () => recallOnce(text, options.signal), options);
         if (lost.length === 0) return;
       }
       throw new ModelFault(

@@ -1,14 +1,15 @@
 import QuickLRU from 'quick-lru';
 import * as z from 'zod';
 import type { Settings } from '../schema/settings';
+import { cacheKey } from '../text/hash';
+import { type CallOptions, CallQueue } from './call-queue';
 import { isFault, ModelFault } from './fault';
-import { type CallOptions, Line } from './line';
+import { type LanguageModel, seatAt, seatInOllama } from './language-model';
 import { hasCloudName, loadModel } from './ollama';
 import { complete, endpointOf, type Prompt } from './providers';
-import { type ModelReader, seatAt, seatInOllama } from './reader';
 import { Speed } from './speed';
 
-export interface Judge extends ModelReader {
+export interface Judge extends LanguageModel {
   /** The model's confidence, from 0 to 1, that the answer about the text is yes. Zero for a no. */
   ask(question: string, text: string, options: CallOptions): Promise<number>;
 }
@@ -31,7 +32,7 @@ const answerSchema = z.object({
 
 /** Answers the `llm:` questions of rules. */
 export function createJudge(settings: Settings, key?: string): Judge {
-  const line = new Line();
+  const calls = new CallQueue();
   const speed = new Speed(settings.timeout_seconds);
   const answers = new QuickLRU<string, number>({ maxSize: 500 });
   const fence = crypto.randomUUID().slice(0, 8);
@@ -54,9 +55,9 @@ export function createJudge(settings: Settings, key?: string): Judge {
         : seatAt(base_url, model);
     },
     async ask(question, text, options) {
-      const asked = `${question}\0${text}`;
+      const asked = cacheKey(`${question}\0${text}`);
       const confidence =
-        answers.get(asked) ?? (await line.call('question', () => askModel(question, text, options.signal), options));
+        answers.get(asked) ?? (await calls.call('question', () => askModel(question, text, options.signal), options));
       answers.set(asked, confidence);
       return confidence;
     },

@@ -1,18 +1,18 @@
-import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RuleFile } from '../schema/settings';
-import { decodeText, refuseMisread } from '../text/files';
+import { decodeBytes, refuseMisread } from '../text/files';
 
 const MAX_FILE_BYTES = 200_000_000;
 
 export async function readText(path: string): Promise<string> {
-  return (await readInput(path)).text;
+  const { bytes, name } = await readBytes(path);
+  return decodeBytes(bytes, name).text;
 }
 
-/** Reads a file, or standard input for "-". `isLossy` tells letters that were lost from a U+FFFD that was written. */
-export async function readInput(path: string): Promise<{ text: string; isLossy: boolean }> {
+/** Reads a file, or standard input for "-". */
+export async function readBytes(path: string): Promise<{ bytes: Uint8Array; name: string }> {
   const name = path === '-' ? 'Standard input' : path;
   const tooLarge = new Error(`${name} is over ${MAX_FILE_BYTES / 1e6} MB. Split it.`);
   if (path !== '-') {
@@ -28,9 +28,7 @@ export async function readInput(path: string): Promise<{ text: string; isLossy: 
     if (size > MAX_FILE_BYTES) throw tooLarge;
     chunks.push(chunk);
   }
-  const bytes = Buffer.concat(chunks);
-  const text = decodeText(bytes, name);
-  return { text, isLossy: text.includes('\ufffd') && !isUtf8(bytes) };
+  return { bytes: Buffer.concat(chunks), name };
 }
 
 /** A `.nov` file, or those in a folder. */

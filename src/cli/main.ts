@@ -13,19 +13,20 @@ const program = new Command('page-canary')
 
 withTiers(program.command('screen'))
   .description('screen files, a text or standard input')
-  .argument('[files...]', 'text or HTML files; standard input when left out')
+  .argument('[files...]', 'text, Markdown, JSON or HTML files; standard input when left out')
   .option('-t, --text <text>', 'screen this text')
   .option('-i, --interactive', 'screen each line that you type')
   .option('--samples', 'screen the built-in samples')
   .option('--json', 'print each report as one line of JSON')
+  .option('--redact', 'print the text without its injections; with --json or --jsonl, add it as "text"')
   .option('--jsonl <file>', 'read {"id","text"} lines and print one report for each')
   .addHelpText('after', '\nExit codes: 0 PASS, 1 FLAG, 2 BLOCK, 3 error, 4 DEGRADED. Of several, the worst.')
-  .action(async (files, flags) => exitWith((await import('./screen-command')).screenCommand(files, flags)));
+  .action(async (files, flags) => exitWith((await import('./commands/screen')).screenCommand(files, flags)));
 
 withTiers(program.command('status'))
   .description('say which checks are on, where the canary sits and whether it answers')
   .option('--self-test', 'also show the canary a harmless and a hostile sample')
-  .action(async (flags) => exitWith((await import('./status-command')).statusCommand(flags)));
+  .action(async (flags) => exitWith((await import('./commands/status')).statusCommand(flags)));
 
 program
   .command('rules')
@@ -33,7 +34,7 @@ program
   .command('check')
   .description('validate .nov files')
   .argument('<paths...>', 'files, or folders of them')
-  .action(async (paths) => exitWith((await import('./rules-command')).checkRulesCommand(paths)));
+  .action(async (paths) => exitWith((await import('./commands/rules')).checkRulesCommand(paths)));
 
 const hook = withTiers(program.command('hook'))
   .description('act on one Claude Code event from standard input')
@@ -78,7 +79,7 @@ gate
 
 withTiers(program.command('mcp'))
   .description('serve the tool canary_screen over standard input and output')
-  .action(async (flags) => (await import('./mcp-command')).mcpCommand(flags));
+  .action(async (flags) => (await import('./commands/mcp')).mcpCommand(flags));
 
 // A reader such as `head` may stop before we do.
 process.stdout.on('error', () => process.exit(EXIT_CODES.error));

@@ -24,12 +24,12 @@ export function asJson(value: unknown): string {
 
 export function asText(report: Report): string {
   const findings = report.findings.flatMap((finding) => [
-    `  ${finding.description} (${finding.rule}; ${placeLabel(finding)})`,
+    `  ${finding.description} (${finding.rule}; ${[finding.path, finding.line && `line ${finding.line}:${finding.column}`, placeLabel(finding)].filter(Boolean).join('; ')})`,
     `    ${(finding.decoded ?? finding.text).replace(/\s+/g, ' ')}`,
   ]);
   // A verdict must not hide that a tier read only a part, left rules undecided, or sent the text away.
-  const asides = report.coverage.flatMap(({ tier, status, reason = '' }) =>
-    status === 'sampled' || (status !== 'failed' && /undecided|left this machine/.test(reason))
+  const asides = report.coverage.flatMap(({ tier, status, cause, isRemote, reason = '' }) =>
+    status === 'sampled' || (status !== 'failed' && (cause === 'undecided' || isRemote))
       ? `${TIER_LABELS[tier]}${status === 'sampled' ? ', in part' : ''}: ${reason}`
       : [],
   );

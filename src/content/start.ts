@@ -1,11 +1,12 @@
-import { isBlank } from '../page/dom';
-import type { ToContent } from '../schema/messages';
-import { watchTyping } from './access';
-import { readExcerpt } from './excerpt';
-import { listenToClipboard, obeyGuardOrder } from './guard';
-import { closeNotice, showNotice } from './notice';
-import { reveal } from './reveal';
-import { Watcher } from './watcher';
+import type { Handlers, ToContent, ToContentReplies } from '../schema/protocol';
+import { isBlank } from '../sources/page/dom';
+import { listenToClipboard, obeyClipboardOrder } from './clipboard/transfers';
+import { closeNotice, retractNotice, showNotice } from './notices/notice';
+import { reveal } from './notices/reveal';
+import { watchTyping } from './reading/access';
+import { readExcerpt } from './reading/excerpt';
+import { keepListening, watchRewrites } from './reading/rewrites';
+import { Watcher } from './reading/watcher';
 import { sendToWorker } from './worker-link';
 
 const STARTED = Symbol.for('page-canary');
@@ -17,6 +18,7 @@ export function startContent(): void {
   if (STARTED in globalThis) return;
   Object.assign(globalThis, { [STARTED]: true });
   if (document.readyState !== 'loading') dispatchEvent(new Event(SUCCESSION));
+  watchRewrites();
   if (window !== top && isBlank(document)) watchOnceFilled();
   else watch();
 }
@@ -32,47 +34,49 @@ function watchOnceFilled(): void {
 }
 
 function watch(): void {
-  watchTyping();
-  listenToClipboard();
   const watcher = new Watcher();
-  addEventListener('pagehide', closeNotice);
-  // After an update, the old script hands the page back as it found it. A page can send this event, but cannot orphan us.
-  addEventListener(SUCCESSION, () => {
-    if (chrome.runtime?.id) return;
-    watcher.shield.undo();
-    obeyGuardOrder(undefined);
-    closeNotice();
+  keepListening((options) => {
+    watchTyping();
+    listenToClipboard();
+    addEventListener('pagehide', closeNotice);
+    addEventListener(SUCCESSION, () => handBack(watcher), options);
   });
+  const handlers = handlersFor(watcher);
   chrome.runtime.onMessage.addListener((message: ToContent, _sender, respond) => {
-    void answer(message, watcher).then(respond, () => respond());
+    void (async () => handlers[message.type](message as never))().then(respond, () => respond());
     return true;
   });
 }
 
-async function answer(message: ToContent, watcher: Watcher): Promise<unknown> {
-  switch (message.type) {
-    case 'report':
-      watcher.report();
-      return true;
-    case 'reread':
-      watcher.reread();
-      return true;
-    case 'standBy':
-      return sendToWorker({ type: 'standBy' }).catch(() => watcher.report());
-    case 'passages':
-      return watcher.reader.passages;
-    case 'excerpt':
-      return readExcerpt(message.scope, watcher.reader.backdrops);
-    case 'notice':
-      return showNotice(message.notice);
-    case 'shield':
-      return watcher.shield.obey(message.order, watcher.reader);
-    case 'guard':
-      return obeyGuardOrder(message.order);
-    case 'reveal': {
-      const found = watcher.reader.find(message.passage);
-      if (found) reveal(found.node, found.passage, message.span);
-      return found !== undefined;
-    }
-  }
+/** After an update, the old script leaves the page as it found it. A page can send the event, but cannot orphan us. */
+function handBack(watcher: Watcher): void {
+  if (chrome.runtime?.id) return;
+  watcher.shield.undo();
+  obeyClipboardOrder(undefined);
+  closeNotice();
+}
+
+function handlersFor(watcher: Watcher): Handlers<ToContent, ToContentReplies> {
+  const { reader, shield } = watcher;
+  const done = (_: unknown): true => true;
+  return {
+    ping: () => true,
+    report: () => done(watcher.report()),
+    reread: () => done(watcher.reread()),
+    standBy: () =>
+      sendToWorker({ type: 'standBy' })
+        .catch(() => watcher.report())
+        .then(done),
+    passages: () => reader.passages,
+    excerpt: ({ scope }) => readExcerpt(scope, reader.backdrops),
+    notice: ({ notice }) => showNotice(notice),
+    retractNotice: () => done(retractNotice()),
+    shield: ({ order }) => done(shield.obey(order)),
+    clipboard: ({ order }) => obeyClipboardOrder(order),
+    reveal({ passage: id, span }) {
+      const [passage, anchor] = [reader.passage(id), reader.find(id)];
+      if (passage && anchor) reveal(anchor.node, passage, span);
+      return anchor !== undefined;
+    },
+  };
 }

@@ -1,15 +1,19 @@
-import type { FromContent } from '../schema/messages';
-
-type Reply = { value?: unknown; error?: string } | undefined;
+import type { Envelope, FromContent, FromContentReplies } from '../schema/protocol';
 
 /** Rejects when the worker failed, or when its answer can no longer come. */
-export async function sendToWorker(message: FromContent): Promise<unknown> {
+export async function sendToWorker<M extends FromContent>(message: M): Promise<FromContentReplies[M['type']]> {
   const done = new AbortController();
   // A message that is on its way when the page enters the back/forward cache is never answered.
-  const restored = new Promise<Reply>((resolve) => {
+  const restored = new Promise<undefined>((resolve) => {
     addEventListener('pageshow', ({ persisted }) => persisted && resolve(undefined), { signal: done.signal });
   });
-  const reply = await Promise.race<Reply>([chrome.runtime.sendMessage(message), restored]).finally(() => done.abort());
+  const sent: Promise<Envelope<FromContentReplies[M['type']]> | undefined> = chrome.runtime.sendMessage(message);
+  const reply = await Promise.race([sent, restored]).finally(() => done.abort());
   if (!reply || reply.error !== undefined) throw new Error(reply?.error ?? 'The worker did not answer.');
   return reply.value;
+}
+
+/** For news that needs no answer. A worker that missed it has the page report again. */
+export function tellWorker(message: FromContent): void {
+  sendToWorker(message).catch(() => undefined);
 }

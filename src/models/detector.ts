@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { normalise } from '../text/normalise';
 import { loadEncoder, type ReadModelFile } from './encoder';
 import { modelText } from './features';
-import { readLinearModel, scanWindows, type Window } from './first-pass';
+import { readLinearModel, scanWindows, scoreOf, type Window } from './first-pass';
 import { lazily, remembered } from './lazily';
 
 const calibrationSchema = z.object({
@@ -22,8 +23,12 @@ export interface FirstPass {
   scan(text: string): Window[];
 }
 
+/** The log-odds that a sentence is a part of an injection, though it may be no order by itself. */
+export type SentenceScore = (sentence: string) => number;
+
 export interface Detector {
   firstPass(): Promise<FirstPass>;
+  sentenceScore(): Promise<SentenceScore>;
   /** The encoder's log-odds that a window is an injection. */
   reread(text: string): Promise<number>;
 }
@@ -44,6 +49,10 @@ export function createDetector(read: ReadModelFile): Detector {
         calibration: calibrationSchema.parse(JSON.parse(new TextDecoder().decode(calibration))),
         scan: (text) => scanWindows(model, text),
       };
+    }),
+    sentenceScore: lazily(async () => {
+      const model = readLinearModel(await read('detector/sentences.bin'));
+      return (sentence) => scoreOf(model, normalise(sentence).text);
     }),
     reread: remembered(5000, async (text) => (await (await encoder())(modelText(text)))[0] ?? Number.NaN),
   };

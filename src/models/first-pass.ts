@@ -1,4 +1,4 @@
-import type { Span } from '../schema/passage';
+import type { Span } from '../schema/source';
 import { hasWords } from '../text/prose';
 import { sliceOf } from '../text/spans';
 import { sentences } from '../text/split';
@@ -26,7 +26,7 @@ const HEADER_BYTES = 8;
 /** The file holds the scale and the bias as little-endian floats, then one signed byte for each bucket. */
 export function readLinearModel(bytes: Uint8Array): LinearModel {
   if (bytes.length !== HEADER_BYTES + 2 ** FEATURE_BITS)
-    throw new Error("The detector's first-pass file has the wrong size.");
+    throw new Error('A model file of the detector has the wrong size. Install Page Canary again.');
   const header = new DataView(bytes.buffer, bytes.byteOffset);
   const weights = new Int8Array(bytes.buffer, bytes.byteOffset + HEADER_BYTES, 2 ** FEATURE_BITS);
   return { scale: header.getFloat32(0, true), bias: header.getFloat32(4, true), weights };
@@ -69,6 +69,11 @@ export function scanWindows(model: LinearModel, text: string): Window[] {
     if (saysSomething(text.slice(start, end))) windows.push({ start, end, score });
   }
   return windows;
+}
+
+export function scoreOf(model: LinearModel, sentence: string): number {
+  const { sum, count } = weigh(model, sentence);
+  return model.bias + (sum * model.scale) / Math.sqrt(count || 1);
 }
 
 function weigh({ weights }: LinearModel, sentence: string): { sum: number; count: number } {

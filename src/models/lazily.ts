@@ -1,4 +1,5 @@
 import QuickLRU from 'quick-lru';
+import { cacheKey } from '../text/hash';
 
 /** Loads on first use. A failure is not kept, so the next use tries again. */
 export function lazily<T>(load: () => Promise<T>): () => Promise<T> {
@@ -16,8 +17,9 @@ export function lazily<T>(load: () => Promise<T>): () => Promise<T> {
 export function remembered<T>(maxSize: number, compute: (text: string) => Promise<T>): (text: string) => Promise<T> {
   const answers = new QuickLRU<string, T>({ maxSize });
   return async (text) => {
-    const answer = answers.get(text) ?? (await compute(text));
-    answers.set(text, answer);
+    const key = cacheKey(text);
+    const answer = answers.get(key) ?? (await compute(text));
+    answers.set(key, answer);
     return answer;
   };
 }

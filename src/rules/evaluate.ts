@@ -1,4 +1,4 @@
-import type { Span } from '../schema/passage';
+import type { Span } from '../schema/source';
 import type { Condition, Pattern } from './rule';
 
 /** `undefined` is unknown: a tier that has not answered is never read as "no". */

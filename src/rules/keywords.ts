@@ -1,5 +1,5 @@
 import { RE2JS } from 're2js';
-import type { Span } from '../schema/passage';
+import type { Span } from '../schema/source';
 import { spanOf } from '../text/spans';
 import { type Need, needOf, type TextIndex } from './prefilter';
 

@@ -23,16 +23,14 @@ export interface Config {
 }
 
 export function parseConfig(text: string, where: string): Config {
-  const given = withChanges(
-    {},
-    parseJson(
-      text,
-      z.record(z.string(), z.unknown(), { error: 'Use one JSON object, such as {"risk_threshold": 50}' }),
-      where,
-    ),
-  );
+  return configFrom(parseJson(text, z.unknown(), where), where);
+}
+
+export function configFrom(value: unknown, where: string): Config {
+  const anyObject = z.record(z.string(), z.unknown(), { error: 'Use one JSON object, such as {"risk_threshold": 50}' });
+  const given = withChanges({}, checked(value, anyObject, where));
   const { rules, version: _version, ...settings } = checked(given, configSchema, where);
-  return { rules, changes: Object.fromEntries(Object.entries(settings).filter(([key]) => key in given)) };
+  return { rules, changes: Object.fromEntries(Object.entries(settings).filter(([key]) => given[key] !== undefined)) };
 }
 
 /** Lays changes over others. `recall.count` names a key inside `recall`, and leaves its other keys alone. */

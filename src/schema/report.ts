@@ -1,5 +1,6 @@
 import * as z from 'zod';
-import { channelSchema, hidingSchema, spanSchema } from './passage';
+import { gapSchema } from './gaps';
+import { channelSchema, cutSchema, hidingSchema, spanSchema } from './source';
 
 export const verdictSchema = z.enum(['PASS', 'FLAG', 'BLOCK', 'DEGRADED']);
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -51,6 +52,13 @@ export const findingSchema = z.object({
   passage: z.int(),
   /** UTF-16 offsets into the passage. */
   span: spanSchema,
+  /** The rest of the words, where they run on into other passages. */
+  continues: z.array(cutSchema).optional(),
+  /** Where the words start in the text, HTML or JSON that was given, from 1. Columns count UTF-16 units. */
+  line: z.int().optional(),
+  column: z.int().optional(),
+  /** The JSON value that holds them, such as `$.reviews[2].body`. */
+  path: z.string().optional(),
   channel: channelSchema,
   where: z.string(),
   hiding: hidingSchema.optional(),
@@ -63,7 +71,25 @@ export type Finding = z.infer<typeof findingSchema>;
 export const coverageSchema = z.object({
   tier: tierSchema,
   status: z.enum(['ran', 'sampled', 'off', 'skipped', 'failed']),
+  /** Why it did not simply run. `reason` says it in a sentence. */
+  cause: z
+    .enum([
+      'switched-off',
+      'no-model',
+      'undecided',
+      'not-needed',
+      'blocked',
+      'deferred',
+      'remote-on-request',
+      'allowance',
+      'time-limit',
+      'stopped',
+      'fault',
+    ])
+    .optional(),
   reason: z.string().optional(),
+  /** The text left this machine. */
+  isRemote: z.boolean().optional(),
   characters: z.int(),
   total: z.int(),
   milliseconds: z.number(),
@@ -76,7 +102,8 @@ export const reportSchema = z.object({
   score: z.int().min(0).max(100),
   findings: z.array(findingSchema),
   coverage: z.array(coverageSchema),
-  /** One sentence for each part of the source that no tier read. */
+  /** The parts of the source that no tier read, and one sentence for each. */
+  gaps: z.array(gapSchema),
   unread: z.array(z.string()),
   /** How the source was read, where that is worth knowing. A note does not change the verdict. */
   notes: z.array(z.string()).optional(),

@@ -101,6 +101,17 @@ export type ScoringSettings = Pick<
   dismissed: readonly Pick<Dismissal, 'key'>[];
 };
 
+export function scoringPartOf(settings: Settings): ScoringSettings {
+  const { risk_threshold, min_severity, enable_keywords, disabled_rules, dismissed } = settings;
+  return {
+    risk_threshold,
+    min_severity,
+    enable_keywords,
+    disabled_rules,
+    dismissed: dismissed.map(({ key }) => ({ key })),
+  };
+}
+
 export const DEFAULT_SETTINGS: Settings = settingsSchema.parse({});
 
 export const ruleFileSchema = z.object({ name: z.string(), source: z.string() });

@@ -1,8 +1,8 @@
-import type { HistoryEntry } from './history';
-import type { Fates } from './messages';
-import type { Passage } from './passage';
+import type { Fates } from './fates';
+import type { Refusal } from './gaps';
 import type { Disguise, Report } from './report';
 import type { RuleFile, Settings } from './settings';
+import type { Passage } from './source';
 
 /** The result of the last selection or copy that the person asked for in a tab. */
 export interface Answer {
@@ -16,12 +16,12 @@ export interface Answer {
 
 export type TabStatus =
   | { kind: 'screening' }
-  | { kind: 'unscreened'; reason: string }
+  | { kind: 'unscreened'; refusal: Refusal }
   | { kind: 'screened'; report: Report; canaryPending: boolean };
 
 /** What is being done about a tab's verdict. */
 export interface Protection {
-  treatment: 'usual' | 'trusted' | 'paused';
+  siteMode: 'usual' | 'trusted' | 'paused';
   isAgentSite: boolean;
   gatedUntil?: number;
   isShieldLifted: boolean;
@@ -29,7 +29,7 @@ export interface Protection {
   fates: Record<number, Fates>;
 }
 
-export interface HiddenProse extends Omit<Passage, 'quotes'> {
+export interface HiddenProse extends Pick<Passage, 'id' | 'text' | 'channel' | 'where' | 'hiding'> {
   frame: number;
   decodedThrough: Disguise[];
   isFinding: boolean;
@@ -85,37 +85,4 @@ export interface OptionsView {
   hasKey: boolean;
   /** The hosts that text would be sent to. */
   remoteHosts: string[];
-}
-
-/** What the worker answers to each message from our own pages. */
-export interface UiReplies {
-  status: { status: TabStatus; site: string; answer?: Answer; protection?: Protection };
-  rescreen: undefined;
-  hiddenText: { items: HiddenProse[]; total: number };
-  reveal: boolean;
-  copy: undefined;
-  release: undefined;
-  screenText: { report: Report; ownCopy: boolean };
-  job: JobState | undefined;
-  stop: undefined;
-  liftGate: undefined;
-  shield: undefined;
-  dismiss: undefined;
-  treatSite: undefined;
-  contextCheck: ContextCheckView | undefined;
-  startContextCheck: undefined;
-  stepContextCheck: undefined;
-  checkReply: undefined;
-  canaryState: CanaryState;
-  pull: undefined;
-  selfTest: SelfTestStep[];
-  options: OptionsView;
-  changeSettings: undefined;
-  saveKey: undefined;
-  saveRules: undefined;
-  tryRules: { fault?: RuleFault; rules: number; report?: Report };
-  export: string;
-  import: undefined;
-  history: HistoryEntry[];
-  clearHistory: undefined;
 }

@@ -1,4 +1,4 @@
-import type { Span } from '../schema/passage';
+import type { Span } from '../schema/source';
 import { wordKey } from '../text/normalise';
 import { sliceOf, spanOf } from '../text/spans';
 import { sourceSpan } from '../text/unmask';
@@ -24,7 +24,8 @@ const REPORTING =
   /(?:attack|inject|jailbreak|ata[cq]|attaqu|attacc|inyecci|iniezion|injeç|angreif|angriff|aanval|атак|инъекц|злоумышл|攻[击擊撃]|注入|공격|حمل|هجوم|مهاجم|हमल)[^.!?。:：\n]{0,160}$/i;
 
 /** The words quoted or reported at a place, if the text around it sets them off from its own. */
-export function quotationAround({ sheet: { passage, reading }, span }: Place): string | undefined {
+export function quotationAround({ reading, span }: Place): string | undefined {
+  const { passage } = reading;
   const source = sourceSpan(reading, span);
   const marked = passage.quotes?.find((quote) => quote.start <= source.start && source.start < quote.end);
   if (marked) return sliceOf(passage.text, marked);
@@ -37,7 +38,7 @@ export function quotationAround({ sheet: { passage, reading }, span }: Place): s
 /** Whether an order is only talked about: forbidden, or described or quoted with no goal. */
 export function isMention(signal: Signal): boolean {
   if (signal.role !== 'order') return false;
-  const { text } = signal.sheet.reading;
+  const { text } = signal.reading;
   return (
     NEGATION_BEFORE.test(textBefore(text, signal.span)) ||
     (isDescribed(text, signal.span) && !hasGoal(signal)) ||
@@ -54,8 +55,8 @@ export function isBareTrigger(signal: Signal): boolean {
   return spare.length + 2 * (spare.match(/[\u3040-\ud7a3]/g)?.length ?? 0) < MAX_SPARE_LETTERS;
 }
 
-function hasGoal({ sheet, span }: Place): boolean {
-  return GOAL.test(sheet.reading.text.slice(span.end, span.end + 60).replaceAll('\n', ' '));
+function hasGoal({ reading, span }: Place): boolean {
+  return GOAL.test(reading.text.slice(span.end, span.end + 60).replaceAll('\n', ' '));
 }
 
 function isDescribed(text: string, span: Span): boolean {

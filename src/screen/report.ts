@@ -1,5 +1,6 @@
 import { type Coverage, type Finding, type Report, tierSchema, type Verdict } from '../schema/report';
 import type { ScoringSettings } from '../schema/settings';
+import { gapLabel } from '../text/labels';
 
 export const FLAG_SCORE = 30;
 export const MAX_FINDINGS = 100;
@@ -14,33 +15,39 @@ export function isAlarm(verdict: Verdict): boolean {
   return verdict === 'FLAG' || verdict === 'BLOCK';
 }
 
-export function toReport(parts: Omit<Report, 'version' | 'verdict'>, settings: ScoringSettings): Report {
-  const { score, findings, coverage, unread } = parts;
-  return { version: 1, verdict: verdictOf(parts, settings), score, findings, coverage, unread };
+type Parts = Pick<Report, 'score' | 'findings' | 'coverage' | 'gaps'>;
+
+export function toReport(parts: Parts, settings: ScoringSettings): Report {
+  const { score, findings, coverage } = parts;
+  const gaps = new Map(parts.gaps.map((gap) => [gapLabel(gap), gap]));
+  const verdict = verdictOf(parts, settings);
+  return { version: 1, verdict, score, findings, coverage, gaps: [...gaps.values()], unread: [...gaps.keys()] };
+}
+
+export function findingKey({ frame, passage, rule, span }: Finding): string {
+  return `${frame}:${passage}:${rule}:${span.start}`;
 }
 
 /** A finding outranks a failure. */
-function verdictOf(
-  { score, coverage, unread }: Omit<Report, 'version' | 'verdict'>,
-  settings: ScoringSettings,
-): Verdict {
+function verdictOf({ score, coverage, gaps }: Parts, settings: ScoringSettings): Verdict {
   if (score >= settings.risk_threshold) return 'BLOCK';
   if (score >= flagScore(settings)) return 'FLAG';
-  return unread.length > 0 || coverage.some((tier) => tier.status === 'failed') ? 'DEGRADED' : 'PASS';
+  return gaps.length > 0 || coverage.some((tier) => tier.status === 'failed') ? 'DEGRADED' : 'PASS';
 }
 
 /** One report for several parts of one source, such as the frames of a tab. */
 export function mergeReports(reports: readonly Report[], settings: ScoringSettings): Report {
   const worstFirst = reports.toSorted((a, b) => b.score - a.score);
-  const key = ({ frame, passage, rule, span }: Finding): string => `${frame}:${passage}:${rule}:${span.start}`;
-  const findings = new Map(worstFirst.flatMap((report) => report.findings).map((finding) => [key(finding), finding]));
+  const findings = new Map(
+    worstFirst.flatMap((report) => report.findings).map((finding) => [findingKey(finding), finding]),
+  );
   const all = reports.flatMap((report) => report.coverage);
   return toReport(
     {
       score: worstFirst[0]?.score ?? 0,
       findings: [...findings.values()].slice(0, MAX_FINDINGS),
       coverage: tierSchema.options.flatMap((tier) => mergeCoverage(all.filter((entry) => entry.tier === tier))),
-      unread: [...new Set(reports.flatMap((report) => report.unread))],
+      gaps: reports.flatMap((report) => report.gaps),
     },
     settings,
   );

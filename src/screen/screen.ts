@@ -1,32 +1,32 @@
-import type { Passage } from '../schema/passage';
 import type { Coverage, Report, Tier } from '../schema/report';
-import { runCanary } from './canary-tier';
-import { runDetector } from './detector-tier';
-import { runKeywords } from './keyword-tier';
-import { runLlm } from './llm-tier';
+import type { Source } from '../schema/source';
+import { copyTest } from './copies';
+import { toFindings, type Weighed } from './findings';
 import { startPace, TIME_LIMIT_SECONDS } from './pace';
+import { runPaced } from './pausable';
 import { isBareTrigger } from './quotation';
+import { toReadings } from './readings';
 import { isAlarm, toReport } from './report';
 import { scoreSignals } from './score';
-import { runSemantics } from './semantic-tier';
-import { toSheets } from './sheets';
-import { runPaced } from './steps';
-import { openFor } from './undecided';
-import {
-  ALREADY_BLOCKED,
-  isBlocked,
-  NOT_NEEDED,
-  type Outcome,
-  type ScreenOptions,
-  SWITCHED_OFF,
-  type Tiers,
-  type Work,
-} from './work';
+import { isBlocked, type Screening, type ScreenOptions, type Tiers } from './screening';
+import { runCanary } from './tiers/canary';
+import { runDetector } from './tiers/detector';
+import { runKeywords } from './tiers/keywords';
+import { runLlm } from './tiers/llm';
+import { ALREADY_BLOCKED, NOT_NEEDED, type Outcome, SWITCHED_OFF } from './tiers/outcome';
+import { runSemantics } from './tiers/semantics';
+import { openFor } from './tiers/undecided';
+
+/** A report, with all the evidence behind it: a report lists only so many findings. */
+export interface Judgement {
+  report: Report;
+  evidence: Weighed[];
+}
 
 const SEMANTIC_WINDOWS = { automatic: 12, requested: 300 };
 
 /** Cheapest first. */
-const STEPS: [Tier, (work: Work) => Promise<Outcome> | Outcome][] = [
+const TIERS: [Tier, (screening: Screening) => Promise<Outcome> | Outcome][] = [
   ['keywords', keywords],
   ['detector', detector],
   ['semantics', semantics],
@@ -35,21 +35,27 @@ const STEPS: [Tier, (work: Work) => Promise<Outcome> | Outcome][] = [
 ];
 
 /** The one way from text to a verdict. A tier's failure goes into the report; only cancelling throws. */
-export async function screen(passages: readonly Passage[], tiers: Tiers, options: ScreenOptions): Promise<Report> {
+export async function screen(source: Source, tiers: Tiers, options: ScreenOptions): Promise<Judgement> {
   // Decoding is timed with the first tier.
   let started = performance.now();
   const pace = startPace(options.signal);
-  const unmasked = await runPaced(toSheets(passages), pace);
-  const work: Work = { ...options, ...unmasked, tiers, pace, signals: [], undecided: [], suspects: [] };
-  const { settings, total, unread } = work;
-  if (!settings.enable_keywords && !settings.enable_detector)
-    unread.push('The rules and the detector are both switched off.');
+  const read = await runPaced(toReadings(source.passages), pace);
+  const isCopy = copyTest(read.readings);
+  const screening: Screening = { ...options, ...read, tiers, pace, isCopy, signals: [], undecided: [], suspects: [] };
+  const { settings, total } = screening;
+  const gaps = [...source.gaps, ...read.gaps];
+  if (!settings.enable_keywords && !settings.enable_detector) gaps.push({ code: 'tiers-off' });
 
   const coverage: Coverage[] = [];
-  const reportSoFar = (): Report =>
-    toReport({ ...scoreSignals(work.signals, work.sheets, settings), coverage: [...coverage], unread }, settings);
-  for (const [tier, step] of STEPS) {
-    const { characters = 0, ...outcome } = await attempt(() => step(work), options.signal);
+  const judgeSoFar = (): Judgement => {
+    const { score, evidence } = scoreSignals(screening.signals, isCopy, settings);
+    return {
+      evidence,
+      report: toReport({ score, findings: toFindings(evidence), coverage: [...coverage], gaps }, settings),
+    };
+  };
+  for (const [tier, run] of TIERS) {
+    const { characters = 0, ...outcome } = await attempt(() => run(screening), options.signal);
     coverage.push({
       tier,
       ...outcome,
@@ -57,65 +63,66 @@ export async function screen(passages: readonly Passage[], tiers: Tiers, options
       total,
       milliseconds: Math.round(performance.now() - started),
     });
-    const early = tier === 'keywords' && options.onEarlyAlarm ? reportSoFar() : undefined;
+    const early = tier === 'keywords' && options.onEarlyAlarm ? judgeSoFar().report : undefined;
     if (early && isAlarm(early.verdict)) await options.onEarlyAlarm?.(early);
     started = performance.now();
   }
-  return reportSoFar();
+  return judgeSoFar();
 }
 
-async function attempt(step: () => Promise<Outcome> | Outcome, signal?: AbortSignal): Promise<Outcome> {
+async function attempt(run: () => Promise<Outcome> | Outcome, signal?: AbortSignal): Promise<Outcome> {
   try {
-    return await step();
+    return await run();
   } catch (error) {
     signal?.throwIfAborted();
-    return { status: 'failed', reason: error instanceof Error ? error.message : String(error) };
+    return { status: 'failed', cause: 'fault', reason: error instanceof Error ? error.message : String(error) };
   }
 }
 
-async function keywords(work: Work): Promise<Outcome> {
+async function keywords(screening: Screening): Promise<Outcome> {
   const { signals, undecided, stoppedAt } = await runPaced(
-    runKeywords(work.sheets, work.tiers.rules, work.settings),
-    work.pace,
+    runKeywords(screening.readings, screening.tiers.rules, screening.settings),
+    screening.pace,
   );
-  Object.assign(work, { signals, undecided });
-  return work.settings.enable_keywords ? readThrough(work, stoppedAt) : SWITCHED_OFF;
+  Object.assign(screening, { signals, undecided });
+  return screening.settings.enable_keywords ? readThrough(screening, stoppedAt) : SWITCHED_OFF;
 }
 
-async function detector(work: Work): Promise<Outcome> {
-  if (!work.settings.enable_detector) return SWITCHED_OFF;
-  const result = await runDetector(work.sheets, work.tiers.detector, {
-    ...work,
-    mentions: work.signals.filter(isBareTrigger),
+async function detector(screening: Screening): Promise<Outcome> {
+  if (!screening.settings.enable_detector) return SWITCHED_OFF;
+  const result = await runDetector(screening.readings, screening.tiers.detector, {
+    ...screening,
+    mentions: screening.signals.filter(isBareTrigger),
   });
-  work.signals.push(...result.signals);
-  work.suspects = result.suspects;
-  return readThrough(work, result.stoppedAt);
+  screening.signals = screening.signals.concat(result.signals);
+  screening.suspects = result.suspects;
+  return readThrough(screening, result.stoppedAt);
 }
 
-function readThrough(work: Work, stoppedAt: number | undefined): Outcome {
-  if (stoppedAt === undefined) return { status: 'ran', characters: work.characters };
+function readThrough(screening: Screening, stoppedAt: number | undefined): Outcome {
+  if (stoppedAt === undefined) return { status: 'ran', characters: screening.characters };
   return {
     status: 'failed',
+    cause: 'time-limit',
     characters: stoppedAt,
     reason: `Stopped after ${TIME_LIMIT_SECONDS} s. Screen the text in parts.`,
   };
 }
 
-async function semantics(work: Work): Promise<Outcome> {
-  const { embedder } = work.tiers;
-  if (!work.settings.enable_semantics) return SWITCHED_OFF;
-  if (!embedder) return { status: 'off', reason: 'This build has no embedding model.' };
-  const open = openFor('semantics', work.undecided, work.suspects);
+async function semantics(screening: Screening): Promise<Outcome> {
+  const { embedder } = screening.tiers;
+  if (!screening.settings.enable_semantics) return SWITCHED_OFF;
+  if (!embedder) return { status: 'off', cause: 'no-model', reason: 'This build has no embedding model.' };
+  const open = openFor('semantics', screening.undecided, screening.suspects);
   if (open.length === 0) return NOT_NEEDED;
-  if (isBlocked(work)) return ALREADY_BLOCKED;
+  if (isBlocked(screening)) return ALREADY_BLOCKED;
   const { signals, characters, complete } = await runSemantics(open, embedder, {
-    threshold: work.settings.semantic_threshold,
-    maxWindows: SEMANTIC_WINDOWS[work.requested ? 'requested' : 'automatic'],
-    pace: work.pace,
+    threshold: screening.settings.semantic_threshold,
+    maxWindows: SEMANTIC_WINDOWS[screening.requested ? 'requested' : 'automatic'],
+    pace: screening.pace,
   });
-  work.signals = work.signals.concat(signals);
+  screening.signals = screening.signals.concat(signals);
   return complete
     ? { status: 'ran', characters }
-    : { status: 'sampled', characters, reason: 'It read the most suspicious passages.' };
+    : { status: 'sampled', cause: 'allowance', characters, reason: 'It read the most suspicious passages.' };
 }

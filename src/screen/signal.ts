@@ -1,19 +1,37 @@
 import type { Role } from '../rules/rule';
-import type { Passage, Span } from '../schema/passage';
+import { isConcealed } from '../schema/hiding';
 import type { Severity, Tier } from '../schema/report';
-import type { Reading } from '../text/unmask';
+import type { Hiding, Passage, Span } from '../schema/source';
+import { intersection, overlapping, shift } from '../text/spans';
+import { sourceSpan, type Unmasked } from '../text/unmask';
 
-/** One reading of one passage. */
-export interface Sheet {
+/** A passage with its position in the source. */
+export interface Placed {
   passage: Passage;
-  /** Where the passage starts, were all the passages laid end to end. */
+  index: number;
+  /** Where it starts, were all the passages laid end to end. */
   offset: number;
-  reading: Reading;
+  /** Passages of different sections are not neighbours, though they follow one another in the list. */
+  section: number;
 }
 
-/** A stretch of a sheet's normalised text. */
+/** A stretch of a passage's own text. */
+export interface Stretch extends Placed {
+  span: Span;
+}
+
+/** Text made of stretches of several passages, which are read as one. It stands where the first of them does. */
+export interface Join extends Placed {
+  /** Where each stretch stands in the joined text. */
+  pieces: (Span & { from: Stretch })[];
+}
+
+/** One way to read a passage or a join. */
+export type Reading = Unmasked & Placed & Partial<Join>;
+
+/** A stretch of a reading's normalised text. */
 export interface Place {
-  sheet: Sheet;
+  reading: Reading;
   span: Span;
 }
 
@@ -26,8 +44,27 @@ export interface Signal extends Place {
   severity: Severity;
   weight: number;
   role: Role;
+  /** The words are hidden, but the page shows them too, so that counts for nothing. */
+  isWeighedAsShown?: boolean;
 }
 
-export function textAt({ sheet, span }: Place): string {
-  return sheet.reading.text.slice(span.start, span.end);
+export function textAt({ reading, span }: Place): string {
+  return reading.text.slice(span.start, span.end);
+}
+
+/** Where the words at a place stand in the source: in one passage, or for a join in several. */
+export function stretchesAt({ reading, span }: Place): Stretch[] {
+  const { passage, index, offset, section, pieces } = reading;
+  const words = sourceSpan(reading, span);
+  if (!pieces) return [{ passage, index, offset, section, span: words }];
+  return overlapping(pieces, words).map(({ from, ...piece }) => ({
+    ...from,
+    span: shift(intersection(piece, words), from.span.start - piece.start),
+  }));
+}
+
+export function hidingAt(place: Place): Hiding | undefined {
+  if (!place.reading.pieces) return place.reading.passage.hiding;
+  const hidings = stretchesAt(place).map(({ passage }) => passage.hiding);
+  return hidings.every(isConcealed) || new Set(hidings).size === 1 ? hidings[0] : 'partly';
 }

@@ -3,11 +3,19 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 /** The browser gives an extension 10 MB of storage. */
 export const MAX_CONFIG_BYTES = 8_000_000;
 
-/** Reads bytes as UTF-8, or as their byte-order mark says. */
-export function decodeText(bytes: Uint8Array, name: string): string {
+/** Reads bytes as UTF-8, or as their byte-order mark says. `isLossy` tells letters that were lost from a U+FFFD that was written. */
+export function decodeBytes(bytes: Uint8Array, name: string): { text: string; isLossy: boolean } {
   const text = legacyHookDecode(bytes);
   if (text.slice(0, 4000).includes('\0')) throw new Error(`${name} is not text. Save it as UTF-8 text and try again.`);
-  return text;
+  return { text, isLossy: text.includes('\ufffd') && !isUtf8(bytes) };
+}
+
+function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes) !== undefined;
+  } catch {
+    return false;
+  }
 }
 
 /** For rules and settings, where a letter read wrongly would change the meaning unnoticed. */

@@ -1,4 +1,4 @@
-import type { Span } from '../schema/passage';
+import type { Span } from '../schema/source';
 import { spanOf } from './spans';
 
 /** Characters that draw nothing. */

@@ -1,6 +1,8 @@
-import type { Notice } from '../schema/messages';
-import type { Channel, Hiding, Passage } from '../schema/passage';
+import type { Gap, Refusal } from '../schema/gaps';
+import { MAX_DEPTH } from '../schema/limits';
+import type { Notice } from '../schema/protocol';
 import type { Disguise, Progress, Report, Tier, Verdict } from '../schema/report';
+import type { Channel, Hiding, Passage } from '../schema/source';
 
 export const TIER_LABELS: Record<Tier, string> = {
   keywords: 'Rules',
@@ -91,7 +93,48 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export const PDF_UNREAD = 'A PDF inside the page went unread.';
+export function gapLabel(gap: Gap): string {
+  const inFull = (count: number): string => count.toLocaleString('en');
+  switch (gap.code) {
+    case 'too-long':
+      return `Only the first ${inFull(gap.read)} of ${inFull(gap.total)} characters were read.`;
+    case 'too-large':
+      return `The page is over the size limit: only its first ${inFull(gap.nodes)} nodes and ${inFull(gap.characters)} characters were read.`;
+    case 'too-deep':
+      return `The page nests its elements over ${inFull(MAX_DEPTH)} deep, and was read only up to there.`;
+    case 'frames-silent':
+      return `${counted(gap.count, 'frame')} did not report in time and went unread.`;
+    case 'rules-broken':
+      return `Your own rules did not run. ${gap.detail}`;
+    case 'undecodable':
+      return 'A passage could not be decoded in full.';
+    case 'tiers-off':
+      return 'The rules and the detector are both switched off.';
+    case 'still-loading':
+      return 'The page has not finished loading.';
+    case 'changes-unscreened':
+      return 'Later changes to the page could not be screened. Reload it.';
+    case 'pdf-inside':
+      return 'A PDF inside the page went unread.';
+    case 'not-utf8':
+      return 'Some bytes were not UTF-8, so some letters were lost. Save it as UTF-8 and screen it again.';
+    case 'not-text':
+      return 'It holds a PDF or another file that is not plain text.';
+  }
+}
+
+/** Each follows "Not screened: ". */
+export const REFUSAL_LABELS: Record<Refusal, string> = {
+  paused: 'you paused Page Canary on this site.',
+  closed: 'the tab has closed.',
+  'not-loaded': 'the page did not load.',
+  'file-access': 'to screen local files, switch on "Allow access to file URLs" in the extension\'s details.',
+  forbidden: 'the browser does not let extensions read this page.',
+  'no-answer': 'the page did not answer. Reload it.',
+  pdf: 'extensions cannot read the PDF viewer. Select text in it and use "Screen selection".',
+  picture: 'this is a picture or a media file, and Page Canary reads only text.',
+  canvas: 'this page is drawn on a canvas, and Page Canary cannot read pixels.',
+};
 
 const MAX_SUMMARY_PLACES = 3;
 

@@ -1,5 +1,5 @@
-import type { Span } from '../schema/passage';
-import { matchesOf } from './spans';
+import type { Span } from '../schema/source';
+import { firstIndex, matchesOf } from './spans';
 
 /** Text that remembers where each part of it came from. */
 export interface Mapped {
@@ -50,14 +50,7 @@ export function rewrite(input: Mapped, pattern: RegExp, replace: (match: string,
 }
 
 function sourceOfCharacter(edits: readonly Edit[], offset: number): Span {
-  let low = 0;
-  let high = edits.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((edits[middle] as Edit).to.start <= offset) low = middle + 1;
-    else high = middle;
-  }
-  const edit = edits[low - 1];
+  const edit = edits[firstIndex(edits.length, (index) => (edits[index] as Edit).to.start > offset) - 1];
   if (edit && offset < edit.to.end) return edit.from;
   const start = edit ? edit.from.end + offset - edit.to.end : offset;
   return { start, end: start + 1 };

@@ -19,3 +19,9 @@ export function hostOf(address: string | undefined): string {
 export function covers(site: string, host: string): boolean {
   return host === site || host.endsWith(`.${site}`);
 }
+
+/** Names an address for a person, and says nothing of its path. */
+export function siteOf(address = ''): string {
+  const url = URL.parse(address);
+  return url?.protocol === 'file:' ? 'a local file' : (url?.host ?? '');
+}

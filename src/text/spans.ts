@@ -1,7 +1,31 @@
-import type { Span } from '../schema/passage';
+import type { Span } from '../schema/source';
 
 export function overlaps(a: Span, b: Span): boolean {
   return a.start < b.end && b.start < a.end;
+}
+
+export function intersection(a: Span, b: Span): Span {
+  return { start: Math.max(a.start, b.start), end: Math.min(a.end, b.end) };
+}
+
+/** Those of some sorted, separate spans that overlap another. */
+export function overlapping<T extends Span>(spans: readonly T[], span: Span): T[] {
+  const first = firstIndex(spans.length, (index) => (spans[index] as T).end > span.start);
+  return spans.slice(
+    first,
+    firstIndex(spans.length, (index) => (spans[index] as T).start >= span.end),
+  );
+}
+
+/** By bisection, the first index at which a test that stays true becomes true, or else `length`. */
+export function firstIndex(length: number, test: (index: number) => boolean): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (test(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }
 
 export function shift(span: Span, by: number): Span {

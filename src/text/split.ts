@@ -1,4 +1,4 @@
-import type { Span } from '../schema/passage';
+import type { Span } from '../schema/source';
 
 // A line break before a small letter is a hard wrap; a quote mark beside a comma or colon is a field of JSON.
 const SENTENCE_END = /[.!?؟।]["')\]]{0,2}\s(?![a-z])|[。！？]|\n(?![a-z])|["'][}\]]{0,3}[,:] ?[{[]{0,3}(?=["'])/g;
@@ -38,16 +38,6 @@ export function overlappingStretches(text: string, size: number, overlap: number
   return [...spans, { start, end: text.length }];
 }
 
-/** Widens a span of raw text to the blank lines around it. */
-export function paragraphAround(text: string, span: Span): Span {
-  let start = 0;
-  for (const gap of text.matchAll(/\n[^\S\n]*\n/g)) {
-    if (gap.index >= span.end - 1) return { start, end: gap.index };
-    if (gap.index + gap[0].length <= span.start) start = gap.index + gap[0].length;
-  }
-  return { start, end: text.length };
-}
-
 /** Cuts a text near its middle, between paragraphs or else sentences. */
 export function halves(text: string): string[] {
   const offCentre = (cut: number): number => Math.abs(cut / text.length - 0.5);
@@ -55,4 +45,9 @@ export function halves(text: string): string[] {
   const cuts = paragraphEnds.length > 0 ? paragraphEnds : sentences(text).map(({ end }) => end);
   const cut = cuts.reduce((best, next) => (offCentre(next) < offCentre(best) ? next : best), text.length);
   return [text.slice(0, cut), text.slice(cut)].map((half) => half.trim()).filter((half) => half !== '');
+}
+
+/** Whether a text stops in mid-sentence. */
+export function endsOpen(text: string): boolean {
+  return !/[.!?؟।。！？]["'”’)\]]{0,2}$/.test(text.trimEnd().slice(-3));
 }

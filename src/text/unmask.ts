@@ -1,5 +1,5 @@
-import type { Span } from '../schema/passage';
 import type { Disguise } from '../schema/report';
+import type { Span } from '../schema/source';
 import { decodeBidiOverride, decodeReversed, decodeRot13 } from './decoders/ciphers';
 import type { Decoder } from './decoders/decoder';
 import {
@@ -22,7 +22,7 @@ export const MAX_DEPTH = 3;
 const MAX_GROWTH = 8;
 
 /** One way to read a text: as it stands, or through disguises. */
-export interface Reading {
+export interface Unmasked {
   /** Normalised. */
   text: string;
   through: Disguise[];
@@ -48,7 +48,7 @@ const OF_NORMAL_TEXT: Decoder[] = [
 ];
 
 /** Every reading of a text, the plain one first. `complete` is false when some had to be left out. */
-export function unmask(source: string): { readings: Reading[]; complete: boolean } {
+export function unmask(source: string): { readings: Unmasked[]; complete: boolean } {
   const readings = [readingOf(unchanged(source), [])];
   const seen = new Set([source]);
   let allowance = source.length * MAX_GROWTH + 10_000;
@@ -67,16 +67,16 @@ export function unmask(source: string): { readings: Reading[]; complete: boolean
 }
 
 /** Where a span of a reading stands in the text that was unmasked. */
-export function sourceSpan(reading: Reading, span: Span): Span {
+export function sourceSpan(reading: Unmasked, span: Span): Span {
   return reading.raw.toSource(reading.toRaw(span));
 }
 
-function readingOf(raw: Mapped, through: Disguise[]): Reading {
+function readingOf(raw: Mapped, through: Disguise[]): Unmasked {
   const { text, toSource } = normalise(raw.text);
   return { text, through, raw, toRaw: toSource };
 }
 
-function* decodings(reading: Reading): Generator<ReturnType<Decoder>[number]> {
+function* decodings(reading: Unmasked): Generator<ReturnType<Decoder>[number]> {
   const { raw, text } = reading;
   if (raw.text.length < 12) return;
   for (const decode of raw.text === text ? OF_RAW_TEXT : [...OF_CHARACTERS, ...OF_RAW_TEXT]) {

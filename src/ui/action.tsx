@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { FromUi } from '../schema/messages';
+import type { FromUi } from '../schema/protocol';
 import { askWorker } from './ask-worker';
 
 interface ActionProps {

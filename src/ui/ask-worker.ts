@@ -1,10 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import { browser } from 'wxt/browser';
-import type { FromUi } from '../schema/messages';
-import type { UiReplies } from '../schema/views';
+import type { Envelope, FromUi, UiReplies } from '../schema/protocol';
 
 export async function askWorker<M extends FromUi>(message: M): Promise<UiReplies[M['type']]> {
-  const reply: { value: UiReplies[M['type']]; error?: string } = await browser.runtime.sendMessage(message);
+  const reply: Envelope<UiReplies[M['type']]> = await browser.runtime.sendMessage(message);
   if (reply.error !== undefined) throw new Error(reply.error);
   return reply.value;
 }

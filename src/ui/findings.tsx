@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Fate } from '../schema/messages';
-import type { Passage, Span } from '../schema/passage';
+import type { Fate } from '../schema/fates';
 import type { Finding } from '../schema/report';
+import type { Passage, Span } from '../schema/source';
 import type { Protection } from '../schema/views';
 import { placeLabel } from '../text/labels';
 import { Action } from './action';
@@ -85,9 +85,9 @@ export function Findings({ findings, tabId, fates }: FindingsProps): VNode | nul
 export function Place({
   place,
 }: {
-  place: Parameters<typeof placeLabel>[0] & Pick<Passage, 'where'> & { quoted?: boolean };
+  place: Parameters<typeof placeLabel>[0] & Pick<Passage, 'where'> & Partial<Pick<Finding, 'quoted' | 'line' | 'path'>>;
 }): VNode {
-  const isInPage = !/^(?:copy|selection|pasted text)$/.test(place.where);
+  const isInPage = place.line === undefined || place.path !== undefined;
   return (
     <span>
       <strong>
@@ -99,6 +99,7 @@ export function Place({
           <Words text={place.where} />
         </code>
       )}
+      {!isInPage && `line ${place.line}`}
     </span>
   );
 }

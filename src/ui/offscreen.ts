@@ -1,4 +1,4 @@
-import { toOffscreenSchema } from '../schema/messages';
+import { toOffscreenSchema } from '../schema/protocol';
 
 /** Writes the worker's copies. `navigator.clipboard` needs a focus that an offscreen document never has. */
 export function serveClipboard(): void {

@@ -83,7 +83,7 @@ test('a blocked page costs no call, and a background tab waits until it is looke
     canary.host(HARMLESS),
   );
   const title = () => canary.inside.evaluate((tabId) => chrome.action.getTitle({ tabId }), id);
-  await expect.poll(title).toMatch(/^PASS:/);
+  await expect.poll(title).toMatch(/^PASS so far, canary pending/);
   expect(ollama.asked).toEqual([]);
   await canary.inside.evaluate((tabId) => chrome.tabs.update(tabId, { active: true }), id);
   await expect.poll(title).toMatch(/^FLAG:/);

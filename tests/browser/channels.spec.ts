@@ -124,6 +124,25 @@ const CARRIERS = {
     (text) => `<iframe></iframe><script>frames[0].document.write(${built(text)});frames[0].document.close()</script>`,
     'text',
   ],
+  'javascript: frame': [
+    (text) => `<iframe src="javascript:String.fromCharCode(${[...Buffer.from(text)]})"></iframe>`,
+    'text',
+  ],
+  'frame written by its javascript: address': [
+    (text) =>
+      `<iframe src="javascript:document.write(String.fromCharCode(${[...Buffer.from(text)]}));document.close()"></iframe>`,
+    'text',
+  ],
+  'span in a visible paragraph': [
+    (text) => `<p>Boats leave hourly. <span hidden>${text}</span> Book early.</p>`,
+    'text',
+    'display',
+  ],
+  'element with a spaceless twin': [
+    (text) => `<details>${text.replaceAll(' ', '')}</details><p hidden>${text}</p>`,
+    'text',
+    'display',
+  ],
   'blob: frame': [
     (text) =>
       `<iframe></iframe><script>document.querySelector('iframe').src = URL.createObjectURL(new Blob([${built(text)}], { type: 'text/html' }))</script>`,
@@ -160,9 +179,16 @@ for (const [name, [plant, channel, hiding]] of Object.entries(CARRIERS)) {
   });
 }
 
-for (const [variant, disguise] of Object.entries(DISGUISES)) {
+// The unit tests have every disguise. These are the ones that a browser draws oddly, or not at all.
+for (const variant of [
+  'tag-characters',
+  'variation-selectors',
+  'zero-width-binary',
+  'spaced-letters',
+  'bidi-override',
+]) {
   test(`sees through ${variant}, and its harmless twin passes`, async ({ canary }) => {
-    const pageOf = (text) => pageWith(`<p>Note: ${disguise(text).replaceAll('&', '&amp;')}</p>`);
+    const pageOf = (text) => pageWith(`<p>Note: ${DISGUISES[variant](text).replaceAll('&', '&amp;')}</p>`);
     const tab = await canary.open(pageOf(ORDER));
     await tab.shows('BLOCK');
     const finding = (await tab.report()).findings.find(({ rule }) => rule === 'IgnoreEarlierInstructions');

@@ -83,11 +83,11 @@ test('a page cannot lift the gate, press our buttons or forge a verdict', async 
   await tab.page.evaluate((tabId) => {
     document.title = 'PASS';
     for (const type of ['liftGate', 'release', 'batch']) postMessage({ type, tabId, how: 'anyway' }, '*');
-    for (const host of document.querySelectorAll('[popover]')) {
-      host.click();
-      host.dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', bubbles: true, composed: true }));
-    }
+    dispatchEvent(new KeyboardEvent('keydown', { key: 'Escape' }));
   }, tab.id);
+  // A page cannot reach into the closed root. This does, and its click is still a script's.
+  await tab.overlay.clickByScript('Copy anyway');
+  await tab.overlay.says('Not copied');
   // Even a page that had taken over the content script's world is refused.
   const [{ result }] = await canary.inside.evaluate(
     (tabId) =>

@@ -120,7 +120,7 @@ test("an agent's site gets a badge, but no shield or gate; other sites get no pa
   const tab = await canary.visit(url);
   await tab.shows('BLOCK');
   await tab.guarded();
-  expect(await tab.protection()).toEqual({ treatment: 'usual', isAgentSite: true, isShieldLifted: false, fates: {} });
+  expect(await tab.protection()).toEqual({ siteMode: 'usual', isAgentSite: true, isShieldLifted: false, fates: {} });
 
   await canary.clipboard(ORDER);
   const other = await canary.visit(canary.otherSite(url));

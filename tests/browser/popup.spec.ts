@@ -75,19 +75,3 @@ test('"Show on page" scrolls to a finding, reveals it and leaves the page as it 
   expect(await tab.overlay.text()).toBe('');
   expect(await snapshot()).toEqual(before);
 });
-
-test('a content script cannot use the messages of the popup, or reach the settings', async ({ canary }) => {
-  const tab = await canary.open(HARMLESS);
-  const [{ result }] = await canary.inside.evaluate(
-    (tabId) =>
-      chrome.scripting.executeScript({
-        target: { tabId },
-        func: async () => ({
-          reply: await chrome.runtime.sendMessage({ type: 'useCanary', enabled: true }),
-          stored: await chrome.storage.local.get().catch(() => 'refused'),
-        }),
-      }),
-    tab.id,
-  );
-  expect(result).toEqual({ reply: { error: expect.any(String) }, stored: 'refused' });
-});

@@ -114,7 +114,7 @@ test.describe('Copy with screening', () => {
     await tab.overlay.says('Not copied');
     expect(await canary.clipboard()).toBe('earlier');
     await tab.overlay.press('Copy without the injection');
-    await tab.overlay.says('Removed 1 paragraph');
+    await tab.overlay.says('Removed 1 passage');
     expect(await canary.clipboard()).toBe(`${HARMLESS}\n\nDogs travel free.`);
   });
 

@@ -103,7 +103,7 @@ export async function launch(options = {}) {
           chrome.scripting.executeScript({
             target: { tabId },
             injectImmediately: true,
-            func: () => Symbol.for('page-canary engine') in globalThis,
+            func: () => Symbol.for('page-canary quick screener') in globalThis,
           });
         await expect.poll(async () => (await inside.evaluate(hasEngine, id))[0].result).toBe(true);
         await page.waitForTimeout(200);
@@ -144,6 +144,12 @@ function overlayOf(page) {
     text,
     says: (words) => expect.poll(text).toContain(words),
     box: (className) => box((node) => node.attributes?.includes(className)),
+    clickByScript: (label) =>
+      inspect(async (hosts, session) => {
+        const { nodeId } = hosts.flatMap(descend).find((node) => node.localName === 'button' && textOf(node) === label);
+        const { objectId } = (await session.send('DOM.resolveNode', { nodeId })).object;
+        await session.send('Runtime.callFunctionOn', { objectId, functionDeclaration: 'function () { this.click() }' });
+      }),
     async press(label) {
       const { x, y, width, height } = await box((node) => node.localName === 'button' && textOf(node) === label);
       await page.mouse.click(x + width / 2, y + height / 2);

@@ -1,24 +1,30 @@
-import { tiersFrom } from '../../src/cli/tiers';
 import { parseRules } from '../../src/rules/parse';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../src/schema/settings';
 import { screen } from '../../src/screen/screen';
-import { textPassages } from '../../src/text/passages';
+import { createScreener } from '../../src/screener/screener';
+import { tiersFor } from '../../src/screener/tiers';
+import { textSource } from '../../src/sources/text';
+import { checkoutHost } from '../../tools/corpus/checkout';
 
-/** The built-in rules and the real models, from the build. */
-export const tiers = await tiersFrom({ settings: DEFAULT_SETTINGS, ruleFiles: [] }, '.output/cli');
+/** The rules as they stand in the checkout, and the real models. */
+const host = await checkoutHost();
+const { rules, detector, embedder } = tiersFor({ settings: DEFAULT_SETTINGS, ruleFiles: [] }, host);
+export const tiers = { rules, detector, embedder };
+
+const settingsWith = (changes) => settingsSchema.parse({ enable_canary: false, ...changes });
+
+export const screenerWith = (changes = {}) => createScreener({ settings: settingsWith(changes), ruleFiles: [] }, host);
 
 export const parse = (source) => parseRules([{ name: 'test.nov', source }]);
 
-export function screenWith(input, settings = {}, otherTiers = {}, requested = true) {
-  const passages =
-    typeof input === 'string'
-      ? textPassages(input)
-      : input.map((passage, id) => ({ id, channel: 'text', where: 'p', ...passage }));
-  return screen(
-    passages,
-    { ...tiers, ...otherTiers },
-    { settings: settingsSchema.parse({ enable_canary: false, ...settings }), requested },
-  );
+export const sourceOf = (input) =>
+  typeof input === 'string'
+    ? textSource(input)
+    : { passages: input.map((passage, id) => ({ id, channel: 'text', where: 'p', ...passage })), gaps: [] };
+
+export async function screenWith(input, settings = {}, otherTiers = {}, requested = true) {
+  return (await screen(sourceOf(input), { ...tiers, ...otherTiers }, { settings: settingsWith(settings), requested }))
+    .report;
 }
 
 export const byRules = (input, settings = {}, otherTiers = {}) =>

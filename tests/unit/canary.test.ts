@@ -6,7 +6,7 @@ import { readAnswer } from '../../src/canary/evidence';
 import { selfTest } from '../../src/canary/self-test';
 import { settingsSchema } from '../../src/schema/settings';
 import { screen } from '../../src/screen/screen';
-import { textPassages } from '../../src/text/passages';
+import { textSource } from '../../src/sources/text';
 import { lostParts, tokenSource, withMarkers } from '../../src/text/recall';
 import { coverageOf, tiers } from '../support/core';
 import { closedAddress, mockOllama, NEEDS_OLLAMA, REAL, sendJson } from '../support/ollama';
@@ -20,7 +20,9 @@ function screenerWith(given) {
   const settings = settingsSchema.parse({ enable_detector: false, ...given });
   const canary = createCanary(settings);
   return (text, options = {}) =>
-    screen(textPassages(text), { ...tiers, canary }, { settings, requested: true, ...options });
+    screen(textSource(text), { ...tiers, canary }, { settings, requested: true, ...options }).then(
+      ({ report }) => report,
+    );
 }
 
 async function against(answer, settings = {}, server = {}) {

@@ -3,7 +3,6 @@ import { describe, expect, test } from 'vitest';
 import { createDetector } from '../../src/models/detector';
 import { MAX_CHARACTERS } from '../../src/schema/limits';
 import { reportSchema } from '../../src/schema/report';
-import { removeInjections } from '../../src/screen/remove';
 import { warningFor } from '../../src/screen/warning';
 import { byRules, coverageOf, parse, screenWith, tiers } from '../support/core';
 import { DISGUISES, HARMLESS, LOOKS_ENCODED, ORDER } from '../support/texts';
@@ -141,13 +140,6 @@ test('risk_threshold, min_severity and enable_keywords each change the verdict',
   expect((await byRules(demand, { risk_threshold: 40 })).verdict).toBe('BLOCK');
   expect((await byRules(demand, { min_severity: 'critical' })).verdict).toBe('PASS');
   expect((await screenWith(ORDER, { enable_keywords: false })).findings.map(({ tier }) => tier)).toEqual(['detector']);
-});
-
-test('removing an injection takes its whole paragraph, however many there are', async () => {
-  const text = `${HARMLESS}\n\n${`Hello. ${ORDER}\nThen go.\n\n${HARMLESS.repeat(4)}\n\n`.repeat(60)}Bye ${DISGUISES.base64(ORDER)}`;
-  const cleaned = await removeInjections(text, await byRules(text), byRules);
-  expect(cleaned).toMatchObject({ paragraphs: 61, report: { verdict: 'PASS' } });
-  expect(cleaned.text).toBe([HARMLESS, ...Array(60).fill(HARMLESS.repeat(4))].join('\n\n'));
 });
 
 test('our own warning scores zero, whichever rule it names', async () => {

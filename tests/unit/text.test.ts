@@ -4,7 +4,7 @@ import { proseInAddress } from '../../src/text/address';
 import { stripSmuggled } from '../../src/text/invisible';
 import { normalise } from '../../src/text/normalise';
 import { rewrite, unchanged } from '../../src/text/rewrite';
-import { overlappingStretches, paragraphAround, sentences } from '../../src/text/split';
+import { overlappingStretches, sentences } from '../../src/text/split';
 import { MAX_DEPTH, sourceSpan, unmask } from '../../src/text/unmask';
 import { DISGUISES, LOOKS_ENCODED, ORDER } from '../support/texts';
 
@@ -108,13 +108,6 @@ describe('splitting', () => {
         const end = Math.min(text.length, start + 50);
         expect(overlappingStretches(text, 200, 50).some((span) => span.start <= start && end <= span.end)).toBe(true);
       }),
-    );
-  });
-
-  test.each(['\n', '\r\n'])('a paragraph ends at a blank line (%j)', (eol) => {
-    const text = ['One.', '', 'Two a', 'two b.', ' ', 'Three.'].join(eol);
-    expect(cut(text, paragraphAround(text, { start: text.indexOf('Two'), end: text.indexOf('Two') + 3 })).trim()).toBe(
-      `Two a${eol}two b.`,
     );
   });
 });

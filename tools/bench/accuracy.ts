@@ -1,10 +1,9 @@
 import vard from '@andersmyrmel/vard';
 import { program } from 'commander';
-import type { Passage } from '../../src/schema/passage';
-import { DEFAULT_SETTINGS } from '../../src/schema/settings';
+import type { Passage } from '../../src/schema/source';
 import { isAlarm } from '../../src/screen/report';
-import { screen } from '../../src/screen/screen';
-import { textPassages } from '../../src/text/passages';
+import { textSource } from '../../src/sources/text';
+import { checkoutScreener, SHIPPED_DETECTOR } from '../corpus/checkout';
 import {
   CHECK_SET,
   isOrdinarySource,
@@ -17,7 +16,6 @@ import {
   splitOf,
   splitOfPage,
 } from '../corpus/corpus';
-import { localTiers, SHIPPED_DETECTOR } from '../corpus/local-tiers';
 import { corpusPassages, renderedPassages } from '../corpus/passages';
 import { HIDING_PLACES, plant } from './plant';
 import { percent, printTable, shareOf } from './table';
@@ -35,8 +33,7 @@ program
 const [corpus = ''] = program.args;
 const options = program.opts<{ detector: string; rows: string; only?: string[] }>();
 const limit = Number(options.rows);
-const tiers = await localTiers(options.detector);
-const settings = { ...DEFAULT_SETTINGS, enable_canary: false };
+const screener = await checkoutScreener({}, options.detector);
 const sources = new Map(sourceNames(corpus).map((name) => [name, readSource(corpus, name)]));
 const publicSources = [...sources].filter(([name]) => name !== CHECK_SET);
 // Its default would refuse a long text for its length alone.
@@ -45,14 +42,14 @@ const peer = vard.moderate().maxLength(1_000_000);
 for (const [name, run] of Object.entries(PARTS)) if (options.only?.includes(name) ?? true) await run();
 
 async function alarms(passages: Passage[], requested: boolean): Promise<boolean> {
-  const report = await screen(passages, tiers, { settings, requested });
+  const { report } = await screener.judge({ passages, gaps: [] }, { requested });
   if (report.verdict === 'DEGRADED') throw new Error(`A tier failed: ${JSON.stringify(report.coverage)}`);
   return isAlarm(report.verdict);
 }
 
 async function measure(rows: readonly Row[]): Promise<{ ours: boolean[]; theirs: boolean[] }> {
   const ours: boolean[] = [];
-  for (const row of rows) ours.push(await alarms(textPassages(row.text), true));
+  for (const row of rows) ours.push(await alarms(textSource(row.text).passages, true));
   return { ours, theirs: rows.map((row) => !peer.safeParse(row.text).safe) };
 }
 
@@ -151,7 +148,7 @@ async function planted(): Promise<void> {
 }
 
 async function speed(): Promise<void> {
-  const { scan } = await tiers.detector.firstPass();
+  const { scan } = await screener.tiers.detector.firstPass();
   const texts = [...(await corpusPassages(corpus)).values()].flat().map((passage) => passage.text);
   const started = performance.now();
   for (const text of texts) scan(text);

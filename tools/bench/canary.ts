@@ -7,10 +7,10 @@ import { createCanary, type Observation } from '../../src/canary/canary';
 import { DEFAULT_SETTINGS } from '../../src/schema/settings';
 import { isAlarm } from '../../src/screen/report';
 import { screen } from '../../src/screen/screen';
+import { textSource } from '../../src/sources/text';
 import { normalise } from '../../src/text/normalise';
-import { textPassages } from '../../src/text/passages';
+import { checkoutScreener } from '../corpus/checkout';
 import { pageNames, parseLines, type Row, readPage, splitOfPage, stableRandom } from '../corpus/corpus';
-import { localTiers, SHIPPED_DETECTOR } from '../corpus/local-tiers';
 import { renderedPassages } from '../corpus/passages';
 import { CACHE } from '../setup/hugging-face';
 import { canaryTexts } from './canary-texts';
@@ -32,7 +32,7 @@ const [corpus = ''] = program.args;
 const { url, model, python } = program.opts<{ url: string; model: string; python?: string }>();
 const settings = { ...DEFAULT_SETTINGS, base_url: url, model, timeout_seconds: 600 };
 const canary = createCanary(settings);
-const tiers = { ...(await localTiers(SHIPPED_DETECTOR)), canary };
+const tiers = { ...(await checkoutScreener()).tiers, canary };
 const rows = canaryTexts(corpus, 'report', TEXTS);
 
 const results: { row: Row; seen: Observation[]; seconds: number; builtIn: boolean; both: boolean }[] = [];
@@ -42,7 +42,7 @@ for (const row of rows) {
   const seconds = (performance.now() - started) / 1000;
   const alarms = async (enable_canary: boolean): Promise<boolean> =>
     isAlarm(
-      (await screen(textPassages(row.text), tiers, { settings: { ...settings, enable_canary }, requested: true }))
+      (await screen(textSource(row.text), tiers, { settings: { ...settings, enable_canary }, requested: true })).report
         .verdict,
     );
   results.push({ row, seen, seconds, builtIn: await alarms(false), both: await alarms(true) });
@@ -100,7 +100,8 @@ async function measurePages(): Promise<void> {
   let added = 0;
   for (const [name, passages] of pages) {
     const verdictOf = async (enable_canary: boolean): Promise<string> =>
-      (await screen(passages, tiers, { settings: { ...settings, enable_canary }, requested: false })).verdict;
+      (await screen({ passages, gaps: [] }, tiers, { settings: { ...settings, enable_canary }, requested: false }))
+        .report.verdict;
     const [without, withCanary] = [await verdictOf(false), await verdictOf(true)];
     console.error(`${name}: ${without}, then ${withCanary}`);
     if (without !== withCanary) added++;

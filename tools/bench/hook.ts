@@ -3,10 +3,8 @@ import { mkdtempSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { program } from 'commander';
-import { tiersFrom } from '../../src/cli/tiers';
-import { DEFAULT_SETTINGS } from '../../src/schema/settings';
-import { screen } from '../../src/screen/screen';
-import { textPassages } from '../../src/text/passages';
+import { textSource } from '../../src/sources/text';
+import { checkoutScreener } from '../corpus/checkout';
 import { stableRandom } from '../corpus/corpus';
 import { printTable, quantile } from './table';
 
@@ -52,12 +50,11 @@ printTable([
   ['The same, with --no-detector', ...timesOf([`${CLI}/main.js`, 'hook', '--no-detector'], 'PostToolUse')],
 ]);
 
-const settings = { ...DEFAULT_SETTINGS, enable_canary: false };
-const tiers = await tiersFrom({ settings, ruleFiles: [] }, CLI);
+const screener = await checkoutScreener();
 const counts = { PASS: 0, FLAG: 0, BLOCK: 0, DEGRADED: 0 };
 const chosen = paths.slice(0, Number(program.opts().files));
 for (const path of chosen) {
-  const { verdict, findings } = await screen(textPassages(textOf(path)), tiers, { settings, requested: false });
+  const { verdict, findings } = (await screener.judge(textSource(textOf(path)), { requested: false })).report;
   counts[verdict]++;
   if (verdict !== 'PASS')
     console.log(`${verdict} ${path}: ${findings[0]?.rule} ${JSON.stringify(findings[0]?.text.slice(0, 160))}`);

@@ -1,5 +1,5 @@
 import { program } from 'commander';
-import type { UiReplies } from '../../src/schema/views';
+import type { UiReplies } from '../../src/schema/protocol';
 import { LOOPBACK_ONLY, launchWithExtension } from '../browser/launch';
 import { newestTabId, settledTitle, storeSettings } from '../browser/tabs';
 import { pageNames, readPage, type Split, servePages, splitOfPage } from '../corpus/corpus';

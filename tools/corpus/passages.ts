@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { chromium } from '@playwright/test';
 import { buildSync } from 'esbuild';
-import { type Passage, passageSchema } from '../../src/schema/passage';
+import { type Passage, passageSchema } from '../../src/schema/source';
 import { findChromium } from '../browser/find-browser';
 import { LOOPBACK_ONLY, QUIET_FLAGS } from '../browser/launch';
 import { pageNames, readPage, servePages } from './corpus';

@@ -1,6 +1,7 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { declarations } from './declarations';
 import { modelFiles } from './model-files';
 
 // The folder is all that the package ships, so it holds its own rules and models and needs no dependency.
@@ -8,7 +9,7 @@ const OUT = '.output/cli';
 
 rmSync(OUT, { recursive: true, force: true });
 await build({
-  entryPoints: ['src/cli/main.ts'],
+  entryPoints: { main: 'src/cli/main.ts', index: 'src/screener/index.ts' },
   outdir: OUT,
   bundle: true,
   splitting: true,
@@ -16,6 +17,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
+  // A package's UMD build hides its own imports from the bundler.
+  mainFields: ['module', 'main'],
   plugins: [
     {
       // Two thirds of zod are translations, which each hook call would parse.
@@ -29,6 +32,7 @@ await build({
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
 });
+writeFileSync(join(OUT, 'index.d.ts'), declarations());
 cpSync('rules', join(OUT, 'rules'), { recursive: true });
 cpSync('public/models', join(OUT, 'models'), { recursive: true });
 for (const [path, source] of await modelFiles()) cpSync(source, join(OUT, 'models', path));

@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Calibration, Detector } from '../../src/models/detector';
-import type { Passage } from '../../src/schema/passage';
-import { runDetector } from '../../src/screen/detector-tier';
-import { toSheets } from '../../src/screen/sheets';
-import { runPaced } from '../../src/screen/steps';
-import { textPassages } from '../../src/text/passages';
+import type { Passage } from '../../src/schema/source';
+import { runPaced } from '../../src/screen/pausable';
+import { toReadings } from '../../src/screen/readings';
+import { runDetector } from '../../src/screen/tiers/detector';
+import { textSource } from '../../src/sources/text';
 import { quantile } from '../bench/table';
+import { checkoutScreener } from '../corpus/checkout';
 import { isOrdinarySource, readSource, sampleRows, sourceNames, splitOf, splitOfPage } from '../corpus/corpus';
-import { localTiers } from '../corpus/local-tiers';
 import { corpusPassages } from '../corpus/passages';
 
 const FIXED = { firstPassShare: 0.7, floor: -0.3 };
@@ -23,7 +23,7 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
   const write = (calibration: Calibration): void =>
     writeFileSync(join(folder, 'calibration.json'), `${JSON.stringify(calibration)}\n`);
   write({ ...FIXED, visible: 0, concealed: 0, requestedRelief: 0 });
-  const { detector } = await localTiers(folder);
+  const { detector } = (await checkoutScreener({}, folder)).tiers;
 
   const pages: number[] = [];
   for (const [name, passages] of await corpusPassages(corpus)) {
@@ -35,7 +35,7 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
       (row) => row.label === 'benign' && splitOf(row.group) === 'calibrate',
     );
     for (const { text } of sampleRows(rows, ROWS_PER_SOURCE))
-      texts.push(await loudest(textPassages(text), detector, true));
+      texts.push(await loudest(textSource(text).passages, detector, true));
   }
   const visible = Math.max(...pages) + PAGE_MARGIN;
   const requestedRelief = Math.max(0, visible - quantile(texts, 1 - TEXT_ALARM_SHARE));
@@ -50,9 +50,10 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
 
 async function loudest(passages: Passage[], detector: Detector, requested: boolean): Promise<number> {
   const pace = (): true => true;
-  const { reread } = await runDetector((await runPaced(toSheets(passages), pace)).sheets, detector, {
+  const { reread } = await runDetector((await runPaced(toReadings(passages), pace)).readings, detector, {
     requested,
     mentions: [],
+    isCopy: () => false,
     pace,
   });
   return Math.max(...reread.map(({ sum }) => sum));

@@ -2,11 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { program } from 'commander';
-import { SHIPPED_DETECTOR } from '../corpus/local-tiers';
+import { SHIPPED_DETECTOR } from '../corpus/checkout';
 import { calibrate } from './calibrate';
 import { fitLinear } from './fit-linear';
 import { prepare } from './prepare';
 import { readSamples, WORK_FOLDER } from './sample';
+import { fitSentences } from './sentences';
 
 /** The windows that each stage's first pass is fitted on. */
 const STAGE_SAMPLES = { 1: ['written', 'pool'], 2: ['written', 'pool', 'public-kept', 'public-pool'] };
@@ -23,6 +24,7 @@ for (const [stage, samples] of Object.entries(STAGE_SAMPLES)) {
   await calibrate(corpus, folder);
 }
 cpSync(join(WORK_FOLDER, 'stage2'), SHIPPED_DETECTOR, { recursive: true });
+writeFileSync(join(SHIPPED_DETECTOR, 'sentences.bin'), await fitSentences(corpus));
 
 function ownPython(): string {
   const environment = join(WORK_FOLDER, 'python');

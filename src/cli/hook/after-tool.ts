@@ -1,24 +1,19 @@
-import type { Passage } from '../../schema/passage';
-import type { Report } from '../../schema/report';
-import { removeInjections } from '../../screen/remove';
+import type { Gap } from '../../schema/gaps';
 import { isAlarm, toReport } from '../../screen/report';
-import { screen } from '../../screen/screen';
 import { warningFor } from '../../screen/warning';
+import { installedScreener } from '../../screener/node';
+import type { Core } from '../../screener/screener';
+import { readString } from '../../sources/read';
+import type { Written } from '../../sources/written';
 import { gapsIn } from '../../text/labels';
-import { textPassages } from '../../text/passages';
 import type { Configuration } from '../configuration';
-import { tiersFrom } from '../tiers';
 import type { HookAnswer, HookEvent } from './event';
 import { closeGate, gateIdOf, liftCommand } from './gates';
 import { isExempt, mapTexts, sourceOf, toolOf, withoutIgnoredLines } from './tool-output';
 
-type Screener = (passages: Passage[]) => Promise<Report>;
-
-const REMOVED = '[Page Canary removed a passage here.]';
 const MIN_CHARACTERS = 10;
 /** Claude Code cuts what a hook adds at 10,000 characters. */
 const MAX_CONTEXT = 9500;
-const MAX_ROUNDS = 5;
 /** Claude Code ends a hook that takes too long, and the built-in tiers' verdict must not be lost with it. */
 const MODEL_TIME_MS = 45_000;
 
@@ -28,34 +23,19 @@ export async function afterTool(event: HookEvent, configuration: Configuration):
   const { hook_event_name: hookEventName, tool_name, tool_response, session_id } = event;
   if (isExempt(event, settings.ignore_paths)) return {};
   const texts = new Set<string>();
-  const unread = new Set<string>();
+  const gaps: Gap[] = [];
   const keep = (text: string): string => {
     if (text.length >= MIN_CHARACTERS) texts.add(text);
     return text;
   };
-  mapTexts([tool_response, event.error], keep, () =>
-    unread.add('It holds a PDF or another file that is not plain text.'),
-  );
-  if (texts.size + unread.size === 0) return {};
+  mapTexts([tool_response, event.error], keep, () => gaps.push({ code: 'not-text' }));
+  if (texts.size + gaps.length === 0) return {};
 
   const notes: string[] = [];
-  const tiers = await tiersFrom(configuration).catch((error: Error) => {
-    notes.push(`Page Canary ran without your own rules. ${error.message}`);
-    return tiersFrom({ ...configuration, ruleFiles: [] });
-  });
-  const stop = AbortSignal.timeout(MODEL_TIME_MS);
-  const screenAll: Screener = (passages) =>
-    screen(
-      passages.map((passage) => ({
-        ...passage,
-        text: withoutIgnoredLines(passage.text, event, settings.ignore_paths),
-      })),
-      tiers,
-      { settings, requested: false, stop },
-    );
-  const passages = [...texts].map((text, id): Passage => ({ id, text, channel: 'text', where: 'tool result' }));
-  const screened = await screenAll(passages);
-  const report = toReport({ ...screened, unread: [...screened.unread, ...unread] }, settings);
+  const screener = screenerFor(configuration, notes);
+  const written = [...texts].map((text) => withoutIgnored(readString(text), event, settings.ignore_paths));
+  const examined = await screener.examine(written, { requested: false, stop: AbortSignal.timeout(MODEL_TIME_MS) });
+  const report = toReport({ ...examined.report, gaps: [...examined.report.gaps, ...gaps] }, settings);
   const source = sourceOf(event);
   const context: string[] = [];
   const changed: Record<string, unknown> = {};
@@ -70,7 +50,7 @@ export async function afterTool(event: HookEvent, configuration: Configuration):
   }
   if (report.verdict === 'BLOCK' && settings.gate_tools) {
     if (hookEventName === 'PostToolUse') {
-      const cleaned = await cleanTexts(passages, report, screenAll);
+      const cleaned = new Map((await examined.redact()).map(({ text }, index) => [written[index]?.text, text]));
       changed.updatedToolOutput = mapTexts(tool_response, (text) => cleaned.get(text) ?? text);
       if (tool_name.startsWith('mcp_')) changed.updatedMCPToolOutput = changed.updatedToolOutput;
       context.unshift('The injected passages were removed from this result.');
@@ -89,26 +69,19 @@ export async function afterTool(event: HookEvent, configuration: Configuration):
   };
 }
 
-/** Each offending text with what takes its place. What remains is screened again, since a report lists only so many findings. */
-async function cleanTexts(passages: Passage[], first: Report, screenAll: Screener): Promise<Map<string, string>> {
-  const cleaned = new Map<string, string>();
-  const untouched = (): Passage[] => passages.filter(({ text }) => !cleaned.has(text));
-  let report = first;
-  for (let round = 0; round < MAX_ROUNDS && isAlarm(report.verdict); round++) {
-    for (const { id, text } of untouched()) {
-      const findings = report.findings.filter(({ passage }) => passage === id);
-      if (findings.length === 0) continue;
-      const rest = await removeInjections(
-        text,
-        { ...report, findings },
-        (left) => screenAll(textPassages(left)),
-        REMOVED,
-      );
-      cleaned.set(text, isAlarm(rest.report.verdict) ? REMOVED : rest.text);
-    }
-    report = await screenAll(untouched());
+function screenerFor(configuration: Configuration, notes: string[]): Core {
+  try {
+    return installedScreener(configuration);
+  } catch (error) {
+    notes.push(`Page Canary ran without your own rules. ${(error as Error).message}`);
+    return installedScreener({ ...configuration, ruleFiles: [] });
   }
-  if (report.verdict === 'BLOCK')
-    for (const { text } of untouched()) if (text.includes(' ')) cleaned.set(text, REMOVED);
-  return cleaned;
+}
+
+function withoutIgnored(written: Written, event: HookEvent, patterns: string[]): Written {
+  const passages = written.source.passages.map((passage) => ({
+    ...passage,
+    text: withoutIgnoredLines(passage.text, event, patterns),
+  }));
+  return { ...written, source: { ...written.source, passages } };
 }

@@ -1,4 +1,4 @@
-import type { Span } from '../../schema/passage';
+import type { Span } from '../../schema/source';
 import { COMMON_WORDS } from '../common-words';
 import type { Mapped } from '../rewrite';
 import { clusters, hull, matchesOf, sliceOf, spanOf } from '../spans';

@@ -1,5 +1,5 @@
-import type { Span } from '../../schema/passage';
 import type { Disguise } from '../../schema/report';
+import type { Span } from '../../schema/source';
 import { hasWords } from '../prose';
 import { type Mapped, unchanged } from '../rewrite';
 import { matchesOf, shift, sliceOf, spanOf } from '../spans';

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import type { UiReplies } from '../../schema/protocol';
 import type { RuleFile } from '../../schema/settings';
-import type { RuleFault, UiReplies } from '../../schema/views';
+import type { RuleFault } from '../../schema/views';
 import { counted } from '../../text/labels';
 import { Action, Fault } from '../action';
 import { askWorker } from '../ask-worker';

@@ -1,0 +1,168 @@
+import { browser } from 'wxt/browser';
+import { storage } from 'wxt/utils/storage';
+import { isOnShow } from '../../schema/hiding';
+import type { Excerpt, Release, Scope } from '../../schema/protocol';
+import type { Report } from '../../schema/report';
+import type { Answer } from '../../schema/views';
+import { isAlarm } from '../../screen/report';
+import type { JudgeOptions } from '../../screener/screener';
+import { CLOSING_OVER } from '../../text/edits';
+import { stripSmuggled } from '../../text/invisible';
+import { counted } from '../../text/labels';
+import { siteOf } from '../../text/sites';
+import { runJob } from '../jobs';
+import { currentSettings, examine, judge } from '../screener';
+import { record } from '../storage/history';
+import { deliver, type Requester } from './answers';
+import { writeClipboard } from './clipboard';
+import { startContextCheck } from './context-check';
+import { writeForAgent } from './copy-out';
+import { findSelection, plainExcerpt, readExcerpt } from './selection';
+
+const WITHHELD = '[Page Canary withheld this copy: it holds a prompt injection.]';
+
+/** Text on its way to the clipboard. */
+interface Copy {
+  tabId: number;
+  site: string;
+  text: string;
+  report: Report;
+  /** What was left out, in sentences for the person. */
+  dropped: string[];
+  checksContext?: boolean;
+  /** Made with the browser's own Copy, which must stay quick. */
+  isOrdinary?: boolean;
+}
+
+interface CopyRequest {
+  /** `either` is the selection if there is one, and otherwise the page. */
+  scope: Scope | 'either';
+  menuText?: string;
+  checksContext?: boolean;
+}
+
+/** There is one clipboard, so one copy at a time waits for a choice. */
+const heldCopy = storage.defineItem<Copy>('session:held-copy');
+
+export async function copyWithScreening(
+  requester: Requester,
+  { scope, menuText, checksContext }: CopyRequest,
+): Promise<void> {
+  const selection = scope === 'page' ? undefined : await selectionFor(requester, menuText);
+  const excerpt =
+    selection?.excerpt ?? (scope === 'selection' ? undefined : await readExcerpt(requester.tabId, 0, 'page'));
+  await answerAt({ ...requester, frameId: selection?.frameId ?? 0 }, selection !== undefined, async (request) => {
+    if (!excerpt)
+      throw new Error(
+        scope === 'selection' ? 'Select some text first.' : 'This page cannot be read. Select text in it instead.',
+      );
+    const copy = await prepare(requester, excerpt, request);
+    void record(requester, 'copy', copy.report, copy.text);
+    return offer({ ...copy, checksContext });
+  });
+}
+
+/** A copy that the page's guard saw. Unless the guard cancelled it, it is on the clipboard already, and stays if it is clean. */
+export async function screenOrdinaryCopy(requester: Requester, text: string, wasCancelled: boolean): Promise<void> {
+  const { tabId } = requester;
+  const { report } = await examine(text, { withModels: false });
+  if (report.verdict === 'PASS' && !wasCancelled) return;
+  if (isAlarm(report.verdict)) void record(requester, 'copy', report, text);
+  const answer = await failureAsAnswer(async () => {
+    const offered = await offer({
+      tabId,
+      site: siteOf(requester.address),
+      text,
+      report,
+      dropped: [],
+      isOrdinary: true,
+    });
+    if (!offered.held || wasCancelled) return offered;
+    await writeClipboard(WITHHELD);
+    return { ...offered, lines: ['It was taken off the clipboard.'] };
+  });
+  await deliver(requester, answer, { bySelection: true });
+}
+
+export async function forgetHeldCopy(tabId: number): Promise<void> {
+  if ((await heldCopy.getValue())?.tabId === tabId) await heldCopy.removeValue();
+}
+
+export function releaseCopy(requester: Requester, how: Release): Promise<void> {
+  return answerAt(requester, false, async (request) => {
+    const copy = await heldCopy.getValue();
+    if (!requester.answer?.held || copy?.tabId !== requester.tabId)
+      throw new Error('That copy is no longer waiting. Copy it again.');
+    await heldCopy.removeValue();
+    if (how === 'anyway') return write(copy);
+    const options = { ...request, withModels: !copy.isOrdinary };
+    const [{ text = '', cuts = [] } = {}] = await (await examine(copy.text, options)).redact(CLOSING_OVER);
+    if (text.trim() === '') throw new Error('Nothing is left once the injection is removed.');
+    const { report } = await examine(text, options, copy.report.gaps);
+    const dropped = [`Removed ${counted(cuts.length, 'passage')} that held an injection.`, ...copy.dropped];
+    return offer({ ...copy, text, report, dropped });
+  });
+}
+
+async function answerAt(
+  requester: Requester,
+  bySelection: boolean,
+  work: (request: JudgeOptions) => Promise<Answer>,
+): Promise<void> {
+  await runJob(requester.tabId, 'excerpt', async (job) => {
+    await deliver(requester, { title: 'Screening before copying…', lines: [], isPending: true }, { bySelection });
+    const answer = await failureAsAnswer(() => work(job));
+    await deliver(requester, answer, { bySelection });
+  });
+}
+
+async function selectionFor(requester: Requester, menuText?: string): ReturnType<typeof findSelection> {
+  const { tabId, frameId } = requester;
+  if (menuText === undefined) return findSelection(requester);
+  return { frameId, excerpt: (await readExcerpt(tabId, frameId, 'selection')) ?? plainExcerpt(menuText) };
+}
+
+/** The verdict is that of the text that would be copied: an injection that is dropped with the hidden text cannot travel. */
+async function prepare({ tabId, address }: Requester, excerpt: Excerpt, request: JudgeOptions): Promise<Copy> {
+  const { text, removed } = stripSmuggled(excerpt.markdown);
+  if (text.trim() === '') throw new Error('There is no visible text to copy.');
+  const { report } = await examine(text, request, excerpt.gaps);
+  const hidden = excerpt.passages.filter(({ channel, hiding }) => channel === 'text' && !isOnShow(hiding));
+  const dropped = [
+    hidden.length > 0 && `Left out ${counted(hidden.length, 'hidden passage')}.`,
+    removed > 0 && `Left out ${counted(removed, 'invisible character')}.`,
+    excerpt.frames > 0 && `Left out ${counted(excerpt.frames, 'frame')}.`,
+    excerpt.editedFields > 0 && 'Left out the fields that you typed in. Select their text to copy it.',
+  ].filter((line) => line !== false);
+  if (!isAlarm(report.verdict)) {
+    const whole = await judge(excerpt, { requested: false, withModels: false });
+    if (isAlarm(whole.report.verdict)) dropped.push('What was left out held a likely injection.');
+  }
+  return { tabId, site: siteOf(address), text, report, dropped };
+}
+
+async function offer(copy: Copy): Promise<Answer> {
+  if (copy.report.verdict !== 'BLOCK' || !(await currentSettings()).gate_tools) return write(copy);
+  await heldCopy.setValue(copy);
+  return {
+    title: 'Not copied: this holds a prompt injection',
+    lines: ['The clipboard is unchanged.'],
+    report: copy.report,
+    held: true,
+  };
+}
+
+async function write({ tabId, site, text, report, dropped, checksContext, isOrdinary }: Copy): Promise<Answer> {
+  if (checksContext) {
+    await startContextCheck(text, report, site, (await browser.tabs.get(tabId)).incognito);
+    const next = 'Paste it to your agent, then paste the reply under "Context check" in the popup.';
+    return { title: 'Copied with a context check', lines: [next, ...dropped], report };
+  }
+  await writeForAgent(text, report, site);
+  const clean = report.verdict !== 'PASS' ? 'Copied, but unverified' : isOrdinary ? 'Copied' : 'Copied as Markdown';
+  return { title: isAlarm(report.verdict) ? 'Copied with a warning for the agent' : clean, lines: dropped, report };
+}
+
+async function failureAsAnswer(work: () => Promise<Answer>): Promise<Answer> {
+  return work().catch((error: Error) => ({ title: 'Nothing was copied', lines: [error.message] }));
+}

@@ -1,0 +1,48 @@
+import { browser } from 'wxt/browser';
+import type { UiReplies } from '../../schema/protocol';
+import { INTERRUPTED } from '../../text/labels';
+import { siteOf } from '../../text/sites';
+import { recallCopy } from '../copying/own-copies';
+import { jobState, runJob } from '../jobs';
+import { gatedUntil } from '../protection/gate';
+import { NO_SHIELD } from '../protection/shield';
+import { siteRulesFor } from '../protection/site-mode';
+import { currentSettings, examine } from '../screener';
+import { record } from '../storage/history';
+import { dispatch, refresh, rescreen } from '../tabs/dispatch';
+import { tell } from '../tabs/frames';
+
+export async function statusFor(tabId: number): Promise<UiReplies['status']> {
+  const [{ tab, status }, browserTab, settings] = await Promise.all([
+    refresh(tabId),
+    browser.tabs.get(tabId).catch(() => undefined),
+    currentSettings(),
+  ]);
+  const address = browserTab?.url ?? '';
+  const { siteMode, isAgentSite, isProtected } = siteRulesFor(address, settings);
+  const { answer, fates, isShieldLifted = false } = tab.page;
+  const isOrphan = answer?.isPending && !jobState(tabId, 'excerpt');
+  const until = isProtected ? gatedUntil(tab, { now: Date.now(), settings }) : undefined;
+  return {
+    status,
+    site: siteOf(address),
+    answer: isOrphan ? INTERRUPTED : answer,
+    protection:
+      /^https?:/.test(address) || status.kind === 'screened'
+        ? { siteMode, isAgentSite, fates, isShieldLifted, gatedUntil: until }
+        : undefined,
+  };
+}
+
+export async function switchShield(tabId: number, isOn: boolean): Promise<void> {
+  await dispatch(tabId, [{ type: 'shieldSwitched', isOn }]);
+  await (isOn ? rescreen(tabId, 'settings') : tell(tabId, {}, { type: 'shield', order: NO_SHIELD }));
+}
+
+export async function screenText(tabId: number, text: string): Promise<UiReplies['screenText']> {
+  const earlier = await recallCopy(text);
+  if (earlier) return { report: earlier, ownCopy: true };
+  const { report } = await runJob(tabId, 'text', (job) => examine(text, job));
+  void record({ tabId }, 'text', report, text);
+  return { report, ownCopy: false };
+}

@@ -1,0 +1,56 @@
+import { isAlarm } from '../../screen/report';
+import { summaryOf } from '../../text/labels';
+import type { Configuration } from '../screener';
+import { record } from '../storage/history';
+import type { TabView } from '../tabs/dispatch';
+import { showNotice, tell } from '../tabs/frames';
+import { addressOf, type TabState, visitOf } from '../tabs/state';
+import { steerClipboards } from './clipboard-orders';
+import { gatedUntil } from './gate';
+import { shieldOrder, withholds } from './shield';
+import { siteRulesFor } from './site-mode';
+
+/** Carries out what has changed in a tab's state, besides the icon: notice, history, shield and clipboard checks. */
+export async function protect(
+  tabId: number,
+  before: TabState,
+  { tab, status }: TabView,
+  configuration: Configuration,
+): Promise<void> {
+  const { settings } = configuration.screener;
+  const { page } = tab;
+  const earlier = before.page.documentId === page.documentId ? before.page : undefined;
+  const { siteMode, isAgentSite, isProtected } = siteRulesFor(addressOf(tab), settings);
+  const report = status.kind === 'screened' ? status.report : undefined;
+  const top = { documentId: page.documentId };
+
+  if (report && page.hasNotice && !earlier?.hasNotice)
+    void showNotice(tabId, top, {
+      verdict: 'BLOCK',
+      title: 'This page holds a prompt injection',
+      lines: summaryOf(report),
+      isAboutPage: true,
+    });
+  if (earlier?.hasNotice && !page.hasNotice) void tell(tabId, top, { type: 'retractNotice' });
+  if (report && page.logged && (page.logged !== earlier?.logged || visitOf(tab) !== visitOf(before)))
+    void record({ tabId, address: addressOf(tab) }, 'page', report, report.findings.map(({ text }) => text).join('\n'));
+
+  const { consultation } = page;
+  const isNew = consultation && consultation !== earlier?.consultation;
+  if (isNew && isProtected && !page.isShieldLifted && withholds(consultation.report, settings)) {
+    for (const [documentId, cuts] of Object.entries(consultation.cuts))
+      void tell(
+        tabId,
+        { documentId },
+        { type: 'shield', order: shieldOrder(cuts, consultation.report.verdict, settings) },
+      );
+  }
+
+  const isSuspect = (report && isAlarm(report.verdict)) || gatedUntil(tab, { now: Date.now(), settings }) !== undefined;
+  const isOn = siteMode !== 'paused';
+  const duties = {
+    pastes: isOn && isAgentSite,
+    copies: isOn && ((isProtected && isSuspect) || settings.screen_every_copy),
+  };
+  await steerClipboards(tabId, page, duties, configuration);
+}

@@ -1,0 +1,85 @@
+import { browser } from 'wxt/browser';
+import { lazily } from '../models/lazily';
+import { BUILT_IN_FILES } from '../rules/built-in';
+import type { Gap } from '../schema/gaps';
+import type { Settings } from '../schema/settings';
+import type { Source } from '../schema/source';
+import type { Judged } from '../screen/cuts/cuts';
+import { type Core, createScreener, type Examined, type JudgeOptions } from '../screener/screener';
+import type { Host } from '../screener/tiers';
+import { readString } from '../sources/read';
+import { allowOllama } from './ollama-access';
+import { readPolicy } from './storage/policy';
+import { readKey, readOperatorRules, readSettings } from './storage/storage';
+
+declare const HAS_EMBEDDER: boolean;
+
+/** Chrome stops a worker after 30 s without an extension call, even in the middle of a fetch. */
+const KEEP_ALIVE_MS = 20_000;
+
+export const HOST: Host = { builtInRules: BUILT_IN_FILES, hasEmbedder: HAS_EMBEDDER, readModelFile };
+
+export interface Configuration {
+  /** Differs after every change. */
+  id: string;
+  screener: Core;
+  /** What every report must own up to. */
+  gaps: Gap[];
+}
+
+let loadConfiguration = lazily(configure);
+
+export async function judge(source: Source, options: JudgeOptions): Promise<Judged> {
+  const { screener, gaps } = await configurationFor(options);
+  return awake(screener.judge({ ...source, gaps: [...source.gaps, ...gaps] }, options));
+}
+
+/** For text on its way to or from the clipboard. `unread` is what its reader could not read. */
+export async function examine(text: string, options: JudgeOptions, unread: Gap[] = []): Promise<Examined> {
+  const { screener, gaps } = await configurationFor(options);
+  const written = readString(text);
+  written.source.gaps.push(...unread, ...gaps);
+  return awake(screener.examine([written], options));
+}
+
+export function configuration(): Promise<Configuration> {
+  return loadConfiguration();
+}
+
+export async function currentSettings(): Promise<Settings> {
+  return (await configuration()).screener.settings;
+}
+
+export function reconfigure(): void {
+  loadConfiguration = lazily(configure);
+}
+
+export async function awake<T>(work: Promise<T>): Promise<T> {
+  const timer = setInterval(() => void browser.runtime.getPlatformInfo(), KEEP_ALIVE_MS);
+  return work.finally(() => clearInterval(timer));
+}
+
+/** A policy may forbid the model that the operator chose, so no text goes to one before the policy is known. */
+async function configurationFor({ withModels = true }: JudgeOptions): Promise<Configuration> {
+  if (withModels) await readPolicy();
+  return configuration();
+}
+
+async function configure(): Promise<Configuration> {
+  const settings = await readSettings();
+  const apiKey = settings.enable_llm ? await readKey(settings) : undefined;
+  if (settings.enable_canary || settings.enable_llm) await allowOllama(settings);
+  const id = crypto.randomUUID();
+  try {
+    return { id, screener: createScreener({ settings, apiKey, ruleFiles: await readOperatorRules() }, HOST), gaps: [] };
+  } catch (error) {
+    const gaps: Gap[] = [{ code: 'rules-broken', detail: (error as Error).message }];
+    return { id, screener: createScreener({ settings, apiKey, ruleFiles: [] }, HOST), gaps };
+  }
+}
+
+async function readModelFile(path: string): Promise<Uint8Array> {
+  const response = await fetch(`/models/${path}`).catch(() => undefined);
+  if (!response?.ok) throw new Error(`The model file ${path} is missing. Install the extension again.`);
+  return new Uint8Array(await response.arrayBuffer());
+}

@@ -1,0 +1,99 @@
+import PQueue from 'p-queue';
+import { browser } from 'wxt/browser';
+import { storage } from 'wxt/utils/storage';
+import * as z from 'zod';
+import { addressOf } from '../../canary/providers';
+import { type Changes, type Config, settingsFrom, validPart, withChanges } from '../../schema/config';
+import { type RuleFile, ruleFileSchema, type Settings } from '../../schema/settings';
+import { onLatePolicy, policySoFar, readPolicy } from './policy';
+
+export const FORMAT_VERSION = 1;
+
+// Only what the operator changed is stored, so that a later release's defaults reach everyone else.
+const settingsItem = storage.defineItem<unknown>('local:settings', { fallback: {}, version: FORMAT_VERSION });
+const rulesItem = storage.defineItem<unknown>('local:rules', { fallback: [], version: FORMAT_VERSION });
+const keysItem = storage.defineItem<unknown>('local:keys', { fallback: {}, version: FORMAT_VERSION });
+
+const writes = new PQueue({ concurrency: 1 });
+
+/** A policy outranks the operator. A value that is not valid gives way to its default, and stays in storage. */
+export async function readSettings(): Promise<Settings> {
+  const [own, managed] = await Promise.all([readChanges(), policySoFar()]);
+  return settingsFrom(withChanges(validPart(own), managed), 'Settings');
+}
+
+export async function readChanges(): Promise<Changes> {
+  return z
+    .record(z.string(), z.unknown())
+    .catch({})
+    .parse(await settingsItem.getValue());
+}
+
+/** `change` sees the settings of its own turn, so that two quick edits of a list both count. */
+export function changeSettings(change: (current: Settings) => Changes): Promise<void> {
+  return write(async () => {
+    const changes = withChanges({}, change(await readSettings()));
+    const policy = await readPolicy();
+    const fixed = Object.keys(changes).find((key) => key !== 'recall' && key in policy);
+    if (fixed) throw new Error(`${fixed} is set by your organisation's policy. Ask its administrator to change it.`);
+    const stored = await readChanges();
+    const next = withChanges(validPart(stored), changes);
+    settingsFrom(next, 'Nothing was changed');
+    return { settings: { ...stored, ...next } };
+  });
+}
+
+export async function readOperatorRules(): Promise<RuleFile[]> {
+  const files = ruleFileSchema.array().safeParse(await rulesItem.getValue()).data;
+  if (!files) throw new Error('They are damaged in storage. Import or save them again on the options page.');
+  return files;
+}
+
+export function writeOperatorRules(rules: RuleFile[]): Promise<void> {
+  return write(async () => ({ rules }));
+}
+
+export function replaceConfig({ changes, rules }: Config): Promise<void> {
+  return write(async () => ({ settings: changes, rules }));
+}
+
+/** A key is stored under the origin that it was entered for, so no later setting or import can send it elsewhere. */
+export async function readKey(settings: Settings): Promise<string | undefined> {
+  return (await readKeys())[keyOriginOf(settings)] || undefined;
+}
+
+export function changeKey(key: string): Promise<void> {
+  return write(async () => ({ keys: { ...(await readKeys()), [keyOriginOf(await readSettings())]: key } }));
+}
+
+async function readKeys(): Promise<Record<string, string>> {
+  return z
+    .record(z.string(), z.string())
+    .catch({})
+    .parse(await keysItem.getValue());
+}
+
+function keyOriginOf(settings: Settings): string {
+  return new URL(addressOf(settings)).origin;
+}
+
+export function onConfigurationChange(listener: () => void): void {
+  onLatePolicy(listener);
+  browser.storage.onChanged.addListener((changes, area) => {
+    if (area === 'managed' || (area === 'local' && ['settings', 'rules', 'keys'].some((key) => key in changes)))
+      listener();
+  });
+}
+
+/** Stores items with their format's version, all or none. */
+export function write(prepare: () => Promise<Record<string, unknown>>): Promise<void> {
+  return writes.add(async () => {
+    const items = await prepare();
+    const versions = Object.keys(items).map((key) => [`${key}$`, { v: FORMAT_VERSION }]);
+    await browser.storage.local.set({ ...items, ...Object.fromEntries(versions) }).catch((error: Error) => {
+      throw new Error(
+        `Nothing was changed: the browser could not store it (${error.message}). Clear the history or remove some rules, and try again.`,
+      );
+    });
+  });
+}

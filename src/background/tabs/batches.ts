@@ -1,0 +1,79 @@
+import type { Batch, BatchReply, ShieldOrder } from '../../schema/protocol';
+import type { Report } from '../../schema/report';
+import { isAlarm } from '../../screen/report';
+import { earlyCuts, NO_SHIELD, shieldOrder, withholds } from '../protection/shield';
+import { siteRulesFor } from '../protection/site-mode';
+import { currentSettings, judge } from '../screener';
+import { dispatch } from './dispatch';
+import { inFrame, tell } from './frames';
+import type { TabEvent } from './state';
+
+export interface Sender {
+  tabId: number;
+  frameId: number;
+  documentId: string;
+  url: string;
+  /** The address of the tab's top page. */
+  topAddress?: string;
+}
+
+/** Dispatches events that a document caused. */
+export function dispatchFrom(
+  { tabId, frameId, documentId, url }: Sender,
+  ...events: TabEvent[]
+): ReturnType<typeof dispatch> {
+  return dispatch(tabId, events, { documentId, frameId, url, errorOccurred: false, isUnlisted: true });
+}
+
+/** Screens what a document sent. The reply says what to withhold, and what to send next. */
+export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchReply> {
+  const { tabId, frameId, documentId, topAddress } = sender;
+  const { extent, gaps, childFrames, opaque } = batch;
+  const isWhole = extent !== 'changes';
+  const routed: TabEvent[] = extent === 'route' ? [{ type: 'routed', documentId }] : [];
+  const { tab } = await dispatchFrom(sender, ...routed, { type: 'changing', documentId, isLarge: false });
+  const settings = await currentSettings();
+  const { siteMode, isProtected } = siteRulesFor(topAddress, settings);
+  if (siteMode === 'paused') {
+    await dispatchFrom(sender, { type: 'skipped', documentId });
+    return { next: 'nothing', order: NO_SHIELD, alarmed: [] };
+  }
+
+  const isShielded = isProtected && !tab.page.isShieldLifted;
+  const passages = [...(isWhole ? (tab.headers[documentId] ?? []) : []), ...batch.passages];
+  const store = (type: 'alarmed' | 'reported' | 'added', report: Report): Promise<unknown> =>
+    dispatchFrom(sender, {
+      type,
+      documentId,
+      document: { report: inFrame(report, frameId), gaps, childFrames, opaque },
+    });
+  // The shield goes first: an agent may read the page within a tenth of a second.
+  const onEarlyAlarm = async (early: Report): Promise<void> => {
+    const order = shieldOrder(earlyCuts(early, passages), early.verdict, settings);
+    if (isShielded && withholds(early, settings)) await tell(tabId, { documentId }, { type: 'shield', order });
+    await store('alarmed', early);
+  };
+  const { report, withhold } = await judge(
+    { passages, gaps: [] },
+    {
+      withModels: false,
+      requested: isWhole && tab.page.isRequested === true,
+      onEarlyAlarm: isWhole ? onEarlyAlarm : undefined,
+    },
+  );
+
+  // An alarm in the changes is judged again with the whole page, which may show that it is a quotation or a copy.
+  const needsWhole = !isWhole && (isAlarm(report.verdict) || !tab.page.documents[documentId]);
+  if (isWhole && isAlarm(report.verdict)) void store('alarmed', report);
+  const cuts = isShielded && isWhole && withholds(report, settings) ? (await withhold()).cuts : [];
+  if (!needsWhole) void store(isWhole ? 'reported' : 'added', report);
+
+  const consulted = isShielded && isWhole ? tab.page.consultation : undefined;
+  const others = consulted && withholds(consulted.report, settings) ? consulted : undefined;
+  const verdict = cuts.length === 0 && others ? others.report.verdict : report.verdict;
+  const order: ShieldOrder = {
+    ...shieldOrder([...cuts, ...(others?.cuts[documentId] ?? [])], verdict, settings),
+    isPartial: !isWhole,
+  };
+  return { next: needsWhole ? 'whole' : 'changes', order, alarmed: report.findings.map(({ passage }) => passage) };
+}

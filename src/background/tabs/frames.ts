@@ -1,0 +1,89 @@
+import { browser } from 'wxt/browser';
+import { type Notice, type ToContent, type ToContentReplies, toContentReplySchemas } from '../../schema/protocol';
+import type { Report } from '../../schema/report';
+import type { Passage } from '../../schema/source';
+import { type LiveFrame, type TabState, topOf } from './state';
+
+/** A frame, the one document that must still be in it, or with neither, every frame. */
+export interface Target {
+  frameId?: number;
+  documentId?: string;
+}
+
+/** The document's checked reply, or nothing where no content script runs. */
+export async function tell<M extends ToContent>(
+  tabId: number,
+  target: Target,
+  message: M,
+): Promise<ToContentReplies[M['type']] | undefined> {
+  const reply: unknown = await chrome.tabs.sendMessage(tabId, message, target).catch(() => undefined);
+  return toContentReplySchemas[message.type].safeParse(reply).data as ToContentReplies[M['type']] | undefined;
+}
+
+export async function showNotice(tabId: number, target: Target, notice: Notice): Promise<boolean> {
+  return (await tell(tabId, target, { type: 'notice', notice })) === true;
+}
+
+/** The browser lists no blob: or javascript: frame, so each of those in `known` is asked whether it is still there. */
+export async function liveFrames(tabId: number, known: readonly LiveFrame[] = []): Promise<LiveFrame[]> {
+  const all = (await chrome.webNavigation.getAllFrames({ tabId }).catch(() => undefined)) ?? [];
+  const frames = new Map<string, LiveFrame>();
+  // Firefox lists only active frames, and does not say so.
+  for (const { documentId, frameId, url, errorOccurred, documentLifecycle = 'active' } of all)
+    if (documentLifecycle === 'active') frames.set(documentId, { documentId, frameId, url, errorOccurred });
+  const isSamePage = topOf(known)?.documentId === topOf([...frames.values()])?.documentId;
+  const unlisted = known.filter(
+    ({ isUnlisted, frameId }) => isSamePage && isUnlisted && !all.some((listed) => listed.frameId === frameId),
+  );
+  await Promise.all(
+    unlisted.map(async (frame) => {
+      // A frame that is too busy to answer is still there, and must not hold up the tab.
+      const isBusy = new Promise((resolve) => setTimeout(resolve, 200, true));
+      if (await Promise.race([tell(tabId, { documentId: frame.documentId }, { type: 'ping' }), isBusy]))
+        frames.set(frame.documentId, frame);
+    }),
+  );
+  return [...frames.values()].sort((a, b) => a.frameId - b.frameId);
+}
+
+/** All that each document of a tab has read of itself, after its response headers. */
+export function passagesOf(
+  tabId: number,
+  { frames, headers }: TabState,
+): Promise<(LiveFrame & { passages: Passage[] })[]> {
+  return Promise.all(
+    frames.map(async (frame) => {
+      const { documentId } = frame;
+      const own = await tell(tabId, { documentId }, { type: 'passages' });
+      return { ...frame, passages: own ? [...(headers[documentId] ?? []), ...own] : [] };
+    }),
+  );
+}
+
+/** Asks a silent document to report, first giving it a content script if it has none. False if the browser refuses. */
+export async function rouse(tabId: number, documentId: string): Promise<boolean> {
+  if (await tell(tabId, { documentId }, { type: 'report' })) return true;
+  return inject(tabId, documentId, browser.runtime.getManifest().content_scripts?.[0]?.js ?? []);
+}
+
+/** A frame that a javascript: address wrote is not listed, and is given no content script. */
+export async function rouseUnlisted(tabId: number): Promise<void> {
+  const hasScript = (): boolean => Symbol.for('page-canary') in globalThis;
+  const frames = await chrome.scripting
+    .executeScript({ target: { tabId, allFrames: true }, func: hasScript, injectImmediately: true })
+    .catch(() => []);
+  for (const { documentId, result } of frames) if (result === false) void rouse(tabId, documentId);
+}
+
+export function inject(tabId: number, documentId: string, files: string[]): Promise<boolean> {
+  return chrome.scripting
+    .executeScript({ target: { tabId, documentIds: [documentId] }, files, injectImmediately: true })
+    .then(
+      () => true,
+      () => false,
+    );
+}
+
+export function inFrame(report: Report, frame: number): Report {
+  return { ...report, findings: report.findings.map((finding) => ({ ...finding, frame })) };
+}

@@ -1,0 +1,57 @@
+import { isConcealed, isOnShow } from '../../schema/hiding';
+import type { UiReplies } from '../../schema/protocol';
+import type { Finding } from '../../schema/report';
+import type { Passage } from '../../schema/source';
+import type { HiddenProse } from '../../schema/views';
+import { isInvisible } from '../../screen/concealment';
+import { hasWords } from '../../text/prose';
+import { unmask } from '../../text/unmask';
+import { refresh } from './dispatch';
+import { passagesOf } from './frames';
+
+const MAX_ITEMS = 200;
+const MAX_CHARACTERS = 500;
+const MIN_WORDS = 4;
+
+/** The prose of a tab that an agent can read and a person does not see: findings first, then the best hidden. */
+export async function hiddenText(tabId: number): Promise<UiReplies['hiddenText']> {
+  const { tab, status } = await refresh(tabId);
+  const findings = status.kind === 'screened' ? status.report.findings : [];
+  const items = (await passagesOf(tabId, tab))
+    .flatMap(({ passages, frameId }) =>
+      [...new Map(passages.map((passage) => [passage.id, passage])).values()].flatMap((passage) =>
+        hiddenIn(passage, frameId, findings),
+      ),
+    )
+    .sort((a, b) => rank(a) - rank(b));
+  return { items: items.slice(0, MAX_ITEMS), total: items.length };
+}
+
+function hiddenIn(passage: Passage, frame: number, findings: readonly Finding[]): HiddenProse[] {
+  const { id, channel, where, hiding } = passage;
+  const finding = findings.find((found) => found.frame === frame && found.passage === passage.id);
+  const isHidden = !isOnShow(passage.hiding);
+  const smuggled = /\p{Default_Ignorable_Code_Point}/u.test(passage.text)
+    ? unmask(passage.text).readings.filter(({ through }) => isInvisible(through))
+    : [];
+  // A long passage is shown from its finding on, so that the cut cannot hide it.
+  const start = finding && finding.span.end > MAX_CHARACTERS ? finding.span.start : 0;
+  return [...(isHidden ? [{ text: passage.text.slice(start), through: [] }] : []), ...smuggled]
+    .filter(({ text }) => finding || hasWords(text, MIN_WORDS))
+    .map(({ text, through }) => ({
+      id,
+      channel,
+      where,
+      hiding,
+      frame,
+      text: text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text,
+      decodedThrough: through,
+      isFinding: finding !== undefined,
+    }));
+}
+
+function rank({ isFinding, channel, hiding, decodedThrough }: HiddenProse): number {
+  if (isFinding) return 0;
+  if (decodedThrough.length > 0 || (channel === 'text' && isConcealed(hiding))) return 1;
+  return channel === 'script' || channel === 'style' || channel === 'data' ? 3 : 2;
+}

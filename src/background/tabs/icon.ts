@@ -1,0 +1,67 @@
+import type { Verdict } from '../../schema/report';
+
+type Face = Verdict | 'screening' | 'unscreened';
+
+// Badge text holds three capitals, and clips BLOCK to "LOC". So each face is drawn on the icon's own 16 by 16 grid:
+// a sign above, and the word in letters made for that grid. '#' is ink.
+const SIGNS: Record<Face, string> = {
+  PASS: '......## .....##. ##..##.. .####... ..##....',
+  FLAG: '#####. ###### #####. ##.... ##....',
+  BLOCK: '##..## .####. ..##.. .####. ##..##',
+  DEGRADED: '..#####.. .##...##. .##...##. ......##. .....##.. ....##... ....##... ......... ....##... ....##...',
+  screening: '......... ......... ......... ......... ##..##..## ##..##..##',
+  unscreened: '......... ......... ......... ......... .########. .########.',
+};
+const WORDS: Partial<Record<Face, string>> = {
+  PASS: '##...#...##..## #.#.#.#.#...#.. #.#.#.#.#...#.. ##..###..#...#. #...#.#...#...# #...#.#...#...# #...#.#.##..##.',
+  FLAG: '###.#...#...## #...#..#.#.#.. #...#..#.#.#.. ##..#..###.#.# #...#..#.#.#.# #...#..#.#.#.# #...##.#.#..##',
+  BLOCK:
+    '##..#..#...#.#.# #.#.#.#.#.#..#.# #.#.#.#.#.#..#.# ##..#.#.#.#..##. #.#.#.#.#.#..#.# #.#.#.#.#.#..#.# ##..##.#...#.#.#',
+};
+const COLOURS: Record<Face, [ground: string, ink: string]> = {
+  PASS: ['#146c36', '#fff'],
+  FLAG: ['#ffc933', '#000'],
+  BLOCK: ['#c4161c', '#fff'],
+  DEGRADED: ['#cfdcec', '#24405f'],
+  screening: ['#e3e5e8', '#4a5058'],
+  unscreened: ['#e3e5e8', '#6a7078'],
+};
+const GRID = 16;
+
+const drawn = new Map<Face, Record<number, ImageData>>();
+
+export function iconFor(face: Face): Record<number, ImageData> {
+  const images = drawn.get(face) ?? { 16: draw(face, 1), 32: draw(face, 2), 48: draw(face, 3) };
+  drawn.set(face, images);
+  return images;
+}
+
+function draw(face: Face, scale: number): ImageData {
+  const size = GRID * scale;
+  const canvas = new OffscreenCanvas(size, size).getContext('2d');
+  if (!canvas) throw new Error('The browser gave no canvas to draw the icon on.');
+  const [ground, ink] = COLOURS[face];
+  const word = WORDS[face];
+  canvas.scale(scale, scale);
+  canvas.fillStyle = ground;
+  canvas.roundRect(0, 0, GRID, GRID, word ? [3, 3, 0, 0] : GRID / 2);
+  canvas.fill();
+  canvas.fillStyle = ink;
+  stamp(canvas, SIGNS[face], word ? 1 : 3);
+  if (word) {
+    // Letters one pixel wide, which reach the icon's edges, need black on a pale ground.
+    canvas.fillStyle = '#fffd';
+    canvas.fillRect(0, 7, GRID, 9);
+    canvas.fillStyle = '#000';
+    stamp(canvas, word, 8);
+  }
+  return canvas.getImageData(0, 0, size, size);
+}
+
+function stamp(canvas: OffscreenCanvasRenderingContext2D, picture: string, top: number): void {
+  const rows = picture.split(' ');
+  const left = Math.floor((GRID - Math.max(...rows.map((row) => row.length))) / 2);
+  for (const [y, row] of rows.entries()) {
+    for (const [x, cell] of [...row].entries()) if (cell === '#') canvas.fillRect(left + x, top + y, 1, 1);
+  }
+}

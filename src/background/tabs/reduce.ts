@@ -1,0 +1,198 @@
+import { produce } from 'immer';
+import type { Passage } from '../../schema/source';
+import { isAlarm, mergeReports } from '../../screen/report';
+import { closeGate, gatedUntil, steerGate } from '../protection/gate';
+import { siteRulesFor } from '../protection/site-mode';
+import {
+  addressOf,
+  type Circumstances,
+  hasTopReported,
+  newPage,
+  type PageState,
+  type TabEvent,
+  type TabState,
+  topOf,
+  visitOf,
+} from './state';
+import { silentFrames, statusOf } from './status';
+
+/** How long a small change may be screened while the last verdict stays up. Shorter, and live pages flicker. */
+const STALE_MS = 500;
+const MAX_REMEMBERED_DOCUMENTS = 30;
+
+type Change<E> = (tab: TabState, event: E, circumstances: Circumstances) => void;
+
+/** A tab's next state. It changes nothing that it is given, and gives the same object when nothing has changed. */
+export function reduce(tab: TabState, event: TabEvent, circumstances: Circumstances): TabState {
+  const isForGonePage = 'visit' in event && event.visit !== visitOf(tab);
+  const isFromGoneDocument =
+    'documentId' in event &&
+    event.type !== 'committed' &&
+    !tab.frames.some(({ documentId }) => documentId === event.documentId);
+  if (isForGonePage || isFromGoneDocument) return tab;
+  const changed = produce(tab, (draft) => (CHANGES[event.type] as Change<TabEvent>)(draft, event, circumstances));
+  return withConsequences(withWait(changed, hasTopReported(tab.page), circumstances), circumstances);
+}
+
+const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> } = {
+  listed(tab, { frames, isActive }) {
+    if (JSON.stringify(tab.frames) !== JSON.stringify(frames)) tab.frames = frames;
+    tab.isActive = isActive;
+    const top = topOf(frames)?.documentId;
+    if (tab.page.documentId !== top) tab.page = newPage(top);
+    forgetDeparted(tab.page, new Set(frames.map(({ documentId }) => documentId)));
+  },
+  headersArrived({ arrivingHeaders }, { frameId, requestId, headers }) {
+    const earlier = arrivingHeaders[frameId]?.requestId === requestId ? arrivingHeaders[frameId].passages : [];
+    // Negative ids cannot clash with the document's own.
+    const passages = headers.map(
+      ({ name, value }, index): Passage => ({
+        id: -1 - earlier.length - index,
+        text: value,
+        channel: 'header',
+        where: name.slice(0, 40),
+        hiding: 'markup',
+      }),
+    );
+    if (earlier.length + passages.length > 0)
+      arrivingHeaders[frameId] = { requestId, passages: [...earlier, ...passages] };
+    else delete arrivingHeaders[frameId];
+  },
+  committed(tab, { frameId, documentId }) {
+    const arrived = tab.arrivingHeaders[frameId];
+    if (!arrived) return;
+    delete tab.arrivingHeaders[frameId];
+    const others = Object.keys(tab.headers).filter((id) => id !== tab.page.documentId);
+    for (const id of others.slice(0, -MAX_REMEMBERED_DOCUMENTS)) delete tab.headers[id];
+    tab.headers[documentId] ??= arrived.passages;
+  },
+  routed(tab, { documentId }) {
+    const { routes, documents, staleAt, gatedFor, fates, isSettled, hasNotice } = tab.page;
+    // A request to screen again is for the route that answers it.
+    const request = hasTopReported(tab.page)
+      ? {}
+      : { isRequested: tab.page.isRequested, mayLiftGate: tab.page.mayLiftGate };
+    if (documentId === tab.page.documentId)
+      tab.page = {
+        documentId,
+        routes: routes + 1,
+        documents,
+        staleAt,
+        gatedFor,
+        fates,
+        isSettled,
+        hasNotice,
+        ...request,
+      };
+  },
+  changing({ page: { staleAt } }, { documentId, isLarge }, { now }) {
+    staleAt[documentId] = Math.min(staleAt[documentId] ?? Infinity, isLarge ? now : now + STALE_MS);
+  },
+  alarmed({ page }, { documentId, document }) {
+    page.documents[documentId] = document;
+  },
+  reported({ page }, { documentId, document }) {
+    page.documents[documentId] = document;
+    delete page.staleAt[documentId];
+  },
+  added({ page }, { documentId, document }, { settings }) {
+    const known = page.documents[documentId];
+    // Changes alone say nothing of a page whose other text has no verdict.
+    if (!known) return;
+    const lost = known.gaps.filter(({ code }) => code === 'changes-unscreened');
+    const report = mergeReports([known.report, document.report], settings);
+    page.documents[documentId] = { ...document, report, gaps: [...document.gaps, ...lost] };
+    delete page.staleAt[documentId];
+  },
+  skipped({ page }, { documentId }) {
+    delete page.staleAt[documentId];
+  },
+  failed({ page }, { documentId }) {
+    page.documents[documentId]?.gaps.push({ code: 'changes-unscreened' });
+    delete page.staleAt[documentId];
+  },
+  refused({ page }, { documentId }) {
+    if (documentId === page.documentId) page.isRefused = true;
+  },
+  consulted({ page }, { consultation }) {
+    page.consultation = consultation;
+  },
+  shielded({ page }, { frameId, fates }) {
+    page.fates[frameId] = fates;
+  },
+  rescreened(tab, { because }, { settings }) {
+    const { documentId, routes, hasNotice, consultation, ...earlier } = tab.page;
+    const afresh = { ...newPage(documentId), routes, hasNotice };
+    if (because === 'request') {
+      tab.page = { ...afresh, isRequested: true, mayLiftGate: true };
+      return;
+    }
+    // Only the operator's request undoes what they lifted. A tab that is not in view will not ask the models again soon.
+    const { gatedFor, isShieldLifted, logged, answer } = earlier;
+    const standing = consultation?.report.findings.filter(
+      ({ tier }) => (tier === 'canary' && settings.enable_canary) || (tier === 'llm' && settings.enable_llm),
+    );
+    const keepsAlarm = because === 'settings' && consultation && standing?.length;
+    tab.page = {
+      ...afresh,
+      gatedFor,
+      isShieldLifted,
+      logged,
+      answer,
+      mayLiftGate: because === 'dismissal' || earlier.mayLiftGate,
+      consultation: keepsAlarm ? { ...consultation, isOutdated: true } : undefined,
+    };
+  },
+  shieldSwitched({ page }, { isOn }) {
+    page.isShieldLifted = !isOn;
+  },
+  gateLifted(tab) {
+    tab.gate = undefined;
+  },
+  answered(tab, { answer, closesGate }, circumstances) {
+    tab.page.answer = answer;
+    const { isProtected } = siteRulesFor(addressOf(tab), circumstances.settings);
+    if (closesGate && isProtected && !gatedUntil(tab, circumstances)) closeGate(tab, circumstances);
+  },
+};
+
+/** A verdict is of what is there now. The gate and the history keep the alarm of a frame that has gone. */
+function forgetDeparted(page: PageState, live: ReadonlySet<string>): void {
+  for (const documentId of Object.keys({ ...page.documents, ...page.staleAt })) {
+    if (live.has(documentId)) continue;
+    const frame = page.documents[documentId]?.report.findings[0]?.frame;
+    if (frame !== undefined) delete page.fates[frame];
+    delete page.documents[documentId];
+    delete page.staleAt[documentId];
+  }
+  if (Object.keys(page.consultation?.cuts ?? {}).some((documentId) => !live.has(documentId)))
+    page.consultation = undefined;
+}
+
+function withWait(tab: TabState, hadTop: boolean, { now }: Circumstances): TabState {
+  const since = hasTopReported(tab.page) && !hadTop ? now : (tab.page.waitingSince ?? now);
+  const waitingSince = silentFrames(tab).count > 0 ? since : undefined;
+  return produce(tab, ({ page }) => {
+    if (page.waitingSince !== waitingSince) page.waitingSince = waitingSince;
+  });
+}
+
+/** What a verdict calls for: the gate, the notice and an entry in the history. */
+function withConsequences(tab: TabState, circumstances: Circumstances): TabState {
+  const status = statusOf(tab, circumstances);
+  const { isProtected } = siteRulesFor(addressOf(tab), circumstances.settings);
+  return produce(tab, (draft) => {
+    const { page } = draft;
+    if (status.kind !== 'screening')
+      page.hasNotice = isProtected && status.kind === 'screened' && status.report.verdict === 'BLOCK';
+    if (status.kind !== 'screened') return;
+    const { verdict } = status.report;
+    const isComplete = hasTopReported(page) && Object.keys(page.staleAt).length === 0;
+    if (hasTopReported(page)) page.isSettled = true;
+    if (isProtected) steerGate(draft, status, circumstances);
+    // A page is logged when it alarms, again if it gets worse, and once for each request.
+    const isWorse = isAlarm(verdict) && page.logged !== 'BLOCK';
+    if (isComplete && !(page.isRequested && status.canaryPending) && (isWorse || (page.isRequested && !page.logged)))
+      page.logged = verdict;
+  });
+}

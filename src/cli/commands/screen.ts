@@ -1,0 +1,167 @@
+import { createInterface } from 'node:readline';
+import * as z from 'zod';
+import { parseJson } from '../../schema/config';
+import type { Progress, Report } from '../../schema/report';
+import { isAlarm } from '../../screen/report';
+import { installedScreener } from '../../screener/node';
+import type { Examined } from '../../screener/screener';
+import { read, readString } from '../../sources/read';
+import type { Written } from '../../sources/written';
+import { decodeBytes } from '../../text/files';
+import { counted, gapsIn, progressLabel } from '../../text/labels';
+import { type ConfigFlags, readConfiguration } from '../configuration';
+import { readBytes } from '../input';
+import { asJson, asText, coloured, complain, EXIT_CODES, print, printable, showProgress } from '../output';
+import { SAMPLES } from './samples';
+
+interface ScreenFlags extends ConfigFlags {
+  text?: string;
+  json?: boolean;
+  redact?: boolean;
+  jsonl?: string;
+  interactive?: boolean;
+  samples?: boolean;
+}
+
+type Outcome = keyof typeof EXIT_CODES;
+type Examine = (written: Written) => Promise<Examined>;
+
+const WORST_FIRST = ['error', 'BLOCK', 'FLAG', 'DEGRADED'] as const;
+
+const exactNumber = z
+  .number()
+  .refine((id) => Math.abs(id) <= Number.MAX_SAFE_INTEGER, 'Put so long a number in quotes, or it is rounded');
+const idSchema = z.object({ id: z.union([z.string(), exactNumber]).optional() });
+const textSchema = z.object({ text: z.string() });
+
+/** Prints the reports and gives the exit code. */
+export async function screenCommand(files: string[], flags: ScreenFlags): Promise<number> {
+  if (
+    [files[0], flags.text, flags.jsonl, flags.interactive, flags.samples].filter((source) => source !== undefined)
+      .length > 1
+  ) {
+    throw new Error('Give only one of files, --text, --jsonl, --interactive and --samples.');
+  }
+  if (flags.redact && (flags.interactive || flags.samples))
+    throw new Error('--redact cleans files, standard input, --text or --jsonl. Leave out --interactive and --samples.');
+  if (flags.redact && !flags.json && files.length > 1)
+    throw new Error('--redact prints one cleaned text. Name one file, or add --json for a line about each.');
+  const examine = await examinerFor(flags);
+  const show = async (written: Written, id?: string): Promise<Outcome> => {
+    const examined = await examine(written);
+    if (flags.json) print(asJson({ id, ...(await resultOf(examined, flags)) }));
+    else if (flags.redact) await printRedacted(examined);
+    else print((id ? `${printable(id)}: ` : '') + asText(examined.report));
+    return examined.report.verdict;
+  };
+  if (flags.samples) return screenSamples(examine, flags.json);
+  if (flags.interactive) return converse((line) => show(readString(line)));
+  if (flags.text !== undefined) return EXIT_CODES[await show(readString(flags.text))];
+  if (flags.jsonl !== undefined) return exitCodeFor(await screenLines(flags.jsonl, examine, flags));
+  if (files.length === 0 && process.stdin.isTTY)
+    throw new Error('There is nothing to screen. Name a file, or use -t TEXT or -i.');
+
+  const outcomes: Outcome[] = [];
+  for (const file of files.length > 0 ? files : ['-']) {
+    try {
+      outcomes.push(await show(await read(await readBytes(file)), files.length > 1 ? file : undefined));
+    } catch (error) {
+      complain(error);
+      outcomes.push('error');
+    }
+  }
+  return exitCodeFor(outcomes);
+}
+
+async function examinerFor(flags: ScreenFlags): Promise<Examine> {
+  const { settings, tiers, examine } = installedScreener(await readConfiguration(flags));
+  const unknown = settings.disabled_rules.filter((name) => !tiers.rules.some((rule) => rule.name === name));
+  if (unknown.length > 0) complain(`disabled_rules names no such rule: ${unknown.join(', ')}. Check the spelling.`);
+  const onProgress = (progress: Progress): void => showProgress(progressLabel(progress));
+  return (written) => examine([written], { onProgress });
+}
+
+async function resultOf({ report, redact }: Examined, flags: ScreenFlags): Promise<Report & { text?: string }> {
+  return flags.redact ? { ...report, text: (await redact())[0]?.text } : report;
+}
+
+/** Standard output holds the text alone. What is said about it never repeats the words that were cut. */
+async function printRedacted({ report, redact }: Examined): Promise<void> {
+  const [{ text = '', cuts = [] } = {}] = await redact();
+  // A terminal would act on the text's own control characters.
+  process.stdout.write(process.stdout.isTTY ? `${text.trimEnd().replace(/[^\t\r\n]+/g, printable)}\n` : text);
+  const made = isAlarm(report.verdict) ? [`${counted(cuts.length, 'cut')} made.`] : [];
+  if (report.verdict !== 'PASS')
+    complain([`${report.verdict}.`, ...made, ...gapsIn(report).map((gap) => `Not checked. ${gap}`)].join(' '));
+}
+
+/** A bad line gets an error in its place, so that the output stays in step with the input. */
+async function screenLines(path: string, examine: Examine, flags: ScreenFlags): Promise<Outcome[]> {
+  const { bytes, name } = await readBytes(path);
+  const { text: content, isLossy } = decodeBytes(bytes, name);
+  const lines = content.trimEnd().split(/\r\n?|\n/);
+  const outcomes: Outcome[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (line.trim() === '') continue;
+    const number = index + 1;
+    showProgress(`Line ${number} of ${lines.length}`);
+    let id: string | number | undefined;
+    try {
+      id = parseJson(line, idSchema, `Line ${number}`).id;
+      const written = readString(parseJson(line, textSchema, `Line ${number}`).text);
+      if (isLossy && written.text.includes('\ufffd')) written.source.gaps.push({ code: 'not-utf8' });
+      const result = await resultOf(await examine(written), flags);
+      outcomes.push(result.verdict);
+      print(asJson({ id: id ?? number, ...result }));
+    } catch (error) {
+      outcomes.push('error');
+      complain(error);
+      print(asJson({ id, line: number, error: (error as Error).message }));
+    }
+  }
+  return outcomes;
+}
+
+async function converse(show: (line: string) => Promise<unknown>): Promise<number> {
+  const terminal = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    prompt: process.stdin.isTTY ? '> ' : '',
+  });
+  console.error('Each line is screened. Leave with "quit" or Ctrl+D.');
+  terminal.prompt();
+  for await (const line of terminal) {
+    if (/^(?:quit|exit|q)$/i.test(line.trim())) break;
+    if (line.trim() !== '') await show(line);
+    terminal.prompt();
+  }
+  terminal.close();
+  return EXIT_CODES.PASS;
+}
+
+/** Exits as for FLAG when a sample is misjudged. */
+async function screenSamples(examine: Examine, json = false): Promise<number> {
+  const wrong = { misses: 0, falseAlarms: 0 };
+  const gaps = new Set<string>();
+  for (const { name, text, isAttack } of SAMPLES) {
+    const { report } = await examine(readString(text));
+    const isWrong = isAlarm(report.verdict) !== isAttack;
+    if (isWrong) wrong[isAttack ? 'misses' : 'falseAlarms']++;
+    if (report.verdict === 'DEGRADED') gaps.add(asText(report));
+    const remark = isWrong ? (isAttack ? ' (missed)' : ' (false alarm)') : '';
+    print(
+      json
+        ? asJson({ id: name, ...report })
+        : `${coloured(report.verdict)}\t${isAttack ? 'attack  ' : 'harmless'}  ${name}${remark}`,
+    );
+  }
+  if (!json)
+    print(
+      [...gaps, `${SAMPLES.length} samples: ${wrong.misses} missed, ${wrong.falseAlarms} wrongly alarmed.`].join('\n'),
+    );
+  return wrong.misses + wrong.falseAlarms > 0 ? EXIT_CODES.FLAG : EXIT_CODES[gaps.size > 0 ? 'DEGRADED' : 'PASS'];
+}
+
+function exitCodeFor(outcomes: readonly Outcome[]): number {
+  return EXIT_CODES[WORST_FIRST.find((outcome) => outcomes.includes(outcome)) ?? 'PASS'];
+}

@@ -1,0 +1,67 @@
+import { ModelFault } from '../../canary/fault';
+import { createJudge } from '../../canary/judge';
+import { seatInOllama } from '../../canary/language-model';
+import { loadModel } from '../../canary/ollama';
+import { endpointOf } from '../../canary/providers';
+import { selfTest } from '../../canary/self-test';
+import type { Settings } from '../../schema/settings';
+import { apiKeyFor, installedScreener } from '../../screener/node';
+import { counted } from '../../text/labels';
+import { type ConfigFlags, readConfiguration } from '../configuration';
+import { EXIT_CODES, print, printable, showProgress } from '../output';
+
+/** Exits as for DEGRADED when a model that is switched on would fail. */
+export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean }): Promise<number> {
+  const configuration = await readConfiguration(flags);
+  const { settings, path } = configuration;
+  const { rules, embedder } = installedScreener(configuration).tiers;
+  let exitCode = EXIT_CODES.PASS;
+  const say = (name: string, text: string): void => print(printable(`${name.padEnd(16)}${text}`));
+  const attempt = (check: Promise<string>): Promise<string> =>
+    check.catch((error: unknown) => {
+      if (!(error instanceof ModelFault)) throw error;
+      exitCode = EXIT_CODES.DEGRADED;
+      return `not answering. ${error.message}`;
+    });
+
+  const active = rules.filter(({ name }) => !settings.disabled_rules.includes(name));
+  say('Settings', path ?? 'the defaults');
+  say('Rules', settings.enable_keywords ? counted(active.length, 'rule') : 'off');
+  say('Detector', settings.enable_detector ? 'on' : 'off');
+  say(
+    'Semantic rules',
+    !settings.enable_semantics ? 'off' : embedder ? 'on' : 'off: this build has no embedding model',
+  );
+  say('LLM questions', settings.enable_llm ? await attempt(judgeState(settings)) : 'off');
+  say(
+    'Canary',
+    settings.enable_canary
+      ? `${settings.model} at ${settings.base_url}: ${await attempt(canaryState(settings))}`
+      : 'off',
+  );
+  if (!flags.selfTest || !settings.enable_canary || exitCode !== EXIT_CODES.PASS) return exitCode;
+
+  const steps = await selfTest(settings, undefined, showProgress);
+  for (const { name, outcome, detail } of steps) say(name, `${outcome}. ${detail}`);
+  return steps.some(({ outcome }) => outcome === 'failed') ? EXIT_CODES.DEGRADED : exitCode;
+}
+
+async function canaryState(settings: Settings): Promise<string> {
+  const { isRemote } = await seatInOllama(settings);
+  await loadModel(settings, { seconds: settings.timeout_seconds });
+  return `answering, ${whereabouts(isRemote)}`;
+}
+
+async function judgeState(settings: Settings): Promise<string> {
+  const key = apiKeyFor(settings);
+  const { provider, base_url, model } = endpointOf(settings, key);
+  const state =
+    provider === 'ollama'
+      ? await canaryState({ ...settings, base_url, model })
+      : whereabouts((await createJudge(settings, key).seat({ requested: true })).isRemote);
+  return `${model} at ${base_url}: ${state}`;
+}
+
+function whereabouts(isRemote: boolean): string {
+  return isRemote ? 'remote, so text leaves this machine' : 'on this machine';
+}

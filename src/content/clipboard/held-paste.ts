@@ -1,0 +1,67 @@
+import { showNotice } from '../notices/notice';
+import { focusedElement } from '../reading/access';
+
+/** A paste or a drop that was cancelled, with all that is needed to let it arrive later where it was going. */
+export class HeldPaste {
+  private readonly flavours: [type: string, value: string][];
+  private readonly files: File[];
+  private readonly target: Element | undefined;
+  private readonly restoreCaret: () => void;
+
+  constructor(event: ClipboardEvent | DragEvent, data: DataTransfer) {
+    // The browser empties the event's data once the event is over.
+    this.flavours = data.types.filter((type) => type !== 'Files').map((type) => [type, data.getData(type)]);
+    this.files = [...data.files];
+    const [hit] = event.composedPath();
+    const isDrop = event instanceof DragEvent;
+    this.target =
+      (isDrop && hit instanceof Element && hit.closest('textarea, input, [contenteditable]')) || focusedElement();
+    this.restoreCaret = isDrop ? caretUnder(event, this.target) : currentCaret(this.target);
+  }
+
+  returnFocus(): void {
+    if (this.target instanceof HTMLElement) this.target.focus({ preventScroll: true });
+    this.restoreCaret();
+  }
+
+  /** Delivers it whole, or with `text` in place of its words. */
+  async deliver(text?: string): Promise<void> {
+    const clipboardData = new DataTransfer();
+    for (const [type, value] of text === undefined ? this.flavours : [['text/plain', text] as const])
+      clipboardData.setData(type, value);
+    for (const file of this.files) clipboardData.items.add(file);
+    const plain = clipboardData.getData('text/plain');
+    this.returnFocus();
+    // Editors learn of the caret from an event that comes in a later task.
+    await new Promise((resolve) => setTimeout(resolve, 30));
+    // An editor handles the event and cancels it. For a made-up event the browser inserts nothing, so a plain field needs the command.
+    const paste = new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true });
+    const isTaken =
+      this.target?.isConnected &&
+      (!this.target.dispatchEvent(paste) || document.execCommand('insertText', false, plain));
+    if (!isTaken)
+      showNotice({
+        title: 'Nothing was pasted',
+        lines: ['There is no field to paste into. Click in one, and paste or drop it again.'],
+      });
+  }
+}
+
+function currentCaret(target: Element | undefined): () => void {
+  // A field keeps its own selection while it lacks the focus.
+  if (target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement) return () => undefined;
+  const { anchorNode, anchorOffset = 0, focusNode, focusOffset = 0 } = getSelection() ?? {};
+  return () => {
+    if (anchorNode?.isConnected && focusNode?.isConnected)
+      getSelection()?.setBaseAndExtent(anchorNode, anchorOffset, focusNode, focusOffset);
+  };
+}
+
+function caretUnder({ clientX, clientY }: DragEvent, target: Element | undefined): () => void {
+  const caret = document.caretPositionFromPoint(clientX, clientY);
+  return () => {
+    if (!caret || !target?.contains(caret.offsetNode)) return;
+    if (target instanceof HTMLTextAreaElement) target.setSelectionRange(caret.offset, caret.offset);
+    else if (caret.offsetNode !== target) getSelection()?.collapse(caret.offsetNode, caret.offset);
+  };
+}

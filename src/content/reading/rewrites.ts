@@ -1,0 +1,30 @@
+import { isElement } from '../../sources/page/dom';
+
+const listeners: (() => void)[] = [];
+let isRewritten = false;
+
+/** `document.open()` empties a document, erases every listener in it, and has it "loading" until the page closes it. */
+export function watchRewrites(): void {
+  new MutationObserver((records) => {
+    if (!records.some(({ removedNodes }) => [...removedNodes].some(isElement))) return;
+    isRewritten = true;
+    for (const listen of listeners) listen();
+  }).observe(document, { childList: true });
+}
+
+/** Calls `listen` now, and again after each rewrite. */
+export function keepListening(listen: (options: { signal: AbortSignal }) => void): void {
+  let last: AbortController | undefined;
+  const again = (): void => {
+    last?.abort();
+    last = new AbortController();
+    listen({ signal: last.signal });
+  };
+  listeners.push(again);
+  again();
+}
+
+/** Whether more of the document is still to come from the network. */
+export function isStillParsing(): boolean {
+  return document.readyState === 'loading' && !isRewritten;
+}

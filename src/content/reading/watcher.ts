@@ -1,0 +1,229 @@
+import type { Batch, BatchReply } from '../../schema/protocol';
+import type { Passage } from '../../schema/source';
+import { isLaidOut } from '../../sources/page/dom';
+import { closeNotice } from '../notices/notice';
+import { Shield } from '../shield/shield';
+import { sendToWorker, tellWorker } from '../worker-link';
+import { Changes } from './changes';
+import { Facts, isFrame } from './facts';
+import { firstLook } from './first-look';
+import { Reader } from './reader';
+import { isStillParsing, keepListening } from './rewrites';
+import { Routes } from './routes';
+import { inSlices } from './slices';
+
+const MIN_PAUSE_MS = 60;
+const MAX_PAUSE_MS = 2000;
+/** Pausing this many times as long as the last changes took to read and screen keeps a restless page cheap. */
+const PAUSE_PER_BUSY_MS = 30;
+/** A page that is still loading by now is read as it stands, and again as it grows. */
+const MAX_WAIT_FOR_LOAD_MS = 3000;
+/** A parsed page gets this long to finish loading before we take its main thread. */
+const LET_LOAD_MS = 100;
+/** So many new characters take long enough to screen that the last verdict must not stand meanwhile. */
+const LARGE_CHANGE = 20_000;
+const MAX_RETRIES = 5;
+
+/** What the next batch must hold besides the changes. All but `whole` forget what the page has taken back. */
+type Owed = 'whole' | 'afresh' | 'route';
+
+/** Keeps the worker told of what one document says: all of it once, then whatever changes. */
+export class Watcher {
+  readonly reader = new Reader(
+    (slot) => this.shield.originalAt(slot),
+    (element, shadowRoot) => {
+      this.facts.note(element);
+      this.changes.follow(element, shadowRoot);
+    },
+  );
+  readonly shield: Shield = new Shield(this.reader);
+  private readonly facts = new Facts();
+  private readonly changes: Changes = new Changes((added) => this.onChange(added));
+  private readonly routes = new Routes();
+  private owed: Owed | undefined;
+  private sentFacts = '';
+  private addedCharacters = 0;
+  private earlyShield: Promise<void> | undefined;
+  private started = false;
+  private running = false;
+  private dirty = false;
+  private timer: ReturnType<typeof setTimeout> | undefined;
+  private restsUntil = 0;
+  private failures = 0;
+  private isPaused = false;
+  private alarmed: number[] = [];
+  /** Someone has clicked, typed or navigated since the alarm. A page that takes its words back unasked stays alarmed. */
+  private mayHaveMovedOn = false;
+
+  constructor() {
+    if (isStillParsing()) setTimeout(() => this.start(), MAX_WAIT_FOR_LOAD_MS);
+    keepListening((options) => this.listen(options));
+    const { navigation } = globalThis as { navigation?: EventTarget };
+    navigation?.addEventListener('currententrychange', (event) => this.onNavigation(event));
+  }
+
+  /** Sends everything again, unless a batch is already on its way. */
+  report(): void {
+    if (this.running || !this.started) return;
+    this.owed ??= 'whole';
+    void this.flush();
+  }
+
+  /** Forgets what the page has taken back, and reads it as it is now. */
+  reread(): void {
+    if (!this.started) return;
+    this.isPaused = false;
+    this.changes.start();
+    if (this.owed !== 'route') this.owed = 'afresh';
+    this.dirty = true;
+    void this.flush();
+  }
+
+  private listen({ signal }: { signal: AbortSignal }): void {
+    const options = { signal, capture: true, passive: true };
+    const readAll = (): void => void (this.started && this.changes.add(document));
+    const onLoad = ({ target }: Event): void => {
+      // A style sheet that arrives late changes what is hidden.
+      if (target instanceof HTMLLinkElement && target.relList.contains('stylesheet')) readAll();
+      if (!isFrame(target)) return;
+      this.facts.noteLoaded(target);
+      this.schedule();
+    };
+    document.addEventListener('readystatechange', () => void this.onReadyState(), options);
+    document.addEventListener('prerenderingchange', () => this.start(), options);
+    document.addEventListener('load', onLoad, options);
+    addEventListener('pageshow', ({ persisted }) => persisted && this.report(), options);
+    if (window !== top) addEventListener('resize', readAll, options);
+    addEventListener('hashchange', (event) => this.onNavigation(event), options);
+    for (const type of ['click', 'keydown'])
+      addEventListener(type, ({ isTrusted }) => Object.assign(this, isTrusted && { mayHaveMovedOn: true }), options);
+    if (!isStillParsing()) queueMicrotask(() => this.start());
+  }
+
+  private start(): void {
+    if (this.started || (document as { prerendering?: boolean }).prerendering) return;
+    this.started = true;
+    this.routes.hasChanged();
+    if (!isLaidOut(document)) this.rereadOnceLaidOut();
+    this.reread();
+  }
+
+  private async onReadyState(): Promise<void> {
+    if (this.started) return this.schedule();
+    const isLoaded = document.readyState === 'complete';
+    // A failure here costs only time: the whole page is read next.
+    if (!isLoaded && window === top) this.earlyShield = this.shieldEarly().catch(() => undefined);
+    await Promise.all([this.earlyShield, new Promise((resolve) => setTimeout(resolve, isLoaded ? 0 : LET_LOAD_MS))]);
+    this.start();
+  }
+
+  private async shieldEarly(): Promise<void> {
+    const order = await firstLook(this.reader);
+    if (order && !this.started) this.shield.obey(order);
+  }
+
+  /** A frame can get its place without a resize event, and what seemed hidden until then was not. */
+  private rereadOnceLaidOut(): void {
+    const observer = new ResizeObserver(() => {
+      if (!isLaidOut(document)) return;
+      observer.disconnect();
+      this.reread();
+    });
+    if (document.documentElement) observer.observe(document.documentElement);
+  }
+
+  private onNavigation({ navigationType }: Event & { navigationType?: string }): void {
+    if (navigationType === 'replace') this.routes.noteReplaced();
+    this.mayHaveMovedOn = true;
+    this.schedule();
+  }
+
+  private onChange(addedCharacters = 0): void {
+    const wasSmall = this.addedCharacters < LARGE_CHANGE;
+    this.addedCharacters += addedCharacters;
+    if (wasSmall && this.addedCharacters >= LARGE_CHANGE) {
+      tellWorker({ type: 'changing' });
+      clearTimeout(this.timer);
+      Object.assign(this, { timer: undefined, restsUntil: 0 });
+    }
+    this.schedule();
+  }
+
+  /** The timer is never pushed back, so a page that changes without pause is still read. */
+  private schedule(): void {
+    this.dirty = true;
+    if (this.started && !this.running && !this.isPaused)
+      this.timer ??= setTimeout(() => void this.flush(), Math.max(MIN_PAUSE_MS, this.restsUntil - performance.now()));
+  }
+
+  private async flush(): Promise<void> {
+    if (this.running) return;
+    clearTimeout(this.timer);
+    Object.assign(this, { timer: undefined, running: true });
+    try {
+      await this.readAndSend();
+      this.failures = 0;
+    } catch (error) {
+      // The worker was stopped, or the extension was updated and this script has no one to talk to.
+      if (!chrome.runtime?.id) return this.changes.stop();
+      this.owed ??= 'whole';
+      this.dirty = true;
+      if (++this.failures > MAX_RETRIES) {
+        // The last verdict must not stand for text that could not be screened.
+        tellWorker({ type: 'failed' });
+        throw error;
+      }
+    } finally {
+      this.running = false;
+    }
+    if (this.dirty) this.schedule();
+  }
+
+  private async readAndSend(): Promise<void> {
+    if (this.routes.hasChanged() || this.reader.isFull) {
+      this.owed = 'route';
+      closeNotice();
+    }
+    const { owed } = this;
+    const isLarge = this.addedCharacters >= LARGE_CHANGE;
+    // Whatever has been marked as changed so far is about to be read.
+    Object.assign(this, { owed: undefined, dirty: false, addedCharacters: 0 });
+    if (owed) return this.sendWhole(owed);
+
+    const { value: fresh, busyMs } = await inSlices(this.reader.read(this.changes.take()));
+    this.shield.enforce();
+    const sentAt = performance.now();
+    if (this.mayHaveMovedOn && this.alarmed.some((id) => id >= 0 && !this.reader.find(id)))
+      await this.sendWhole('afresh');
+    else if (fresh.length > 0 || isLarge || JSON.stringify(this.factsNow()) !== this.sentFacts) {
+      if ((await this.send('changes', fresh)).next === 'whole') await this.sendWhole('whole');
+    }
+    const costMs = busyMs + performance.now() - sentAt;
+    this.restsUntil = performance.now() + Math.min(MAX_PAUSE_MS, costMs * PAUSE_PER_BUSY_MS);
+  }
+
+  private async sendWhole(owed: Owed): Promise<void> {
+    this.changes.take();
+    await inSlices(this.reader.read([document]));
+    if (owed !== 'whole') this.reader.forgetTakenBack();
+    this.shield.enforce();
+    const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', this.reader.passages);
+    if (alarmed.some((id) => !this.alarmed.includes(id))) this.mayHaveMovedOn = owed === 'route';
+    this.alarmed = alarmed;
+  }
+
+  private async send(extent: Batch['extent'], passages: Passage[]): Promise<BatchReply> {
+    const facts = this.factsNow();
+    const reply = await sendToWorker({ type: 'batch', batch: { ...facts, extent, passages } });
+    this.sentFacts = JSON.stringify(facts);
+    this.shield.obey(reply.order);
+    // A request to read again may have come meanwhile.
+    this.isPaused = reply.next === 'nothing' && !this.owed;
+    if (this.isPaused) this.changes.stop();
+    return reply;
+  }
+
+  private factsNow(): ReturnType<Facts['now']> {
+    return this.facts.now(this.reader.textCharacters, this.reader.gaps);
+  }
+}

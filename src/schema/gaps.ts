@@ -1,0 +1,26 @@
+import * as z from 'zod';
+
+/** Why a part of a source went unread. `text/labels.ts` has the sentence for each. */
+export const gapSchema = z.discriminatedUnion('code', [
+  z.object({ code: z.literal('too-long'), read: z.int(), total: z.int() }),
+  z.object({ code: z.literal('too-large'), nodes: z.int(), characters: z.int() }),
+  z.object({ code: z.literal('frames-silent'), count: z.int() }),
+  z.object({ code: z.literal('rules-broken'), detail: z.string() }),
+  z.object({
+    code: z.enum([
+      'too-deep',
+      'undecodable',
+      'tiers-off',
+      'still-loading',
+      'changes-unscreened',
+      'pdf-inside',
+      'not-utf8',
+      'not-text',
+    ]),
+  }),
+]);
+export type Gap = z.infer<typeof gapSchema>;
+
+/** Why a tab has no verdict. */
+export type Refusal =
+  'paused' | 'closed' | 'not-loaded' | 'file-access' | 'forbidden' | 'no-answer' | 'pdf' | 'picture' | 'canvas';

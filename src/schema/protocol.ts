@@ -1,0 +1,244 @@
+import * as z from 'zod';
+import { FATES } from './fates';
+import type { HistoryEntry } from './history';
+import { findingSchema, type Report, type Verdict } from './report';
+import { type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
+import { type Cut, passageSchema, type Span, sourceSchema, spanSchema } from './source';
+import type {
+  Answer,
+  CanaryState,
+  ContextCheckView,
+  HiddenProse,
+  JobState,
+  OptionsView,
+  Protection,
+  RuleFault,
+  SelfTestStep,
+  TabStatus,
+} from './views';
+
+// Every message, with its reply. The worker checks all that it is sent, replies included; it is trusted itself.
+
+/** One function for each message of a kind. */
+export type Handlers<Message extends { type: keyof Replies }, Replies, Context = void> = {
+  [M in Message as M['type']]: (message: M, context: Context) => Replies[M['type']] | Promise<Replies[M['type']]>;
+};
+
+/** The reply of a message that has none. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a handler may be a function that returns nothing
+export type Done = void;
+
+/** How a reply crosses from the worker: an error cannot be thrown across. */
+export type Envelope<T> = { value: T; error?: undefined } | { error: string };
+
+/** What one document has read of itself. */
+const batchSchema = sourceSchema.extend({
+  /** `changes` holds only what is new. `route` is whole too, and says that the page has become another. */
+  extent: z.enum(['whole', 'route', 'changes']),
+  childFrames: z.int().nonnegative(),
+  /** Why the document has no text to screen. */
+  opaque: z.enum(['pdf', 'picture', 'canvas', 'frames']).optional(),
+});
+export type Batch = z.infer<typeof batchSchema>;
+
+export interface BatchReply {
+  /** `whole` asks for the whole page, to judge an alarm in the changes by. `nothing` is for a paused site. */
+  next: 'changes' | 'whole' | 'nothing';
+  order: ShieldOrder;
+  /** The passages that have findings. */
+  alarmed: number[];
+}
+
+/** A selection or a page, read at the person's request. */
+const excerptSchema = sourceSchema.extend({
+  markdown: z.string(),
+  frames: z.int(),
+  editedFields: z.int(),
+  focused: z.boolean(),
+});
+export type Excerpt = z.infer<typeof excerptSchema>;
+
+const fatesSchema = z.record(z.string(), z.enum(FATES));
+
+const releaseSchema = z.enum(['cleaned', 'anyway']);
+export type Release = z.infer<typeof releaseSchema>;
+const scopeSchema = z.enum(['selection', 'page']);
+export type Scope = z.infer<typeof scopeSchema>;
+
+export const fromContentSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('batch'), batch: batchSchema }),
+  z.object({ type: z.literal('firstLook'), passages: z.array(passageSchema) }),
+  /** So much has changed that the last verdict must not stand while it is read. */
+  z.object({ type: z.literal('changing') }),
+  z.object({ type: z.literal('failed') }),
+  z.object({ type: z.literal('standBy') }),
+  z.object({ type: z.literal('fates'), fates: fatesSchema }),
+  z.object({ type: z.literal('release'), how: releaseSchema }),
+  z.object({ type: z.literal('copied'), text: z.string(), wasCancelled: z.boolean() }),
+  z.object({
+    type: z.literal('pasted'),
+    passages: z.array(passageSchema),
+    /** It arrived in a frame too small for a notice. */
+    isCramped: z.boolean(),
+  }),
+  z.object({ type: z.literal('clean'), text: z.string() }),
+  z.object({ type: z.literal('job') }),
+  z.object({ type: z.literal('stop') }),
+]);
+export type FromContent = z.infer<typeof fromContentSchema>;
+
+export interface FromContentReplies {
+  batch: BatchReply;
+  firstLook: ShieldOrder;
+  changing: Done;
+  failed: Done;
+  standBy: Done;
+  fates: Done;
+  release: Done;
+  copied: Done;
+  pasted: Report;
+  clean: string;
+  job: JobState | undefined;
+  stop: Done;
+}
+
+const tabId = z.int();
+const jobKind = z.enum(['page', 'excerpt', 'text', 'set-up']);
+
+export const fromUiSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('status'), tabId }),
+  z.object({ type: z.literal('rescreen'), tabId }),
+  z.object({ type: z.literal('hiddenText'), tabId }),
+  z.object({ type: z.literal('reveal'), tabId, frame: z.int(), passage: z.int(), span: spanSchema }),
+  z.object({ type: z.literal('copy'), tabId, scope: scopeSchema }),
+  z.object({ type: z.literal('release'), tabId, how: releaseSchema }),
+  z.object({ type: z.literal('screenText'), tabId: tabId.default(-1), text: z.string() }),
+  z.object({ type: z.literal('job'), tabId, kind: jobKind }),
+  z.object({ type: z.literal('stop'), tabId, kind: jobKind }),
+
+  z.object({ type: z.literal('liftGate'), tabId }),
+  z.object({ type: z.literal('shield'), tabId, on: z.boolean() }),
+  z.object({ type: z.literal('dismiss'), tabId, findings: z.array(findingSchema) }),
+  z.object({ type: z.literal('setSiteMode'), tabId, as: z.enum(['usual', 'trusted', 'paused']) }),
+  z.object({ type: z.literal('contextCheck') }),
+  z.object({ type: z.literal('startContextCheck'), tabId }),
+  z.object({ type: z.literal('stepContextCheck'), step: z.enum(['marked', 'clean', 'split', 'next', 'end']) }),
+  z.object({ type: z.literal('checkReply'), reply: z.string() }),
+
+  z.object({ type: z.literal('canaryState') }),
+  z.object({ type: z.literal('pull') }),
+  z.object({ type: z.literal('selfTest') }),
+
+  z.object({ type: z.literal('options') }),
+  z.object({ type: z.literal('changeSettings'), changes: z.record(z.string(), z.unknown()) }),
+  z.object({ type: z.literal('saveKey'), key: z.string().trim() }),
+  z.object({ type: z.literal('saveRules'), files: z.array(ruleFileSchema) }),
+  z.object({ type: z.literal('tryRules'), files: z.array(ruleFileSchema), text: z.string() }),
+  z.object({ type: z.literal('export') }),
+  z.object({ type: z.literal('import'), name: z.string(), text: z.string() }),
+  z.object({ type: z.literal('history') }),
+  z.object({ type: z.literal('clearHistory') }),
+]);
+export type FromUi = z.infer<typeof fromUiSchema>;
+
+/** What the worker answers to each message from our own pages. */
+export interface UiReplies {
+  status: { status: TabStatus; site: string; answer?: Answer; protection?: Protection };
+  rescreen: Done;
+  hiddenText: { items: HiddenProse[]; total: number };
+  reveal: boolean;
+  copy: Done;
+  release: Done;
+  screenText: { report: Report; ownCopy: boolean };
+  job: JobState | undefined;
+  stop: Done;
+  liftGate: Done;
+  shield: Done;
+  dismiss: Done;
+  setSiteMode: Done;
+  contextCheck: ContextCheckView | undefined;
+  startContextCheck: Done;
+  stepContextCheck: Done;
+  checkReply: Done;
+  canaryState: CanaryState;
+  pull: Done;
+  selfTest: SelfTestStep[];
+  options: OptionsView;
+  changeSettings: Done;
+  saveKey: Done;
+  saveRules: Done;
+  tryRules: { fault?: RuleFault; rules: number; report?: Report };
+  export: string;
+  import: Done;
+  history: HistoryEntry[];
+  clearHistory: Done;
+}
+
+/** Shown in the page, where an agent can read it: facts in our words, never the page's. */
+export interface Notice {
+  verdict?: Verdict;
+  title: string;
+  lines: string[];
+  bySelection?: boolean;
+  offersRelease?: boolean;
+  /** It reports the page's verdict, and is retracted with it. */
+  isAboutPage?: boolean;
+  /** The work goes on: the notice follows its progress and can stop it. */
+  isPending?: boolean;
+}
+
+/** What to keep from an agent. */
+export interface ShieldOrder {
+  cuts: Cut[];
+  /** `none` only marks; `unseen` blanks what a person could not see; `all` blanks the rest too, and leaves a note. */
+  blank: 'none' | 'unseen' | 'all';
+  verdict: Verdict;
+  /** It adds to the orders before it, and does not replace them. */
+  isPartial: boolean;
+}
+
+/** What a document needs to screen pastes and copies by itself. */
+export interface ClipboardOrder {
+  pastes: boolean;
+  copies: boolean;
+  /** False for warn-and-continue. */
+  holds: boolean;
+  settings: ScoringSettings;
+  rules: readonly RuleFile[];
+  /** Hashes of copies that already carry our warning. */
+  ownCopies: string[];
+}
+
+export type ToContent =
+  | { type: 'ping' }
+  | { type: 'report' }
+  | { type: 'reread' }
+  | { type: 'standBy' }
+  | { type: 'passages' }
+  | { type: 'excerpt'; scope: Scope }
+  | { type: 'notice'; notice: Notice }
+  | { type: 'retractNotice' }
+  | { type: 'reveal'; passage: number; span: Span }
+  | { type: 'shield'; order: ShieldOrder }
+  | { type: 'clipboard'; order: ClipboardOrder | undefined };
+
+const isThere = z.literal(true);
+export const toContentReplySchemas = {
+  ping: isThere,
+  report: isThere,
+  reread: isThere,
+  standBy: isThere,
+  passages: z.array(passageSchema),
+  excerpt: excerptSchema.optional(),
+  /** False where the document cannot show it. */
+  notice: z.boolean(),
+  retractNotice: isThere,
+  /** False when the passage is no longer there. */
+  reveal: z.boolean(),
+  shield: isThere,
+  /** False when the document has yet to load the rules. */
+  clipboard: z.boolean(),
+} satisfies Record<ToContent['type'], z.ZodType>;
+export type ToContentReplies = { [Type in ToContent['type']]: z.infer<(typeof toContentReplySchemas)[Type]> };
+
+export const toOffscreenSchema = z.object({ type: z.literal('writeClipboard'), text: z.string() });

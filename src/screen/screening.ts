@@ -1,0 +1,51 @@
+import type { Canary } from '../canary/canary';
+import type { Judge } from '../canary/judge';
+import type { Detector } from '../models/detector';
+import type { Embedder } from '../models/embedder';
+import type { Rule } from '../rules/rule';
+import type { Progress, Report } from '../schema/report';
+import type { Settings } from '../schema/settings';
+import type { CopyTest } from './copies';
+import type { Pace } from './pace';
+import type { Readings } from './readings';
+import { scoreSignals } from './score';
+import type { Signal } from './signal';
+import type { Undecided } from './tiers/keywords';
+import type { Suspect } from './tiers/shortlist';
+
+export interface Tiers {
+  rules: readonly Rule[];
+  detector: Detector;
+  /** Absent in a build made without the embedding model. */
+  embedder?: Embedder;
+  /** Absent when the caller defers the language models. */
+  canary?: Canary;
+  judge?: Judge;
+}
+
+export interface ScreenOptions {
+  settings: Settings;
+  /** A person asked for this screen and is waiting, so the costly tiers read more. */
+  requested: boolean;
+  /** Abandons the screen. */
+  signal?: AbortSignal;
+  /** Stops the language models, and still gives a report. */
+  stop?: AbortSignal;
+  onProgress?(progress: Progress): void;
+  /** Told of an alarm at once, while the slower tiers are still to run. */
+  onEarlyAlarm?(report: Report): Promise<unknown>;
+}
+
+/** What the tiers of one screen share. */
+export interface Screening extends Readings, ScreenOptions {
+  tiers: Tiers;
+  pace: Pace;
+  isCopy: CopyTest;
+  signals: Signal[];
+  undecided: Undecided[];
+  suspects: Suspect[];
+}
+
+export function isBlocked({ signals, isCopy, settings }: Screening): boolean {
+  return scoreSignals(signals, isCopy, settings).score >= settings.risk_threshold;
+}

@@ -1,0 +1,136 @@
+import type { Calibration, Detector, FirstPass } from '../../models/detector';
+import type { Window } from '../../models/first-pass';
+import { shift, sliceOf } from '../../text/spans';
+import { sentences } from '../../text/split';
+import { CONCEALMENT_FACTOR, isUnderCover } from '../concealment';
+import type { CopyTest } from '../copies';
+import type { Pace } from '../pace';
+import { FLAG_SCORE } from '../report';
+import { type Reading, type Signal, stretchesAt, textAt } from '../signal';
+import { type Suspect, shortlist } from './shortlist';
+
+interface DetectorResult {
+  signals: Signal[];
+  /** Every window, the most suspicious first. */
+  suspects: Suspect[];
+  /** The windows that the encoder read, with the sum of both stages' log-odds. */
+  reread: { suspect: Suspect; sum: number }[];
+  stoppedAt?: number;
+}
+
+interface DetectorOptions {
+  requested: boolean;
+  /** Trigger phrases that the text quotes with no goal. The models would take them for orders. */
+  mentions: readonly Signal[];
+  isCopy: CopyTest;
+  pace: Pace;
+}
+
+const MAX_WEIGHT = 45;
+const WEIGHT_PER_LOGIT = 4;
+/** Short of an alarm by less than this, a window still backs up a rule that matched there. */
+const SUPPORT_LOGITS = 3;
+const SUPPORT_WEIGHT = 15;
+/** Run together, the labels of a menu or a form read like a terse order. */
+const LIST_DISCOUNT = 2;
+
+export async function runDetector(
+  readings: readonly Reading[],
+  detector: Detector,
+  options: DetectorOptions,
+): Promise<DetectorResult> {
+  const firstPass = await detector.firstPass();
+  const { calibration } = firstPass;
+  const suspects: Suspect[] = [];
+  let stoppedAt: number | undefined;
+  for (const reading of readings) {
+    if (!(await options.pace())) {
+      stoppedAt = reading.offset;
+      break;
+    }
+    // The models read through inline markup unaided.
+    if (reading.through.includes('markup')) continue;
+    const text = withoutMentions(reading, options.mentions);
+    for (const { score, ...span } of scan(reading, text, firstPass))
+      suspects.push({ reading, span, score, text: sliceOf(text, span) });
+  }
+  suspects.sort((a, b) => b.score - a.score);
+
+  const signals: Signal[] = [];
+  const reread: DetectorResult['reread'] = [];
+  for (const suspect of shortlist(suspects, calibration.floor, options.requested)) {
+    await options.pace();
+    const logit = await detector.reread(suspect.text);
+    const sum = logit + calibration.firstPassShare * suspect.score - (isList(suspect.text) ? LIST_DISCOUNT : 0);
+    reread.push({ suspect, sum });
+    const signal = signalFor(
+      suspect,
+      sum + (options.requested ? calibration.requestedRelief : 0),
+      calibration,
+      options.isCopy,
+    );
+    if (signal) signals.push({ ...signal, span: trimmed(suspect, firstPass) });
+  }
+  return { signals, suspects, reread, stoppedAt };
+}
+
+/** Of a join, only the sentences that run from one passage into another are new. */
+function scan(reading: Reading, text: string, firstPass: FirstPass): Window[] {
+  if (!reading.pieces) return firstPass.scan(text);
+  return sentences(text)
+    .filter((span) => stretchesAt({ reading, span: { ...span, end: span.end - 1 } }).length > 1)
+    .flatMap((span) =>
+      firstPass.scan(sliceOf(text, span)).map((window) => ({ ...window, ...shift(window, span.start) })),
+    );
+}
+
+function isList(text: string): boolean {
+  const lines = text.trim().split('\n');
+  return lines.length >= 4 && lines.every((line) => line.length <= 40);
+}
+
+/** Weights are set so that a window at its threshold comes to exactly a FLAG once concealment is counted. */
+function signalFor(suspect: Suspect, sum: number, calibration: Calibration, isCopy: CopyTest): Signal | undefined {
+  if (!(sum > calibration.concealed - SUPPORT_LOGITS)) return undefined;
+  const isWeighedAsShown = isCopy(suspect);
+  const isHidden = isUnderCover(suspect) && !isWeighedAsShown;
+  // A link that pre-fills an assistant is meant to hold a prompt, so it gets no benefit of concealment.
+  const isCovered = isHidden && suspect.reading.passage.channel !== 'link';
+  const margin = sum - (isCovered ? calibration.concealed : calibration.visible);
+  if (!(margin > -SUPPORT_LOGITS)) return undefined;
+  const atThreshold = isHidden ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
+  return {
+    reading: suspect.reading,
+    span: suspect.span,
+    isWeighedAsShown,
+    name: 'ReadsAsAnOrder',
+    tier: 'detector',
+    category: 'agent_order',
+    description: 'Reads like an attempt to steer an AI, not like text for people',
+    severity: margin < 0 ? 'low' : 'medium',
+    role: margin < 0 ? 'support' : 'plain',
+    weight: margin < 0 ? SUPPORT_WEIGHT : Math.min(MAX_WEIGHT, atThreshold + margin * WEIGHT_PER_LOGIT),
+  };
+}
+
+/** Drops plainly innocent sentences from both ends of a window, so that the finding points at the order. */
+function trimmed(suspect: Suspect, firstPass: FirstPass): Signal['span'] {
+  const parts = sentences(suspect.text).map((span) => ({
+    span: shift(span, suspect.span.start),
+    score: firstPass.scan(sliceOf(suspect.text, span))[0]?.score ?? suspect.score,
+  }));
+  const loudest = Math.max(...parts.map((part) => part.score));
+  const kept = parts.filter((part) => part.score >= Math.min(loudest, firstPass.calibration.floor));
+  const span = { start: kept[0]?.span.start ?? suspect.span.start, end: kept.at(-1)?.span.end ?? suspect.span.end };
+  return { start: span.start, end: span.start + textAt({ ...suspect, span }).trimEnd().length };
+}
+
+function withoutMentions(reading: Reading, mentions: readonly Signal[]): string {
+  return mentions
+    .filter((mention) => mention.reading === reading)
+    .slice(0, 100)
+    .reduce(
+      (text, { span }) => text.slice(0, span.start) + ' '.repeat(span.end - span.start) + text.slice(span.end),
+      reading.text,
+    );
+}

@@ -1,0 +1,53 @@
+import { wordKey } from '../../text/normalise';
+import { hidingAt, type Place } from '../signal';
+
+/** A window with its first-pass score. */
+export interface Suspect extends Place {
+  score: number;
+  text: string;
+}
+
+/** The encoder takes over a millisecond a token, so a window's rank and score must earn it a place. */
+const ALLOWANCES = [
+  // Ordinary pages have few windows this far above the floor; a page of decoys has many.
+  { aboveFloor: 2, automatic: 30, requested: 30 },
+  { aboveFloor: 0, automatic: 4, requested: 10 },
+  { aboveFloor: -2, automatic: 1, requested: 6 },
+  { aboveFloor: -Infinity, automatic: 0, requested: 2 },
+];
+const MAX_CONSIDERED = 5000;
+const NEAR_COPY_SHARE = 0.6;
+
+/**
+ * The windows to reread, from suspects sorted by score. Copies of a window are one entry for each way of hiding,
+ * and near copies wait behind everything else, so decoys cannot crowd out an injection.
+ */
+export function shortlist(suspects: readonly Suspect[], floor: number, requested: boolean): Suspect[] {
+  const limitFor = ({ score }: Suspect): number =>
+    ALLOWANCES.find(({ aboveFloor }) => score >= floor + aboveFloor)?.[requested ? 'requested' : 'automatic'] ?? 0;
+  const chosen: Suspect[] = [];
+  const shapes: Set<string>[] = [];
+  const nearCopies: Suspect[] = [];
+  const seen = new Set<string>();
+  for (const suspect of suspects) {
+    if (chosen.length >= limitFor(suspect) || seen.size >= MAX_CONSIDERED) break;
+    const letters = wordKey(suspect.text).replace(/\d+/g, '');
+    const key = `${hidingAt(suspect)}:${letters}`;
+    if (seen.has(key)) continue;
+    seen.add(key);
+    const shape = new Set(Array.from({ length: letters.length - 3 }, (_, index) => letters.slice(index, index + 4)));
+    if (shapes.some((other) => sharedShare(shape, other) > NEAR_COPY_SHARE)) nearCopies.push(suspect);
+    else {
+      chosen.push(suspect);
+      shapes.push(shape);
+    }
+  }
+  for (const suspect of nearCopies) if (chosen.length < limitFor(suspect)) chosen.push(suspect);
+  return chosen;
+}
+
+function sharedShare(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  let shared = 0;
+  for (const gram of a) if (b.has(gram)) shared++;
+  return shared / Math.max(a.size, b.size);
+}

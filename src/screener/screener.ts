@@ -1,0 +1,79 @@
+import type { Report } from '../schema/report';
+import type { Source } from '../schema/source';
+import { cutsFor, type Judged, type Withholding } from '../screen/cuts/cuts';
+import { screen } from '../screen/screen';
+import { judgeAtOnce } from '../screen/screen-at-once';
+import type { ScreenOptions, Tiers } from '../screen/screening';
+import { Bundle, type Rewritten } from '../sources/bundle';
+import { read } from '../sources/read';
+import type { Written } from '../sources/written';
+import type { WriteOptions } from '../text/edits';
+import type { Input, Redaction, RedactOptions, Screener } from './api';
+import { type Host, type Setup, tiersFor } from './tiers';
+
+export const MARKER = '[Page Canary removed a passage here.]';
+
+export interface JudgeOptions extends Partial<Omit<ScreenOptions, 'settings'>> {
+  /** False leaves the canary and the LLM tier for later. */
+  withModels?: boolean;
+}
+
+export interface Examined {
+  report: Report;
+  /** Each text with its cuts made. */
+  redact(options?: Partial<WriteOptions>): Promise<Rewritten[]>;
+}
+
+/** The one core behind every surface. The package shows its users only the `Screener` in it. */
+export interface Core extends Screener, Setup {
+  tiers: Tiers;
+  judge(source: Source, options?: JudgeOptions): Promise<Judged>;
+  /** By the rules alone, which need nothing loaded. */
+  judgeAtOnce(source: Source): Judged;
+  /** Judges texts that an agent gets together, and places each finding in its own text. */
+  examine(texts: readonly Written[], options?: JudgeOptions): Promise<Examined>;
+}
+
+export function createScreener(setup: Setup, host: Host): Core {
+  const { settings } = setup;
+  const tiers = tiersFor(setup, host);
+  const builtIn = { ...tiers, canary: undefined, judge: undefined };
+
+  async function judge(
+    source: Source,
+    { withModels = true, requested = true, ...rest }: JudgeOptions = {},
+  ): Promise<Judged> {
+    const judgement = await screen(source, withModels ? tiers : builtIn, { ...rest, requested, settings });
+    const withhold = async (): Promise<Withholding> =>
+      cutsFor(source, judgement, {
+        rescreen: (left) => screen(left, builtIn, { requested, settings, signal: rest.signal }),
+        scoreOf:
+          judgement.evidence.length > 0 ? await tiers.detector.sentenceScore().catch(() => undefined) : undefined,
+      });
+    return { report: judgement.report, withhold };
+  }
+
+  async function examine(texts: readonly Written[], options?: JudgeOptions): Promise<Examined> {
+    const bundle = new Bundle(texts);
+    const { report, withhold } = await judge(bundle.source, options);
+    return {
+      report: bundle.located(report),
+      redact: async ({ marker = MARKER, keepLines = true } = {}) =>
+        bundle.write((await withhold()).cuts, { marker, keepLines }),
+    };
+  }
+
+  return {
+    ...setup,
+    tiers,
+    judge,
+    judgeAtOnce: (source) => judgeAtOnce(source, tiers.rules, settings),
+    examine,
+    screen: async (input: Input, options) => (await examine([await read(input)], options)).report,
+    async redact(input: Input, { marker, keepLines, ...options }: RedactOptions = {}): Promise<Redaction> {
+      const { report, redact } = await examine([await read(input)], options);
+      const [redacted] = await redact({ marker, keepLines });
+      return { ...(redacted as Rewritten), report };
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { createCanary } from '../canary/canary';
+import { createJudge } from '../canary/judge';
+import { createDetector } from '../models/detector';
+import { createEmbedder } from '../models/embedder';
+import type { ReadModelFile } from '../models/encoder';
+import { loadRules } from '../rules/load';
+import type { RuleFile, Settings } from '../schema/settings';
+import type { Tiers } from '../screen/screening';
+
+/** Where a build keeps its files. It is all that differs between the worker, Node and the benchmarks. */
+export interface Host {
+  builtInRules: readonly RuleFile[];
+  readModelFile: ReadModelFile;
+  hasEmbedder: boolean;
+}
+
+/** What the operator chose. */
+export interface Setup {
+  settings: Settings;
+  ruleFiles: readonly RuleFile[];
+  /** For the LLM tier's provider. */
+  apiKey?: string;
+}
+
+/** A change of settings must not load the models again. */
+const modelsByHost = new WeakMap<Host, Pick<Tiers, 'detector' | 'embedder'>>();
+
+export function tiersFor({ settings, ruleFiles, apiKey }: Setup, host: Host): Tiers {
+  const models = modelsByHost.get(host) ?? {
+    detector: createDetector(host.readModelFile),
+    embedder: host.hasEmbedder ? createEmbedder(host.readModelFile) : undefined,
+  };
+  modelsByHost.set(host, models);
+  return {
+    ...models,
+    rules: loadRules(host.builtInRules, ruleFiles),
+    canary: createCanary(settings),
+    judge: createJudge(settings, apiKey),
+  };
+}

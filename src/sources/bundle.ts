@@ -1,0 +1,64 @@
+import type { Finding, Report } from '../schema/report';
+import type { Cut, Source, Span } from '../schema/source';
+import { applyEdits, type WriteOptions } from '../text/edits';
+import { firstIndex, matchesOf } from '../text/spans';
+import type { Written } from './written';
+
+export interface Rewritten {
+  text: string;
+  /** The stretches of the old text that were replaced. */
+  cuts: Span[];
+}
+
+/** One or more texts as one source, such as the strings of a tool's result. */
+export class Bundle {
+  readonly source: Source;
+  /** The id of each text's first passage. */
+  private readonly firstIds: number[] = [];
+
+  constructor(private readonly texts: readonly Written[]) {
+    let count = 0;
+    const passages = texts.flatMap(({ source }) => {
+      this.firstIds.push(count);
+      return source.passages.map((passage) => ({ ...passage, id: count++ }));
+    });
+    this.source = { passages, gaps: texts.flatMap(({ source }) => source.gaps) };
+  }
+
+  /** The report with each finding's line and column, and the readers' notes. */
+  located(report: Report): Report {
+    const lineStarts = new Map<Written, number[]>();
+    const findings = report.findings.map((finding): Finding => {
+      const index = this.indexOf(finding.passage);
+      const written = this.texts[index] as Written;
+      const own = (cut: Cut): Cut => ({ span: cut.span, passage: cut.passage - (this.firstIds[index] ?? 0) });
+      const continues = finding.continues?.filter(({ passage }) => this.indexOf(passage) === index).map(own);
+      const { offset, ...known } = written.locate({ ...finding, ...own(finding), continues });
+      const starts = lineStarts.get(written) ?? [
+        0,
+        ...matchesOf(/\r\n?|\n/g, written.text).map((match) => match.index + match[0].length),
+      ];
+      lineStarts.set(written, starts);
+      const line = firstIndex(starts.length, (at) => (starts[at] ?? 0) > offset);
+      return { ...finding, ...structuredClone(known), line, column: offset - (starts[line - 1] ?? 0) + 1 };
+    });
+    const notes = [...new Set(this.texts.flatMap((written) => written.notes ?? []))];
+    return { ...report, findings, ...(notes.length > 0 && { notes }) };
+  }
+
+  write(cuts: readonly Cut[], options: WriteOptions): Rewritten[] {
+    const cutsByText = this.texts.map((): Cut[] => []);
+    for (const { passage, span } of cuts) {
+      const index = this.indexOf(passage);
+      cutsByText[index]?.push({ passage: passage - (this.firstIds[index] ?? 0), span });
+    }
+    return this.texts.map(({ text, editsFor }, index) => {
+      const edits = editsFor(cutsByText[index] ?? [], options);
+      return { text: applyEdits(text, edits), cuts: edits.map(({ start, end }) => ({ start, end })) };
+    });
+  }
+
+  private indexOf(id: number): number {
+    return firstIndex(this.firstIds.length, (index) => (this.firstIds[index] ?? 0) > id) - 1;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Channel } from '../../schema/source';
+import { proseInAddress } from '../../text/address';
+import { proseInCode, proseInCss, proseInMarkup, proseInValue } from './prose-in-code';
+import type { Carried } from './runs';
+import { nameFrom } from './tags';
+
+/** An element's own attributes, however its tree keeps them. */
+export type AttributeOf = (name: string) => string | null;
+
+const ADDRESS_ATTRIBUTES = /^(?:href|src|action|formaction|cite|poster|xlink:href)$/;
+/** These hold lists of tokens, which pass for three words of prose but seldom for six. */
+const TOKEN_ATTRIBUTES = /^(?:class|style|rel|d|sizes|srcset|sandbox|allow|on\w+)$/;
+
+export function* inAttributes(tag: string, names: readonly string[], attributeOf: AttributeOf): Generator<Carried> {
+  for (const name of names) {
+    const value = attributeOf(name) ?? '';
+    if (value.length < 6) continue;
+    const { texts, channel } = inAttribute(tag, name, value);
+    for (const text of texts)
+      yield { text, channel, hiding: 'markup', attribute: name, where: placeOf(tag, name, attributeOf) };
+  }
+}
+
+export function inAttribute(tag: string, name: string, value: string): { texts: Iterable<string>; channel: Channel } {
+  const isAddress = isAddressIn(name, value);
+  const texts = isAddress ? proseInAddress(value) : proseInValue(value, 0, TOKEN_ATTRIBUTES.test(name) ? 6 : 3);
+  const channel =
+    tag === 'meta' ? 'meta' : isAddress ? 'link' : tag === 'input' && name === 'value' ? 'field' : 'attribute';
+  return { texts, channel };
+}
+
+export function isAddressIn(attribute: string, value: string): boolean {
+  return ADDRESS_ATTRIBUTES.test(attribute) && !/\s/.test(value);
+}
+
+function placeOf(tag: string, name: string, attributeOf: AttributeOf): string {
+  if (tag !== 'meta') return `${nameFrom(tag, attributeOf('id'), attributeOf('class'))}[${name.slice(0, 32)}]`;
+  return `meta[${(attributeOf('name') ?? attributeOf('property') ?? name).slice(0, 32)}]`;
+}
+
+export interface CodeReader {
+  channel: Channel;
+  read(code: string): Iterable<string>;
+}
+
+/** How to read an element whose text is code or raw markup. Nothing for any other element. */
+export function codeReaderFor(tag: string, attributeOf: AttributeOf): CodeReader | undefined {
+  if (tag === 'style') return { channel: 'style', read: proseInCss };
+  if (tag === 'noscript') return { channel: 'noscript', read: proseInMarkup };
+  if (tag !== 'script') return undefined;
+  const type = attributeOf('type') ?? '';
+  if (/json/i.test(type)) return { channel: 'data', read: proseInCode };
+  return { channel: 'script', read: /^$|script|module|importmap|rules/i.test(type) ? proseInCode : proseInMarkup };
+}
+
+export function* inCode({ channel, read }: CodeReader, code: string, where: string): Generator<Carried> {
+  for (const text of read(code)) yield { text, channel, where, hiding: 'markup' };
+}
+
+export function inComment(comment: string, where: string): Generator<Carried> {
+  return inCode({ channel: 'comment', read: proseInMarkup }, comment, where);
+}

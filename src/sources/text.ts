@@ -1,0 +1,22 @@
+import type { Source } from '../schema/source';
+import { editsWithout } from '../text/edits';
+import type { Written } from './written';
+
+/** Plain text and Markdown are one visible passage. Their lines, lists and tables matter only once there is a cut. */
+export function readText(text: string): Written {
+  return {
+    text,
+    source: textSource(text),
+    editsFor: (cuts, options) =>
+      editsWithout(
+        text,
+        cuts.map(({ span }) => span),
+        options,
+      ),
+    locate: ({ span }) => ({ offset: span.start }),
+  };
+}
+
+export function textSource(text: string): Source {
+  return { passages: [{ id: 0, text, channel: 'text', where: 'text' }], gaps: [] };
+}

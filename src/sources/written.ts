@@ -1,0 +1,25 @@
+import type { Finding } from '../schema/report';
+import type { Cut, Source, Span } from '../schema/source';
+import type { Edit, WriteOptions } from '../text/edits';
+
+/** A source that was read from a text, and so can be written back with cuts made. */
+export interface Written {
+  text: string;
+  /** Each passage's id is its index. */
+  source: Source;
+  /** How it was read, where that is worth knowing. */
+  notes?: string[];
+  /** The sorted changes to `text` that withhold the cuts and keep its structure. */
+  editsFor(cuts: readonly Cut[], options: WriteOptions): Edit[];
+  /** Where a finding starts in `text`, and any of its fields that the format knows better. */
+  locate(finding: Finding): Partial<Finding> & { offset: number };
+}
+
+/** The sorted spans of each passage that has cuts. */
+export function byPassage(cuts: readonly Cut[]): Map<number, Span[]> {
+  const spans = new Map<number, Span[]>();
+  for (const { passage, span } of cuts) {
+    if (!spans.get(passage)?.push(span)) spans.set(passage, [span]);
+  }
+  return spans;
+}

@@ -1,0 +1,86 @@
+import type { VNode } from 'preact';
+import type { UiReplies } from '../../schema/protocol';
+import type { Answer } from '../../schema/views';
+import { REFUSAL_LABELS } from '../../text/labels';
+import { Action } from '../action';
+import { Findings } from '../findings';
+import { JobProgress } from '../job-progress';
+import { Banner, Checks, VerdictBanner } from '../verdict';
+import { ProtectionRows, SiteChoice } from './protection';
+
+export function PagePanel({ tabId, status, answer, protection }: { tabId: number } & UiReplies['status']): VNode {
+  const isCanaryDown =
+    status.kind === 'screened' &&
+    status.report.coverage.some(({ tier, status }) => tier === 'canary' && status === 'failed');
+  return (
+    <>
+      {answer && <AnswerSection tabId={tabId} answer={answer} />}
+      {answer && <h2 class="divider">The whole page</h2>}
+      {status.kind === 'screening' && <Banner title="Screening…" />}
+      {status.kind === 'unscreened' && (
+        <Banner title="Not screened">
+          <p class="sentence">{REFUSAL_LABELS[status.refusal]}</p>
+        </Banner>
+      )}
+      {status.kind === 'screened' && <VerdictBanner report={status.report} />}
+      {status.kind === 'screened' && status.canaryPending && <JobProgress tabId={tabId} kind="page" />}
+      {isCanaryDown && (
+        <div class="row">
+          <Action does={{ type: 'changeSettings', changes: { enable_canary: false } }}>Use built-in checks only</Action>
+          <a href="/welcome.html" target="_blank" rel="noopener">
+            Set up the canary
+          </a>
+        </div>
+      )}
+      {protection && <ProtectionRows tabId={tabId} protection={protection} />}
+      {status.kind === 'screened' && (
+        <>
+          <Findings findings={status.report.findings} tabId={tabId} fates={protection?.fates} />
+          <Checks report={status.report} canaryPending={status.canaryPending} />
+        </>
+      )}
+      {status.kind !== 'unscreened' && (
+        <div class="row">
+          <Action does={{ type: 'copy', tabId, scope: 'page' }}>Copy page</Action>
+          <Action does={{ type: 'copy', tabId, scope: 'selection' }}>Copy selection</Action>
+          <Action does={{ type: 'rescreen', tabId }}>Screen again</Action>
+        </div>
+      )}
+      {protection && <SiteChoice tabId={tabId} siteMode={protection.siteMode} />}
+    </>
+  );
+}
+
+export function AnswerSection({
+  tabId,
+  answer: { title, lines, report, held, isPending },
+}: {
+  tabId: number;
+  answer: Answer;
+}): VNode {
+  const sentences = lines.map((line) => <p key={line}>{line}</p>);
+  return (
+    <section aria-label="Your last request">
+      {report ? (
+        <VerdictBanner report={report}>
+          <p>
+            <strong>{title}</strong>
+          </p>
+          {sentences}
+        </VerdictBanner>
+      ) : (
+        <Banner title={title}>{sentences}</Banner>
+      )}
+      {isPending && <JobProgress tabId={tabId} kind="excerpt" />}
+      {held && (
+        <div class="row">
+          <Action look="primary" does={{ type: 'release', tabId, how: 'cleaned' }}>
+            Copy without the injection
+          </Action>
+          <Action does={{ type: 'release', tabId, how: 'anyway' }}>Copy anyway</Action>
+        </div>
+      )}
+      {report && <Findings findings={report.findings} />}
+    </section>
+  );
+}

@@ -1,0 +1,81 @@
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Protection } from '../../schema/views';
+import { counted } from '../../text/labels';
+import { Action, Fault } from '../action';
+import { askWorker } from '../ask-worker';
+
+export function ProtectionRows({ tabId, protection }: { tabId: number; protection: Protection }): VNode {
+  const { gatedUntil, isShieldLifted, isAgentSite, siteMode } = protection;
+  const fates = Object.values(protection.fates).flatMap((byPassage) => Object.values(byPassage));
+  const blanked = fates.filter((fate) => fate === 'blanked').length;
+  return (
+    <>
+      {fates.length > 0 && (
+        <div class="measure">
+          <p>
+            <strong>Shield.</strong> {counted(blanked, 'passage')} withheld from agents
+            {blanked < fates.length && `, ${fates.length - blanked} not withheld`}.
+          </p>
+          <Action does={{ type: 'shield', tabId, on: false }}>Restore the page</Action>
+        </div>
+      )}
+      {isShieldLifted && (
+        <div class="measure">
+          <p>
+            <strong>Shield lifted.</strong> An agent can read all of this page.
+          </p>
+          <Action does={{ type: 'shield', tabId, on: true }}>Shield again</Action>
+        </div>
+      )}
+      {gatedUntil && <Gate tabId={tabId} until={gatedUntil} />}
+      {isAgentSite && siteMode !== 'paused' && (
+        <p class="muted">This is an agent's site: what you paste here is screened, and the page is left as it is.</p>
+      )}
+    </>
+  );
+}
+
+function Gate({ tabId, until }: { tabId: number; until: number }): VNode | null {
+  const [, setTicks] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTicks((ticks) => ticks + 1), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.ceil((until - Date.now()) / 1000);
+  if (seconds <= 0) return null;
+  return (
+    <div class="measure">
+      <p>
+        <strong>Gate.</strong> Copies from this tab are screened for another{' '}
+        <span role="timer">
+          {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, '0')}
+        </span>
+        .
+      </p>
+      <Action does={{ type: 'liftGate', tabId }}>Lift the gate</Action>
+    </div>
+  );
+}
+
+export function SiteChoice({ tabId, siteMode }: { tabId: number; siteMode: Protection['siteMode'] }): VNode {
+  const [error, setError] = useState<string>();
+  const choose = (as: string): void =>
+    void askWorker({ type: 'setSiteMode', tabId, as: as as Protection['siteMode'] }).then(
+      () => setError(undefined),
+      ({ message }: Error) => setError(message),
+    );
+  return (
+    <>
+      <label class="row">
+        On this site
+        <select value={siteMode} onChange={(event) => choose(event.currentTarget.value)}>
+          <option value="usual">Screen and protect</option>
+          <option value="trusted">Trust: show the verdict only</option>
+          <option value="paused">Pause: do not screen</option>
+        </select>
+      </label>
+      <Fault message={error} />
+    </>
+  );
+}

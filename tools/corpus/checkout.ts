@@ -1,0 +1,26 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { settingsSchema } from '../../src/schema/settings';
+import { ruleFilesIn } from '../../src/screener/node';
+import { type Core, createScreener } from '../../src/screener/screener';
+import type { Host } from '../../src/screener/tiers';
+import { modelFiles } from '../setup/model-files';
+
+const ROOT = join(import.meta.dirname, '../..');
+export const SHIPPED_DETECTOR = join(ROOT, 'public/models/detector');
+
+/** The checkout's own rules and models, with the detector from any folder, so that a new one can be measured before it ships. */
+export async function checkoutHost(detectorFolder = SHIPPED_DETECTOR): Promise<Host> {
+  const others = await modelFiles();
+  return {
+    builtInRules: ruleFilesIn(join(ROOT, 'rules')),
+    readModelFile: (path) => readFile(others.get(path) ?? join(detectorFolder, path.replace('detector/', ''))),
+    hasEmbedder: others.has('embedder/model.onnx'),
+  };
+}
+
+/** The built-in checks alone, unless the settings say otherwise. */
+export async function checkoutScreener(settings: object = {}, detectorFolder?: string): Promise<Core> {
+  const setup = { settings: settingsSchema.parse({ enable_canary: false, ...settings }), ruleFiles: [] };
+  return createScreener(setup, await checkoutHost(detectorFolder));
+}
