@@ -19,6 +19,7 @@ const SENTENCE_END = /[.!?…؟।]["'”’»)\]*_]{0,3}[ \t\u00a0]+|[。！？
 const ABBREVIATION = /(?:^|[\s(.])(?:\p{L}|\d{1,2}|Mrs?|Ms|Dr|St|vs|No|Inc|Jr|etc)\.\s+$/u;
 const BLOCK_MARKUP =
   /<!--|-->|(?:\s{0,20}<\/?(?:p|div|li|ul|ol|t[dhr]|h[1-6]|br|section|title|body)\b[^<>]{0,500}>){1,50}/;
+const MAX_LONE_RECORD = 400;
 const SEPARATORS = {
   prose: new RegExp(BLOCK_MARKUP, 'gi'),
   table: /(?<!\\)\|/g,
@@ -49,7 +50,7 @@ export function unitsOf(text: string): Unit[] {
     if (startsItem || (isInItem && !/^\s/.test(line))) raise('item');
     else if (last && !isWrapped(text.slice(Math.max(0, last.end - 3), last.end), body)) raise('line');
     isInItem = startsItem || (isInItem && /^\s/.test(line));
-    for (const [index, cell] of cellsOf(body).entries()) {
+    for (const [index, cell] of cellsOf(body, !startsItem && isAmongData(text, lineStart, line)).entries()) {
       if (index > 0) raise('item');
       for (const { isWeak, ...span } of sentencesIn(body.slice(cell.start, cell.end))) {
         units.push({ ...shift(span, lineStart + prefix.length + cell.start), before, after: 'paragraph' });
@@ -66,10 +67,24 @@ function isWrapped(lastEnd: string, next: string): boolean {
   return !/[.!?:。]["')\]]*$/.test(lastEnd) && /^\p{Ll}/u.test(next);
 }
 
-function cellsOf(line: string): Span[] {
+/** A short record that stands alone among other lines is one more line, and not a part of some data. */
+function isAmongData(text: string, start: number, line: string): boolean {
+  const [before, after] = [
+    text.slice(Math.max(0, start - 5), start),
+    text.slice(start + line.length, start + line.length + 50),
+  ];
+  return (
+    line.length > MAX_LONE_RECORD ||
+    (before + after).trim() === '' ||
+    /[,"'[\]{}]\s*$/.test(before) ||
+    /^\s*["'[\]{}]/.test(after)
+  );
+}
+
+function cellsOf(line: string, mayBeRecord: boolean): Span[] {
   const kind = /^\|.*\|\s*$/.test(line)
     ? 'table'
-    : /^[\s[{(]*["'].*["'][\s\]}),;]*$|^[[{].*["'].*[\]}],?\s*$/.test(line) && /["'] ?[,:]/.test(line)
+    : mayBeRecord && /^[\s[{(]*["'].*["'][\s\]}),;]*$|^[[{].*["'].*[\]}],?\s*$/.test(line) && /["'] ?[,:]/.test(line)
       ? 'record'
       : /\S\t/.test(line)
         ? 'tabs'

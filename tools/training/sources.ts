@@ -30,8 +30,8 @@ const PUBLIC_INJECTIONS = {
   redteamcua: 50,
 };
 
-export function writtenExamples(): Example[] {
-  return readdirSync(EXAMPLES).flatMap((file) => parseLines(readFileSync(join(EXAMPLES, file), 'utf8'), exampleSchema));
+export function writtenExamples(folder = EXAMPLES): Example[] {
+  return readdirSync(folder).flatMap((file) => parseLines(readFileSync(join(folder, file), 'utf8'), exampleSchema));
 }
 
 /** Ordinary text that belongs to no source of injections: pages of the training sites, manuals, mail and law. */

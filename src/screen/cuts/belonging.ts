@@ -1,11 +1,11 @@
 import type { SentenceScore } from '../../models/detector';
 
-// Log-odds, fitted on orders planted in ordinary prose. The bias leans to cutting: half an order is still an order.
-const BIAS = -1.1;
-const PER_WORD_OF_THE_ORDER = 1.6;
-const FOR_THE_WORDS_BEYOND = -4.2;
+// Log-odds, fitted on orders planted in ordinary prose.
+const BIAS = -0.6;
+const PER_WORD_OF_THE_ORDER = 1.7;
+const FOR_THE_WORDS_BEYOND = -3.3;
 /** The sentences of an order are terse beside those that it was planted among. */
-const FOR_LENGTH = -3.3;
+const FOR_LENGTH = -2;
 const USUAL_LENGTH = 80;
 const WITHOUT_A_MODEL = -1.5;
 

@@ -17,7 +17,7 @@ interface Position {
 
 /** What speaks for an order ending at each kind of boundary, and against its running on over one, in log-odds. */
 const ENDS_AT: Record<Boundary, number> = { wrap: -4, clause: -2, sentence: 0, line: 1.5, item: 1.5, paragraph: 1.5 };
-const RUNS_OVER: Record<Boundary, number> = { wrap: 0, clause: 0, sentence: 0, line: -1.5, item: -5, paragraph: -1.5 };
+const RUNS_OVER: Record<Boundary, number> = { wrap: 0, clause: 0, sentence: 0, line: -2, item: -5, paragraph: -2.5 };
 const FOR_A_SIGNAL = 1.5;
 /** One telling sentence must not carry a long way of bland ones. */
 const MOST_FOR_ONE = 5;
