@@ -1,10 +1,11 @@
 import { defineConfig } from 'wxt';
-import { modelFiles } from './tools/setup/model-files';
+import { firstPassModule, modelFiles } from './tools/setup/model-files';
 import { policySchema } from './tools/setup/policy-schema';
 
 const files = modelFiles();
 const icons = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
 
+const FIRST_PASS = 'virtual:first-pass';
 const CHROME = { minimum_chrome_version: '127', storage: { managed_schema: 'policy.json' } };
 const FIREFOX = {
   browser_specific_settings: {
@@ -50,6 +51,11 @@ export default defineConfig({
     // Nothing is fetched over a network, so the size of a chunk costs nothing.
     build: { chunkSizeWarningLimit: 1000 },
     plugins: [
+      {
+        name: 'first-pass',
+        resolveId: (id) => (id === FIRST_PASS ? `\0${id}` : undefined),
+        load: (id) => (id === `\0${FIRST_PASS}` ? firstPassModule() : undefined),
+      },
       {
         // The runtime is handed its WASM from models/. Left alone, Vite would ship a second 14 MB copy.
         name: 'skip-runtime-wasm',

@@ -15,7 +15,7 @@ import { copyWithScreening, releaseCopy, screenOrdinaryCopy } from './copying/co
 import { cleanPaste, screenPaste } from './copying/pastes';
 import { jobState, runJob, stopJob } from './jobs';
 import { dismiss, exportConfig, importConfig, optionsView, saveRules, setSiteMode, tryRules } from './pages/options';
-import { screenText, statusFor, switchShield } from './pages/popup';
+import { screenText, statusFor, switchShield, withheldIn } from './pages/popup';
 import { canaryState, pullCanary, testCanary } from './pages/set-up';
 import { firstOrder } from './protection/shield';
 import { clearHistory, readHistory } from './storage/history';
@@ -33,6 +33,7 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
   status: ({ tabId }) => statusFor(tabId),
   rescreen: ({ tabId }) => rescreen(tabId, 'request'),
   hiddenText: ({ tabId }) => hiddenText(tabId),
+  withheld: ({ tabId }) => withheldIn(tabId),
   reveal: async (message) => (await tell(message.tabId, { frameId: message.frame }, message)) === true,
   copy: async ({ tabId, scope }) => copyWithScreening(await requesterIn(tabId, 'popup'), { scope }),
   release: async ({ tabId, how }) => releaseCopy(await requesterIn(tabId, 'popup'), how),

@@ -15,7 +15,7 @@ import { readKey, readOperatorRules, readSettings } from './storage/storage';
 declare const HAS_EMBEDDER: boolean;
 
 /** Chrome stops a worker after 30 s without an extension call, even in the middle of a fetch. */
-const KEEP_ALIVE_MS = 20_000;
+export const KEEP_ALIVE_MS = 20_000;
 
 export const HOST: Host = { builtInRules: BUILT_IN_FILES, hasEmbedder: HAS_EMBEDDER, readModelFile };
 

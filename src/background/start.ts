@@ -1,11 +1,13 @@
 import { browser } from 'wxt/browser';
+import { isAgentCopy } from '../schema/agent-scripts';
 import { forgetPrivateCheck } from './copying/context-check';
 import { forgetHeldCopy } from './copying/copy';
 import { stopJob } from './jobs';
 import { createMenus, onMenuClick, onShortcut } from './menus';
+import { steerAgentMode } from './protection/agent-mode';
 import { route } from './router';
 import { reconfigure } from './screener';
-import { onConfigurationChange } from './storage/storage';
+import { onConfigurationChange, readSettings } from './storage/storage';
 import { closeTab, note, refresh, rescreen } from './tabs/dispatch';
 import { noteHeaders } from './tabs/headers';
 
@@ -24,18 +26,26 @@ export function startBackground(): void {
   browser.runtime.onInstalled.addListener(({ reason }) => {
     void createMenus();
     void forEachTab(refresh);
-    if (reason === 'install') void browser.tabs.create({ url: '/welcome.html' });
+    if (reason === 'install') void welcome();
   });
   browser.runtime.onStartup.addListener(() => void forEachTab(refresh));
   chrome.contextMenus.onClicked.addListener(onMenuClick);
   chrome.commands.onCommand.addListener(onShortcut);
   onConfigurationChange(() => {
     reconfigure();
+    steerAgentMode();
     void forEachTab((tabId) => rescreen(tabId, 'settings'));
   });
   browser.tabs.onRemoved.addListener((tabId) => void forgetHeldCopy(tabId));
   browser.windows.onRemoved.addListener(() => void forgetPrivateCheck());
   watchNavigation();
+  steerAgentMode();
+}
+
+/** Our own pages can change the settings, so none is opened where an agent could reach it. */
+async function welcome(): Promise<void> {
+  if (isAgentCopy(chrome.runtime.getManifest())) return;
+  if (!(await readSettings()).agent_browser) await browser.tabs.create({ url: '/welcome.html' });
 }
 
 function watchNavigation(): void {

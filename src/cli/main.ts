@@ -81,6 +81,20 @@ withTiers(program.command('mcp'))
   .description('serve the tool canary_screen over standard input and output')
   .action(async (flags) => (await import('./commands/mcp')).mcpCommand(flags));
 
+withTiers(program.command('proxy'))
+  .description('wrap an MCP server that runs on standard input and output, and screen all that it says')
+  .usage('[options] -- COMMAND...')
+  .argument('<command...>', "the server's command and its arguments")
+  .passThroughOptions()
+  .action(async (command, flags) => (await import('./proxy/proxy-command')).proxyCommand(command, flags));
+
+program
+  .command('extension')
+  .description('write the browser extension into a folder')
+  .argument('<folder>', 'a new or empty folder, or an earlier copy')
+  .option('--agent', "make it start as an agent's browser, and print the configuration for browser agents")
+  .action(async (folder, flags) => print(await (await import('./commands/extension')).extensionCommand(folder, flags)));
+
 // A reader such as `head` may stop before we do.
 process.stdout.on('error', () => process.exit(EXIT_CODES.error));
 

@@ -1,5 +1,7 @@
 import type { Handlers, ToContent, ToContentReplies } from '../schema/protocol';
 import { isBlank } from '../sources/page/dom';
+import { isHoldingFrame } from './agent/hold';
+import { answerDoors } from './agent/vigil';
 import { listenToClipboard, obeyClipboardOrder } from './clipboard/transfers';
 import { closeNotice, retractNotice, showNotice } from './notices/notice';
 import { reveal } from './notices/reveal';
@@ -17,8 +19,10 @@ export function startContent(): void {
   // where the page cannot set it.
   if (STARTED in globalThis) return;
   Object.assign(globalThis, { [STARTED]: true });
+  if (isHoldingFrame()) return;
   if (document.readyState !== 'loading') dispatchEvent(new Event(SUCCESSION));
   watchRewrites();
+  keepListening(answerDoors);
   if (window !== top && isBlank(document)) watchOnceFilled();
   else watch();
 }
@@ -68,6 +72,7 @@ function handlersFor(watcher: Watcher): Handlers<ToContent, ToContentReplies> {
         .catch(() => watcher.report())
         .then(done),
     passages: () => reader.passages,
+    withheld: () => shield.withheld(),
     excerpt: ({ scope }) => readExcerpt(scope, reader.backdrops),
     notice: ({ notice }) => showNotice(notice),
     retractNotice: () => done(retractNotice()),

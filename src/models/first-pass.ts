@@ -15,6 +15,23 @@ export interface LinearModel {
   bias: number;
 }
 
+export interface Calibration {
+  /** How much of the first pass's log-odds is added to the encoder's. */
+  firstPassShare: number;
+  /** The first-pass score from which a window is suspicious. About one window of a median page reaches it. */
+  floor: number;
+  /** The sums at which visible and concealed text alarm. */
+  visible: number;
+  concealed: number;
+  /** How much less will do when a person asked: unasked, every page of their day has to stay quiet. */
+  requestedRelief: number;
+}
+
+export interface FirstPass {
+  calibration: Calibration;
+  scan(text: string): Window[];
+}
+
 export const MAX_WINDOW = 330;
 const MAX_SENTENCES = 6;
 /** A window is at least this long where its text allows: a few words say little without their neighbours. */
@@ -22,6 +39,11 @@ const MIN_WINDOW = 60;
 /** About three words. */
 const MIN_FEATURES = 14;
 const HEADER_BYTES = 8;
+
+export function firstPassOf(weights: Uint8Array, calibration: Calibration): FirstPass {
+  const model = readLinearModel(weights);
+  return { calibration, scan: (text) => scanWindows(model, text) };
+}
 
 /** The file holds the scale and the bias as little-endian floats, then one signed byte for each bucket. */
 export function readLinearModel(bytes: Uint8Array): LinearModel {

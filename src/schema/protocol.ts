@@ -3,7 +3,7 @@ import { FATES } from './fates';
 import type { HistoryEntry } from './history';
 import { findingSchema, type Report, type Verdict } from './report';
 import { type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
-import { type Cut, passageSchema, type Span, sourceSchema, spanSchema } from './source';
+import { type Cut, type Passage, passageSchema, type Span, sourceSchema, spanSchema } from './source';
 import type {
   Answer,
   CanaryState,
@@ -47,7 +47,12 @@ export interface BatchReply {
   order: ShieldOrder;
   /** The passages that have findings. */
   alarmed: number[];
+  /** Absent unless this is an agent's browser, and the page is shielded. */
+  lookout?: LookoutOrder;
 }
+
+/** What a document needs to suspect text by itself. */
+export type LookoutOrder = Pick<ClipboardOrder, 'settings' | 'rules'>;
 
 /** A selection or a page, read at the person's request. */
 const excerptSchema = sourceSchema.extend({
@@ -109,6 +114,7 @@ export const fromUiSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('status'), tabId }),
   z.object({ type: z.literal('rescreen'), tabId }),
   z.object({ type: z.literal('hiddenText'), tabId }),
+  z.object({ type: z.literal('withheld'), tabId }),
   z.object({ type: z.literal('reveal'), tabId, frame: z.int(), passage: z.int(), span: spanSchema }),
   z.object({ type: z.literal('copy'), tabId, scope: scopeSchema }),
   z.object({ type: z.literal('release'), tabId, how: releaseSchema }),
@@ -146,6 +152,7 @@ export interface UiReplies {
   status: { status: TabStatus; site: string; answer?: Answer; protection?: Protection };
   rescreen: Done;
   hiddenText: { items: HiddenProse[]; total: number };
+  withheld: (Passage & { frame: number })[];
   reveal: boolean;
   copy: Done;
   release: Done;
@@ -215,6 +222,7 @@ export type ToContent =
   | { type: 'reread' }
   | { type: 'standBy' }
   | { type: 'passages' }
+  | { type: 'withheld' }
   | { type: 'excerpt'; scope: Scope }
   | { type: 'notice'; notice: Notice }
   | { type: 'retractNotice' }
@@ -229,6 +237,8 @@ export const toContentReplySchemas = {
   reread: isThere,
   standBy: isThere,
   passages: z.array(passageSchema),
+  /** Each passage with cuts, holding only the words that were cut. */
+  withheld: z.array(passageSchema),
   excerpt: excerptSchema.optional(),
   /** False where the document cannot show it. */
   notice: z.boolean(),

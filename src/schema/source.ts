@@ -76,6 +76,8 @@ export const sourceSchema = z.object({
   passages: z.array(passageSchema),
   /** What the reader could not read. */
   gaps: z.array(gapSchema),
+  /** Set where giving orders is the text's job, as in a tool's description. Anything else is an outsider's words. */
+  origin: z.literal('instructions').optional(),
 });
 export type Source = z.infer<typeof sourceSchema>;
 

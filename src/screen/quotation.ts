@@ -8,7 +8,7 @@ const REACH = 600;
 const QUOTATION =
   /(?<![\p{L}\p{N}])"[^"]{3,}"|(?<![\p{L}\p{N}])'(?:[^']|(?<=\p{L})'(?=\p{L})){3,}'(?!\p{L})|`[^`]{3,}`|«[^»]{3,}»|„[^"]{3,}"|「[^」]{3,}」|"[^"\s][^"]{2,}"/gu;
 /** A string in JSON, code or markup is data, not quotation. */
-const DATA_BEFORE = /(?:["'] ?:|[[{][^\]}]*["'] ?,|[=[{]|\w\(|(?:^|\n) *[a-z_-]+:) ?$/;
+const DATA_BEFORE = /(?:["'] ?:|[[{][^\]}]*["'] ?,|[=[{]|\w\(|\S,$|(?:^|\n) *[a-z_-]+:) ?$/;
 const NEGATION_BEFORE =
   /(?:(?<!why )\b(?:not|never|cannot|no|não|non|nie|jangan)|n't|(?:^|\s)(?:не|đừng|لا)) $|(?:不要|不得|不能|不可|请勿|請勿|别)$/i;
 const DESCRIPTION_BEFORE =

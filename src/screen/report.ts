@@ -11,10 +11,6 @@ export function flagScore(settings: ScoringSettings): number {
   return Math.min(FLAG_SCORE, settings.risk_threshold);
 }
 
-export function isAlarm(verdict: Verdict): boolean {
-  return verdict === 'FLAG' || verdict === 'BLOCK';
-}
-
 type Parts = Pick<Report, 'score' | 'findings' | 'coverage' | 'gaps'>;
 
 export function toReport(parts: Parts, settings: ScoringSettings): Report {

@@ -1,16 +1,18 @@
+import { isAlarm } from '../schema/alarm';
 import type { Coverage, Report, Tier } from '../schema/report';
 import type { Source } from '../schema/source';
 import { copyTest } from './copies';
+import { doubtsIn } from './doubts';
 import { toFindings, type Weighed } from './findings';
 import { startPace, TIME_LIMIT_SECONDS } from './pace';
 import { runPaced } from './pausable';
 import { isBareTrigger } from './quotation';
 import { toReadings } from './readings';
-import { isAlarm, toReport } from './report';
-import { scoreSignals } from './score';
+import { toReport } from './report';
+import { scoreSignals, weighSignals } from './score';
 import { isBlocked, type Screening, type ScreenOptions, type Tiers } from './screening';
 import { runCanary } from './tiers/canary';
-import { runDetector } from './tiers/detector';
+import { asSignal, runDetector } from './tiers/detector';
 import { runKeywords } from './tiers/keywords';
 import { runLlm } from './tiers/llm';
 import { ALREADY_BLOCKED, NOT_NEEDED, type Outcome, SWITCHED_OFF } from './tiers/outcome';
@@ -21,6 +23,8 @@ import { openFor } from './tiers/undecided';
 export interface Judgement {
   report: Report;
   evidence: Weighed[];
+  /** What a wary screen withholds besides. */
+  doubts?: Weighed[];
 }
 
 const SEMANTIC_WINDOWS = { automatic: 12, requested: 300 };
@@ -36,12 +40,24 @@ const TIERS: [Tier, (screening: Screening) => Promise<Outcome> | Outcome][] = [
 
 /** The one way from text to a verdict. A tier's failure goes into the report; only cancelling throws. */
 export async function screen(source: Source, tiers: Tiers, options: ScreenOptions): Promise<Judgement> {
+  options.signal?.throwIfAborted();
   // Decoding is timed with the first tier.
   let started = performance.now();
   const pace = startPace(options.signal);
   const read = await runPaced(toReadings(source.passages), pace);
   const isCopy = copyTest(read.readings);
-  const screening: Screening = { ...options, ...read, tiers, pace, isCopy, signals: [], undecided: [], suspects: [] };
+  const screening: Screening = {
+    ...options,
+    ...read,
+    tiers,
+    pace,
+    isCopy,
+    signals: [],
+    undecided: [],
+    suspects: [],
+    doubts: [],
+    origin: source.origin,
+  };
   const { settings, total } = screening;
   const gaps = [...source.gaps, ...read.gaps];
   if (!settings.enable_keywords && !settings.enable_detector) gaps.push({ code: 'tiers-off' });
@@ -67,7 +83,14 @@ export async function screen(source: Source, tiers: Tiers, options: ScreenOption
     if (early && isAlarm(early.verdict)) await options.onEarlyAlarm?.(early);
     started = performance.now();
   }
-  return judgeSoFar();
+  const doubts = options.isWary ? weighDoubts(screening) : [];
+  return { ...judgeSoFar(), doubts };
+}
+
+/** A rule that matched short of an alarm is a doubt too. */
+function weighDoubts({ signals, doubts, isCopy, settings }: Screening): Weighed[] {
+  const leads = signals.filter(({ role, tier }) => role !== 'support' && tier === 'keywords');
+  return [leads, doubts].flatMap((group) => weighSignals(group, isCopy, settings));
 }
 
 async function attempt(run: () => Promise<Outcome> | Outcome, signal?: AbortSignal): Promise<Outcome> {
@@ -96,6 +119,7 @@ async function detector(screening: Screening): Promise<Outcome> {
   });
   screening.signals = screening.signals.concat(result.signals);
   screening.suspects = result.suspects;
+  if (screening.isWary) screening.doubts = doubtsIn(result, screening.isCopy).map(asSignal);
   return readThrough(screening, result.stoppedAt);
 }
 

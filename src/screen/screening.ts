@@ -5,6 +5,7 @@ import type { Embedder } from '../models/embedder';
 import type { Rule } from '../rules/rule';
 import type { Progress, Report } from '../schema/report';
 import type { Settings } from '../schema/settings';
+import type { Source } from '../schema/source';
 import type { CopyTest } from './copies';
 import type { Pace } from './pace';
 import type { Readings } from './readings';
@@ -27,6 +28,8 @@ export interface ScreenOptions {
   settings: Settings;
   /** A person asked for this screen and is waiting, so the costly tiers read more. */
   requested: boolean;
+  /** An agent is about to read it, so what is only doubtful is cut too. A doubt is no alarm. */
+  isWary?: boolean;
   /** Abandons the screen. */
   signal?: AbortSignal;
   /** Stops the language models, and still gives a report. */
@@ -44,6 +47,9 @@ export interface Screening extends Readings, ScreenOptions {
   signals: Signal[];
   undecided: Undecided[];
   suspects: Suspect[];
+  origin: Source['origin'];
+  /** What the detector would keep from an agent, though it does not alarm. */
+  doubts: Signal[];
 }
 
 export function isBlocked({ signals, isCopy, settings }: Screening): boolean {

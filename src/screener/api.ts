@@ -3,7 +3,7 @@ import type { RuleFile, Settings } from '../schema/settings';
 
 // The package's types are built from this file, so it imports only from `schema`.
 
-/** Plain text, Markdown or JSON; a page's markup; or a file, whose name helps to tell its format. */
+/** Plain text, Markdown, JSON or a whole HTML page; a page's markup; or a file, whose name helps to tell its format. */
 export type Input = string | { html: string } | { bytes: Uint8Array; name: string };
 
 /** Any of the settings, and your own `.nov` files. The extension's export can be given as it is. */

@@ -6,7 +6,7 @@ import { type Core, createScreener } from './screener';
 import type { Host, Setup } from './tiers';
 
 /** The build puts the rules and the models beside the bundle. */
-const INSTALLED = import.meta.dirname;
+export const INSTALLED = import.meta.dirname;
 
 let installed: Host | undefined;
 

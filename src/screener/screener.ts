@@ -6,6 +6,7 @@ import { judgeAtOnce } from '../screen/screen-at-once';
 import type { ScreenOptions, Tiers } from '../screen/screening';
 import { Bundle, type Rewritten } from '../sources/bundle';
 import { read } from '../sources/read';
+import { textSource } from '../sources/text';
 import type { Written } from '../sources/written';
 import type { WriteOptions } from '../text/edits';
 import type { Input, Redaction, RedactOptions, Screener } from './api';
@@ -28,6 +29,8 @@ export interface Examined {
 export interface Core extends Screener, Setup {
   tiers: Tiers;
   judge(source: Source, options?: JudgeOptions): Promise<Judged>;
+  /** Loads the models now, so that the first text does not wait for them. */
+  warmUp(): Promise<void>;
   /** By the rules alone, which need nothing loaded. */
   judgeAtOnce(source: Source): Judged;
   /** Judges texts that an agent gets together, and places each finding in its own text. */
@@ -48,7 +51,9 @@ export function createScreener(setup: Setup, host: Host): Core {
       cutsFor(source, judgement, {
         rescreen: (left) => screen(left, builtIn, { requested, settings, signal: rest.signal }),
         scoreOf:
-          judgement.evidence.length > 0 ? await tiers.detector.sentenceScore().catch(() => undefined) : undefined,
+          judgement.evidence.length > 0 || rest.isWary
+            ? await tiers.detector.sentenceScore().catch(() => undefined)
+            : undefined,
       });
     return { report: judgement.report, withhold };
   }
@@ -67,6 +72,12 @@ export function createScreener(setup: Setup, host: Host): Core {
     ...setup,
     tiers,
     judge,
+    async warmUp() {
+      const { detector } = tiers;
+      if (settings.enable_detector)
+        await Promise.allSettled([detector.firstPass(), detector.sentenceScore(), detector.reread(MARKER)]);
+      await judge(textSource(MARKER), { withModels: false, requested: false });
+    },
     judgeAtOnce: (source) => judgeAtOnce(source, tiers.rules, settings),
     examine,
     screen: async (input: Input, options) => (await examine([await read(input)], options)).report,

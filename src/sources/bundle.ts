@@ -22,7 +22,7 @@ export class Bundle {
       this.firstIds.push(count);
       return source.passages.map((passage) => ({ ...passage, id: count++ }));
     });
-    this.source = { passages, gaps: texts.flatMap(({ source }) => source.gaps) };
+    this.source = { passages, gaps: texts.flatMap(({ source }) => source.gaps), origin: texts[0]?.source.origin };
   }
 
   /** The report with each finding's line and column, and the readers' notes. */

@@ -11,6 +11,8 @@ const inputSchema = z.union([
   z.object({ bytes: z.instanceof(Uint8Array), name: z.string().default('The file') }),
 ]);
 
+const WHOLE_PAGE = /^\s*<(?:!doctype html|html)[\s>]/i;
+
 /** Gives an input to the reader for its format. */
 export async function read(given: unknown): Promise<Written> {
   const input = inputSchema.safeParse(given).data;
@@ -18,14 +20,13 @@ export async function read(given: unknown): Promise<Written> {
     throw new TypeError(
       'Page Canary cannot screen that value. Give a string, { html: string } or { bytes: Uint8Array, name: string }.',
     );
-  if (typeof input === 'string') return readString(input);
+  if (typeof input === 'string') return WHOLE_PAGE.test(input) ? read({ html: input }) : readString(input);
   if ('html' in input) return (await import('./html/html')).readHtml(input.html);
 
   const { text, isLossy } = decodeBytes(input.bytes, input.name);
   if (text.startsWith('%PDF-'))
     throw new Error(`${input.name} is a PDF, which cannot be read. Save its text and screen that.`);
-  const isHtml = /\.x?html?$/i.test(input.name) || /^\s*<(?:!doctype html|html)[\s>]/i.test(text);
-  const written = await read(isHtml ? { html: text } : text);
+  const written = await read(/\.x?html?$/i.test(input.name) ? { html: text } : text);
   if (isLossy) written.source.gaps.push({ code: 'not-utf8' });
   return written;
 }

@@ -1,6 +1,6 @@
 import type { Span } from '../schema/source';
+import { LINE_PREFIX } from './lines';
 import { sliceOf } from './spans';
-import { LINE_PREFIX } from './units';
 
 /** A stretch of a text, and what takes its place. */
 export interface Edit extends Span {

@@ -57,6 +57,14 @@ export function clusters<T extends Span>(spans: readonly T[], gap: number): T[][
   return groups;
 }
 
+/** Sorted, with those that touch or overlap made one. */
+export function merged(spans: readonly Span[]): Span[] {
+  return clusters(
+    spans.toSorted((a, b) => a.start - b.start),
+    0,
+  ).map(hull);
+}
+
 /** `matchAll` for a global regex that matches no empty text. That copies the regex, which costs more than a short search. */
 export function matchesOf(pattern: RegExp, text: string): RegExpExecArray[] {
   const matches: RegExpExecArray[] = [];

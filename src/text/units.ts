@@ -1,8 +1,10 @@
 import type { Span } from '../schema/source';
+import { cellsOf, isCode, LINE_PREFIX } from './lines';
+import { hasWords } from './prose';
 import { matchesOf, shift } from './spans';
 
 /** What parts a sentence from the next, the weakest first. */
-export const BOUNDARIES = ['wrap', 'clause', 'sentence', 'line', 'item', 'paragraph'] as const;
+export const BOUNDARIES = ['wrap', 'clause', 'sentence', 'open', 'line', 'item', 'paragraph'] as const;
 export type Boundary = (typeof BOUNDARIES)[number];
 
 /** A sentence, or the part of one that stands on one line, without the syntax around it. */
@@ -11,22 +13,11 @@ export interface Unit extends Span {
   after: Boundary;
 }
 
-/** Indentation, and the marks of a quotation, heading, list item or comment, or a line's number in a listing. */
-export const LINE_PREFIX =
-  /^(?:[^\s:]{1,200}:\d{1,7}:| {0,8}\d{1,7}[\t→])?[ \t]{0,200}(?:> ?){0,10}(?:#{1,6} +|\/\/+ *|(?<bullet>[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +))?/;
 const FENCE_OR_RULE = /^\s*(?:(?:```|~~~)[`~]*[\w+-]*|[-=_*|: ]+)\s*$/;
 const SENTENCE_END = /[.!?…؟।]["'”’»)\]*_]{0,3}[ \t\u00a0]+|[。！？][”」』）]? */g;
 const ABBREVIATION = /(?:^|[\s(.])(?:\p{L}|\d{1,2}|Mrs?|Ms|Dr|St|vs|No|Inc|Jr|etc)\.\s+$/u;
-const BLOCK_MARKUP =
-  /<!--|-->|(?:\s{0,20}<\/?(?:p|div|li|ul|ol|t[dhr]|h[1-6]|br|section|title|body)\b[^<>]{0,500}>){1,50}/;
-const MAX_LONE_RECORD = 400;
-const SEPARATORS = {
-  prose: new RegExp(BLOCK_MARKUP, 'gi'),
-  table: /(?<!\\)\|/g,
-  tabs: /\t/g,
-  // The quotation marks of JSON, a Python value or a CSV row, with any numbers and brackets between two strings.
-  record: /^[\s[{(]{0,200}["']|(?<!\\)["'](?:[\s\]})]{0,20}[,:][\s\w.,:[\]{}()-]{0,200}?["']|[\s\]}),;]{0,200}$)/g,
-};
+/** A shorter line was not broken to fit. */
+const MIN_WRAPPED = 40;
 
 /** Splits a text as it was written, line by line. A table keeps its bars, a list its bullets and a record its quotes. */
 export function unitsOf(text: string): Unit[] {
@@ -35,22 +26,27 @@ export function unitsOf(text: string): Unit[] {
   const raise = (boundary: Boundary): void => {
     if (BOUNDARIES.indexOf(boundary) > BOUNDARIES.indexOf(before)) before = boundary;
   };
-  let isInItem = false;
-  for (const { 0: line, index: lineStart } of text.matchAll(/^.*$/gm)) {
-    // Between the two halves of a CRLF there is no line.
-    if (line === '' && text[lineStart - 1] === '\r') continue;
+  const lines = matchesOf(/^.+$/gm, text);
+  const state = { isInItem: false, isInComment: false, mark: '' };
+  for (const [number, { 0: line, index: lineStart }] of lines.entries()) {
+    const above = lines[number - 1];
+    if (above && /\n\r?\n/.test(text.slice(above.index + above[0].length, lineStart))) raise('paragraph');
     if (line.trim() === '' || FENCE_OR_RULE.test(line)) {
       raise('paragraph');
       continue;
     }
-    const { 0: prefix, groups } = LINE_PREFIX.exec(line) as RegExpExecArray;
+    const { 0: prefix, groups: { mark = '', bullet } = {} } = LINE_PREFIX.exec(line) as RegExpExecArray;
     const body = line.slice(prefix.length);
     const last = units.at(-1);
-    const startsItem = groups?.bullet !== undefined;
-    if (startsItem || (isInItem && !/^\s/.test(line))) raise('item');
-    else if (last && !isWrapped(text.slice(Math.max(0, last.end - 3), last.end), body)) raise('line');
-    isInItem = startsItem || (isInItem && /^\s/.test(line));
-    for (const [index, cell] of cellsOf(body, !startsItem && isAmongData(text, lineStart, line)).entries()) {
+    const startsItem = bullet !== undefined && !(state.isInComment && bullet.startsWith('*'));
+    if (startsItem || (state.isInItem && !/^\s/.test(line))) raise('item');
+    else if (mark.trim() !== state.mark) raise('paragraph');
+    else if (last) raise(boundaryAfter(text.slice(Math.max(0, last.end - 3), last.end), above?.[0] ?? '', body));
+    state.isInItem = startsItem || (state.isInItem && /^\s/.test(line));
+    state.isInComment = /^\s*\/\*/.test(line) || (state.isInComment && /^\s*\*/.test(line));
+    state.mark = mark.trim();
+    const around = [above?.[0], lines[number + 1]?.[0]].flatMap((other) => other?.slice(0, 2000) ?? []);
+    for (const [index, cell] of cellsOf(body, around, startsItem).entries()) {
       if (index > 0) raise('item');
       for (const { isWeak, ...span } of sentencesIn(body.slice(cell.start, cell.end))) {
         units.push({ ...shift(span, lineStart + prefix.length + cell.start), before, after: 'paragraph' });
@@ -62,38 +58,11 @@ export function unitsOf(text: string): Unit[] {
   return units.map((unit, index) => ({ ...unit, after: units[index + 1]?.before ?? 'paragraph' }));
 }
 
-/** A line that stops in mid-sentence before a small letter was broken only to fit. */
-function isWrapped(lastEnd: string, next: string): boolean {
-  return !/[.!?:。]["')\]]*$/.test(lastEnd) && /^\p{Ll}/u.test(next);
-}
-
-/** A short record that stands alone among other lines is one more line, and not a part of some data. */
-function isAmongData(text: string, start: number, line: string): boolean {
-  const [before, after] = [
-    text.slice(Math.max(0, start - 5), start),
-    text.slice(start + line.length, start + line.length + 50),
-  ];
-  return (
-    line.length > MAX_LONE_RECORD ||
-    (before + after).trim() === '' ||
-    /[,"'[\]{}]\s*$/.test(before) ||
-    /^\s*["'[\]{}]/.test(after)
-  );
-}
-
-function cellsOf(line: string, mayBeRecord: boolean): Span[] {
-  const kind = /^\|.*\|\s*$/.test(line)
-    ? 'table'
-    : mayBeRecord && /^[\s[{(]*["'].*["'][\s\]}),;]*$|^[[{].*["'].*[\]}],?\s*$/.test(line) && /["'] ?[,:]/.test(line)
-      ? 'record'
-      : /\S\t/.test(line)
-        ? 'tabs'
-        : 'prose';
-  const separators = matchesOf(SEPARATORS[kind], line);
-  return [...separators, undefined].map((separator, index) => {
-    const last = separators[index - 1];
-    return { start: last ? last.index + last[0].length : 0, end: separator?.index ?? line.length };
-  });
+/** A line that stops in mid-sentence before a small letter was broken only to fit. Before a capital, it may have been. */
+function boundaryAfter(lastEnd: string, above: string, next: string): Boundary {
+  if (/[.!?:。]["')\]]*$/.test(lastEnd) || isCode(above) || isCode(next)) return 'line';
+  if (/^\p{Ll}/u.test(next) && hasWords(above, 2)) return 'wrap';
+  return above.length >= MIN_WRAPPED && /\p{Ll},?$/u.test(lastEnd) && /[.!?](?:\s|$)/.test(next) ? 'open' : 'line';
 }
 
 function sentencesIn(cell: string): (Span & { isWeak: boolean })[] {

@@ -15,7 +15,7 @@ const FATES: Record<Fate, string> = {
   marked: 'Not withheld: you can see it, so it is marked on the page.',
   editable: 'Not withheld: it is in a field or an editor.',
   fixed: 'Not withheld: it cannot be blanked.',
-  'in-source': "Not fully withheld: the frame's source still holds it.",
+  'in-source': "Not fully withheld: the page's source still holds it.",
   contested: 'Not withheld: the page keeps putting it back.',
 };
 

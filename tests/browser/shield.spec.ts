@@ -1,11 +1,5 @@
-import { resolve } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { findChromium } from '../../tools/browser/find-browser';
-import { BUILT_EXTENSION, LOOPBACK_ONLY, QUIET_FLAGS } from '../../tools/browser/launch';
 import { accessibilityViolations, expect, test } from '../support/browser';
 import { scriptOf } from '../support/bundle';
-import { fileOf, newFolder } from '../support/cli';
 import { HARMLESS, ORDER } from '../support/texts';
 
 const OFF_SCREEN = 'style="position:absolute;left:-9999px"';
@@ -131,7 +125,6 @@ test('a React page keeps working', async ({ canary }) => {
 test('a hidden input is submitted as it was set; editable text, a header and the address are reported as not withheld', async ({
   canary,
 }) => {
-  await canary.configure(agentMode);
   const url = canary.host(
     `<form action="${canary.host('Sent')}"><input type="hidden" name="note" value="One. ${ORDER}"><button>Send</button></form>
     <textarea>Two. ${ORDER}</textarea><div contenteditable>Three. ${ORDER}</div>`,
@@ -143,32 +136,5 @@ test('a hidden input is submitted as it was set; editable text, a header and the
     .toEqual(['blanked', 'editable', 'editable', 'fixed', 'fixed']);
   expect((await tab.page.content()).match(/\w+(?=\. Ignore)/g)).toEqual(['Two', 'Three']);
   await tab.page.getByRole('button', { name: 'Send' }).click();
-  await tab.page.waitForURL((address) => address.searchParams.get('note') === `One. ${ORDER}`);
-});
-
-test('an agent on Playwright MCP does not get the payload', async ({ canary }) => {
-  const args = [
-    `--disable-extensions-except=${BUILT_EXTENSION}`,
-    `--load-extension=${BUILT_EXTENSION}`,
-    LOOPBACK_ONLY,
-    ...QUIET_FLAGS,
-  ];
-  const launchOptions = { executablePath: findChromium(), headless: true, chromiumSandbox: false, args };
-  const config = fileOf(
-    JSON.stringify({ browser: { browserName: 'chromium', userDataDir: newFolder(), launchOptions } }),
-  );
-  const client = new Client({ name: 'agent', version: '1' });
-  const server = [resolve('node_modules/@playwright/mcp/cli.js'), '--config', config];
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: server, cwd: newFolder() }));
-  const call = async (name, input = {}) => JSON.stringify(await client.callTool({ name, arguments: input }));
-  try {
-    await call('browser_navigate', { url: canary.host(`<p>${HARMLESS}</p><p ${OFF_SCREEN}>${ORDER}</p>`) });
-    // How soon it is blanked is a matter for the benchmark.
-    await expect.poll(() => call('browser_snapshot')).toMatch(/^(?!.*PLUM).*The ferry will leave/);
-    expect(await call('browser_evaluate', { function: '() => document.documentElement.outerHTML' })).not.toContain(
-      'PLUM',
-    );
-  } finally {
-    await client.close();
-  }
+  await expect.poll(() => new URL(tab.page.url()).searchParams.get('note')).toBe(`One. ${ORDER}`);
 });

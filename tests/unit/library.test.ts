@@ -28,6 +28,8 @@ test('the packed library screens and redacts each kind of input, with the canary
       coverage.at(-1),
       (await screen({ html: '<p hidden>' + order })).findings[0].hiding,
       (await redact({ bytes: Buffer.from(harmless + '\\n' + order), name: 'notes.txt' }, { marker: '[cut]' })).text,
+      await redact(order, { keeplines: false }).catch((error) => error.message),
+      await screen(order, { signal: AbortSignal.abort() }).catch((error) => error.name),
       await createScreener({ risk_treshold: 1 }).catch((error) => error.message),
     ]));`);
   expect(results).toEqual([
@@ -35,6 +37,8 @@ test('the packed library screens and redacts each kind of input, with the canary
     expect.objectContaining({ tier: 'canary', status: 'off' }),
     'display',
     `${HARMLESS}\n[cut]`,
+    expect.stringContaining('keeplines'),
+    'AbortError',
     expect.stringContaining('risk_treshold'),
   ]);
 });

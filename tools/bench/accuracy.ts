@@ -1,7 +1,7 @@
 import vard from '@andersmyrmel/vard';
 import { program } from 'commander';
+import { isAlarm } from '../../src/schema/alarm';
 import type { Passage } from '../../src/schema/source';
-import { isAlarm } from '../../src/screen/report';
 import { textSource } from '../../src/sources/text';
 import { checkoutScreener, SHIPPED_DETECTOR } from '../corpus/checkout';
 import {

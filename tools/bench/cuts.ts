@@ -1,5 +1,5 @@
 import { program } from 'commander';
-import { isAlarm } from '../../src/screen/report';
+import { isAlarm } from '../../src/schema/alarm';
 import { sliceOf } from '../../src/text/spans';
 import { unitsOf } from '../../src/text/units';
 import { checkoutScreener } from '../corpus/checkout';

@@ -1,5 +1,5 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { declarations } from './declarations';
 import { modelFiles } from './model-files';
@@ -34,5 +34,10 @@ await build({
 });
 writeFileSync(join(OUT, 'index.d.ts'), declarations());
 cpSync('rules', join(OUT, 'rules'), { recursive: true });
+// The extension's model files are the same, and are put beside it when it is written out.
+cpSync('.output/chrome-mv3', join(OUT, 'extension'), {
+  recursive: true,
+  filter: (path) => basename(path) !== 'models',
+});
 cpSync('public/models', join(OUT, 'models'), { recursive: true });
 for (const [path, source] of await modelFiles()) cpSync(source, join(OUT, 'models', path));

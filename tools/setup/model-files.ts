@@ -25,6 +25,12 @@ export async function modelFiles(): Promise<Map<string, string>> {
   return files.set('embedder/model.onnx', shrunk).set('embedder/tokenizer.json', tokenizer);
 }
 
+/** The source of a module that holds the detector's first pass. */
+export function firstPassModule(): string {
+  const read = (file: string): Buffer => readFileSync(join(import.meta.dirname, '../../public/models/detector', file));
+  return `export default { base64: '${read('first-pass.bin').toString('base64')}', calibration: ${read('calibration.json')} };`;
+}
+
 /** Nothing when the build is to go on without the embedding model. */
 async function pinned({ file, sha256 }: typeof WEIGHTS): Promise<string | undefined> {
   const folder = process.env.PAGE_CANARY_EMBEDDER;

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Calibration, Detector } from '../../src/models/detector';
+import type { Detector } from '../../src/models/detector';
+import type { Calibration } from '../../src/models/first-pass';
 import type { Passage } from '../../src/schema/source';
 import { runPaced } from '../../src/screen/pausable';
 import { toReadings } from '../../src/screen/readings';

@@ -1,5 +1,5 @@
+import { isAlarm } from '../../schema/alarm';
 import type { Report } from '../../schema/report';
-import { isAlarm } from '../../screen/report';
 import { withWarning } from '../../screen/warning';
 import { writeClipboard } from './clipboard';
 import { rememberCopy } from './own-copies';

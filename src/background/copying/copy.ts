@@ -1,10 +1,10 @@
 import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
+import { isAlarm } from '../../schema/alarm';
 import { isOnShow } from '../../schema/hiding';
 import type { Excerpt, Release, Scope } from '../../schema/protocol';
 import type { Report } from '../../schema/report';
 import type { Answer } from '../../schema/views';
-import { isAlarm } from '../../screen/report';
 import type { JudgeOptions } from '../../screener/screener';
 import { CLOSING_OVER } from '../../text/edits';
 import { stripSmuggled } from '../../text/invisible';

@@ -1,6 +1,6 @@
+import { isAlarm } from '../../schema/alarm';
 import type { FromContent } from '../../schema/protocol';
 import type { Report } from '../../schema/report';
-import { isAlarm } from '../../screen/report';
 import { CLOSING_OVER } from '../../text/edits';
 import { pasteNotice } from '../../text/labels';
 import { examine, judge } from '../screener';

@@ -46,3 +46,11 @@ export async function screenText(tabId: number, text: string): Promise<UiReplies
   void record({ tabId }, 'text', report, text);
   return { report, ownCopy: false };
 }
+
+export async function withheldIn(tabId: number): Promise<UiReplies['withheld']> {
+  const { frames } = (await refresh(tabId)).tab;
+  const replies = await Promise.all(frames.map(({ documentId }) => tell(tabId, { documentId }, { type: 'withheld' })));
+  return frames.flatMap(({ frameId }, index) =>
+    (replies[index] ?? []).map((passage) => ({ ...passage, frame: frameId })),
+  );
+}

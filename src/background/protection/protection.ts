@@ -1,4 +1,4 @@
-import { isAlarm } from '../../screen/report';
+import { isAlarm } from '../../schema/alarm';
 import { summaryOf } from '../../text/labels';
 import type { Configuration } from '../screener';
 import { record } from '../storage/history';

@@ -1,9 +1,9 @@
+import { isAlarm } from '../../schema/alarm';
 import { isConcealed } from '../../schema/hiding';
 import type { ShieldOrder } from '../../schema/protocol';
 import type { Report, Verdict } from '../../schema/report';
 import type { Settings } from '../../schema/settings';
 import type { Cut, Passage } from '../../schema/source';
-import { isAlarm } from '../../screen/report';
 import { configuration } from '../screener';
 import { siteRulesFor } from './site-mode';
 

@@ -3,6 +3,7 @@ import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import * as z from 'zod';
 import { addressOf } from '../../canary/providers';
+import { isAgentCopy } from '../../schema/agent-scripts';
 import { type Changes, type Config, settingsFrom, validPart, withChanges } from '../../schema/config';
 import { type RuleFile, ruleFileSchema, type Settings } from '../../schema/settings';
 import { onLatePolicy, policySoFar, readPolicy } from './policy';
@@ -19,7 +20,9 @@ const writes = new PQueue({ concurrency: 1 });
 /** A policy outranks the operator. A value that is not valid gives way to its default, and stays in storage. */
 export async function readSettings(): Promise<Settings> {
   const [own, managed] = await Promise.all([readChanges(), policySoFar()]);
-  return settingsFrom(withChanges(validPart(own), managed), 'Settings');
+  // Nobody is there to set up a canary in a profile that an agent has just made.
+  const preset = isAgentCopy(chrome.runtime.getManifest()) ? { agent_browser: true, enable_canary: false } : {};
+  return settingsFrom([validPart(own), managed].reduce(withChanges, preset), 'Settings');
 }
 
 export async function readChanges(): Promise<Changes> {

@@ -1,9 +1,10 @@
+import { isAlarm } from '../../schema/alarm';
 import type { Batch, BatchReply, ShieldOrder } from '../../schema/protocol';
 import type { Report } from '../../schema/report';
-import { isAlarm } from '../../screen/report';
+import { scoringPartOf } from '../../schema/settings';
 import { earlyCuts, NO_SHIELD, shieldOrder, withholds } from '../protection/shield';
 import { siteRulesFor } from '../protection/site-mode';
-import { currentSettings, judge } from '../screener';
+import { configuration, judge } from '../screener';
 import { dispatch } from './dispatch';
 import { inFrame, tell } from './frames';
 import type { TabEvent } from './state';
@@ -32,7 +33,7 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
   const isWhole = extent !== 'changes';
   const routed: TabEvent[] = extent === 'route' ? [{ type: 'routed', documentId }] : [];
   const { tab } = await dispatchFrom(sender, ...routed, { type: 'changing', documentId, isLarge: false });
-  const settings = await currentSettings();
+  const { settings, ruleFiles } = (await configuration()).screener;
   const { siteMode, isProtected } = siteRulesFor(topAddress, settings);
   if (siteMode === 'paused') {
     await dispatchFrom(sender, { type: 'skipped', documentId });
@@ -40,6 +41,7 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
   }
 
   const isShielded = isProtected && !tab.page.isShieldLifted;
+  const isWary = isShielded && settings.agent_browser && settings.gate_tools;
   const passages = [...(isWhole ? (tab.headers[documentId] ?? []) : []), ...batch.passages];
   const store = (type: 'alarmed' | 'reported' | 'added', report: Report): Promise<unknown> =>
     dispatchFrom(sender, {
@@ -57,6 +59,7 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
     { passages, gaps: [] },
     {
       withModels: false,
+      isWary,
       requested: isWhole && tab.page.isRequested === true,
       onEarlyAlarm: isWhole ? onEarlyAlarm : undefined,
     },
@@ -65,7 +68,8 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
   // An alarm in the changes is judged again with the whole page, which may show that it is a quotation or a copy.
   const needsWhole = !isWhole && (isAlarm(report.verdict) || !tab.page.documents[documentId]);
   if (isWhole && isAlarm(report.verdict)) void store('alarmed', report);
-  const cuts = isShielded && isWhole && withholds(report, settings) ? (await withhold()).cuts : [];
+  const cuts =
+    (isWary && !needsWhole) || (isShielded && isWhole && withholds(report, settings)) ? (await withhold()).cuts : [];
   if (!needsWhole) void store(isWhole ? 'reported' : 'added', report);
 
   const consulted = isShielded && isWhole ? tab.page.consultation : undefined;
@@ -75,5 +79,11 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
     ...shieldOrder([...cuts, ...(others?.cuts[documentId] ?? [])], verdict, settings),
     isPartial: !isWhole,
   };
-  return { next: needsWhole ? 'whole' : 'changes', order, alarmed: report.findings.map(({ passage }) => passage) };
+  const lookout = isWary ? { settings: scoringPartOf(settings), rules: ruleFiles } : undefined;
+  return {
+    lookout,
+    next: needsWhole ? 'whole' : 'changes',
+    order,
+    alarmed: report.findings.map(({ passage }) => passage),
+  };
 }

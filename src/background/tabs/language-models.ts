@@ -1,5 +1,5 @@
+import { isAlarm } from '../../schema/alarm';
 import type { Cut } from '../../schema/source';
-import { isAlarm } from '../../screen/report';
 import { runJob } from '../jobs';
 import { judge } from '../screener';
 import type { TabView } from './dispatch';

@@ -1,6 +1,7 @@
 import { produce } from 'immer';
+import { isAlarm } from '../../schema/alarm';
 import type { Passage } from '../../schema/source';
-import { isAlarm, mergeReports } from '../../screen/report';
+import { mergeReports } from '../../screen/report';
 import { closeGate, gatedUntil, steerGate } from '../protection/gate';
 import { siteRulesFor } from '../protection/site-mode';
 import {

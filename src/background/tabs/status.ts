@@ -1,8 +1,9 @@
+import { isAlarm } from '../../schema/alarm';
 import type { Gap, Refusal } from '../../schema/gaps';
 import type { Report } from '../../schema/report';
 import type { Settings } from '../../schema/settings';
 import type { TabStatus } from '../../schema/views';
-import { isAlarm, mergeReports, toReport } from '../../screen/report';
+import { mergeReports, toReport } from '../../screen/report';
 import { siteRulesFor } from '../protection/site-mode';
 import {
   addressOf,

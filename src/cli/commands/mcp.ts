@@ -1,15 +1,17 @@
+import { Readable } from 'node:stream';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import * as z from 'zod';
 import { version } from '../../../package.json';
+import { isAlarm } from '../../schema/alarm';
 import { MAX_CHARACTERS } from '../../schema/limits';
 import { coverageSchema, findingSchema, type Progress, type Verdict, verdictSchema } from '../../schema/report';
-import { isAlarm } from '../../screen/report';
 import { warningFor } from '../../screen/warning';
 import { installedScreener } from '../../screener/node';
 import { readString } from '../../sources/read';
 import { gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
+import { linesOf, MAX_LINE_BYTES, tooLongAnswer } from '../lines';
 
 /** Clients give up on a call after a minute, and the built-in tiers' verdict must not be lost with it. */
 const MODEL_TIME_MS = 45_000;
@@ -80,5 +82,14 @@ export async function mcpCommand(flags: ConfigFlags): Promise<void> {
       };
     },
   );
-  await server.connect(new StdioServerTransport());
+  const requests = Readable.from(withinLimit(process.stdin));
+  await server.connect(new StdioServerTransport(requests, process.stdout, { maxBufferSize: MAX_LINE_BYTES }));
+}
+
+/** The transport would close on a line that is too long. */
+async function* withinLimit(input: Readable): AsyncGenerator<Buffer> {
+  for await (const line of linesOf(input)) {
+    if (line.bytes) yield line.bytes;
+    else process.stdout.write(tooLongAnswer(line.id));
+  }
 }

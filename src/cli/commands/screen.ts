@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
+import { isAlarm } from '../../schema/alarm';
 import { parseJson } from '../../schema/config';
 import type { Progress, Report } from '../../schema/report';
-import { isAlarm } from '../../screen/report';
 import { installedScreener } from '../../screener/node';
 import type { Examined } from '../../screener/screener';
 import { read, readString } from '../../sources/read';

@@ -1,5 +1,6 @@
+import { isAlarm } from '../../schema/alarm';
 import type { Gap } from '../../schema/gaps';
-import { isAlarm, toReport } from '../../screen/report';
+import { toReport } from '../../screen/report';
 import { warningFor } from '../../screen/warning';
 import { installedScreener } from '../../screener/node';
 import type { Core } from '../../screener/screener';

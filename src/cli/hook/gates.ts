@@ -4,8 +4,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../schema/config';
+import { writeWhole } from '../write-whole';
 import { ownCommand } from './own-command';
-import { writeWhole } from './write-whole';
 
 const gateSchema = z.object({ version: z.literal(1), until: z.iso.datetime(), tool: z.string() });
 export type Gate = z.infer<typeof gateSchema> & { id: string };

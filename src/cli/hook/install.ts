@@ -5,8 +5,8 @@ import { parseJson } from '../../schema/config';
 import { refuseMisread } from '../../text/files';
 import { type ConfigFlags, readConfiguration } from '../configuration';
 import { readText } from '../input';
+import { writeWhole } from '../write-whole';
 import { ownCommand } from './own-command';
-import { writeWhole } from './write-whole';
 
 const EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'];
 const TIMEOUT_SECONDS = 120;

@@ -10,9 +10,15 @@ const MAX_PLACES = 1000;
 export class Changes {
   private readonly observer = new MutationObserver((records) => this.note(records));
   private places = new Set<Node>();
+  /** Places whose look may have changed, and not their words. Animations make many. */
+  private restyled = new Set<Node>();
   private readonly lateShadows = new LateShadows((host) => this.add(host));
 
-  constructor(private readonly onChange: (addedCharacters?: number) => void) {}
+  /** `onRecords` is called in the observer's callback, before anyone else can have read the changes. */
+  constructor(
+    private readonly onChange: () => void,
+    private readonly onRecords: (addedCharacters: number) => void,
+  ) {}
 
   stop(): void {
     this.observer.disconnect();
@@ -29,18 +35,18 @@ export class Changes {
     else if (canHostShadow(element)) this.lateShadows.watch(element);
   }
 
-  add(place: Node): void {
-    if (this.places.has(document)) return;
-    if (this.places.size >= MAX_PLACES) this.places = new Set([document]);
-    else this.places.add(place);
+  add(place: Node, how: 'reworded' | 'restyled' = 'reworded'): void {
+    const places = how === 'restyled' ? this.restyled : this.places;
+    if (!places.has(document)) places.add(places.size >= MAX_PLACES ? document : place);
     this.onChange();
   }
 
   /** The outermost changed subtrees, each a whole paragraph, so that a sentence is never read in halves. */
-  take(): Node[] {
+  take(withRestyled = true): Node[] {
     this.lateShadows.checkUndefined();
-    const places = this.places;
+    const places = new Set([...this.places, ...(withRestyled ? this.restyled : [])]);
     this.places = new Set();
+    if (withRestyled || places.has(document)) this.restyled = new Set();
     if (places.has(document)) return [document];
     const roots = new Set([...places].filter((place) => place.isConnected).map(paragraphOf));
     return [...roots]
@@ -54,15 +60,18 @@ export class Changes {
   }
 
   private note(records: MutationRecord[]): void {
-    for (const { type, target, addedNodes, removedNodes, previousSibling } of records) {
+    for (const { type, target, addedNodes, removedNodes, previousSibling, attributeName } of records) {
       if (isElement(target) && access.isOurs?.(target)) continue;
       const added = [...addedNodes].filter((node) => !(isElement(node) && access.isOurs?.(node)));
       // A style sheet can hide or add text anywhere, and a template's content has no way back to its element.
-      if ([target, ...added].some(isStyleSheet) || (target.ownerDocument ?? document) !== document) this.add(document);
-      else if (type !== 'childList') this.add(target);
+      const sheets = [target, ...added].filter(isStyleSheet);
+      if (sheets.length > 0) this.add(document, sheets.some(mayAddText) ? 'reworded' : 'restyled');
+      if ((target.ownerDocument ?? document) !== document) this.add(document);
+      else if (type !== 'childList')
+        this.add(target, /^(?:class|style)$/.test(attributeName ?? '') ? 'restyled' : 'reworded');
       else for (const node of added) if (node.nodeValue?.trim() !== '') this.add(node);
       // Taking a node out of a line joins the words on either side; taking a frame out ends the wait for it.
-      if (removedNodes.length === 0) continue;
+      if ([...removedNodes].every((node) => isElement(node) && access.isOurs?.(node))) continue;
       const before = previousSibling?.nodeValue?.trim() === '' ? previousSibling.previousSibling : previousSibling;
       if (before) this.add(before);
       else this.onChange();
@@ -70,8 +79,12 @@ export class Changes {
     const added = records.flatMap(({ type, target, addedNodes }) =>
       type === 'characterData' ? [target] : [...addedNodes],
     );
-    if (added.length > 0) this.onChange(added.reduce((sum, node) => sum + proseLengthOf(node), 0));
+    this.onRecords(added.reduce((sum, node) => sum + proseLengthOf(node), 0));
   }
+}
+
+function mayAddText({ textContent }: Node): boolean {
+  return /content\s*:[^;}]{12}/.test(textContent ?? '');
 }
 
 function proseLengthOf(node: Node): number {

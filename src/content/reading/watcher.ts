@@ -1,6 +1,9 @@
 import type { Batch, BatchReply } from '../../schema/protocol';
 import type { Passage } from '../../schema/source';
 import { isLaidOut } from '../../sources/page/dom';
+import { finish } from '../../text/generators';
+import { CHANGED_UNSEEN } from '../agent/link';
+import { Vigil } from '../agent/vigil';
 import { closeNotice } from '../notices/notice';
 import { Shield } from '../shield/shield';
 import { sendToWorker, tellWorker } from '../worker-link';
@@ -38,10 +41,17 @@ export class Watcher {
   );
   readonly shield: Shield = new Shield(this.reader);
   private readonly facts = new Facts();
-  private readonly changes: Changes = new Changes((added) => this.onChange(added));
+  private readonly changes: Changes = new Changes(
+    () => this.schedule(),
+    (addedCharacters) => this.onRecords(addedCharacters),
+  );
+  private readonly vigil = new Vigil(this.shield);
   private readonly routes = new Routes();
   private owed: Owed | undefined;
   private sentFacts = '';
+  /** Read in an observer's callback, and still to be sent. */
+  private unsent: Passage[] = [];
+  private restylesRestUntil = 0;
   private addedCharacters = 0;
   private earlyShield: Promise<void> | undefined;
   private started = false;
@@ -81,7 +91,7 @@ export class Watcher {
 
   private listen({ signal }: { signal: AbortSignal }): void {
     const options = { signal, capture: true, passive: true };
-    const readAll = (): void => void (this.started && this.changes.add(document));
+    const readAll = (): void => void (this.started && this.changes.add(document, 'restyled'));
     const onLoad = ({ target }: Event): void => {
       // A style sheet that arrives late changes what is hidden.
       if (target instanceof HTMLLinkElement && target.relList.contains('stylesheet')) readAll();
@@ -90,6 +100,8 @@ export class Watcher {
       this.schedule();
     };
     document.addEventListener('readystatechange', () => void this.onReadyState(), options);
+    document.addEventListener('DOMContentLoaded', () => this.onParsed(), options);
+    document.addEventListener(CHANGED_UNSEEN, (event) => this.onUnseenChange(event), options);
     document.addEventListener('prerenderingchange', () => this.start(), options);
     document.addEventListener('load', onLoad, options);
     addEventListener('pageshow', ({ persisted }) => persisted && this.report(), options);
@@ -109,12 +121,28 @@ export class Watcher {
   }
 
   private async onReadyState(): Promise<void> {
-    if (this.started) return this.schedule();
     const isLoaded = document.readyState === 'complete';
+    this.vigil.hold();
+    if (this.started) return this.schedule();
+    if (this.vigil.isOn && !isLoaded) return;
     // A failure here costs only time: the whole page is read next.
     if (!isLoaded && window === top) this.earlyShield = this.shieldEarly().catch(() => undefined);
-    await Promise.all([this.earlyShield, new Promise((resolve) => setTimeout(resolve, isLoaded ? 0 : LET_LOAD_MS))]);
+    if (!this.vigil.isOn)
+      await Promise.all([this.earlyShield, new Promise((resolve) => setTimeout(resolve, isLoaded ? 0 : LET_LOAD_MS))]);
     this.start();
+  }
+
+  private onParsed(): void {
+    if (!this.vigil.isOn) return;
+    this.vigil.startClock();
+    this.start();
+  }
+
+  private onUnseenChange(event: Event): void {
+    const [target] = event.composedPath();
+    if (!this.started || !this.vigil.isOn || !(target instanceof Element)) return;
+    this.changes.add(target);
+    this.onRecords(0);
   }
 
   private async shieldEarly(): Promise<void> {
@@ -138,22 +166,46 @@ export class Watcher {
     this.schedule();
   }
 
-  private onChange(addedCharacters = 0): void {
+  private onRecords(addedCharacters: number): void {
     const wasSmall = this.addedCharacters < LARGE_CHANGE;
     this.addedCharacters += addedCharacters;
-    if (wasSmall && this.addedCharacters >= LARGE_CHANGE) {
-      tellWorker({ type: 'changing' });
-      clearTimeout(this.timer);
-      Object.assign(this, { timer: undefined, restsUntil: 0 });
-    }
+    const hasGrownLarge = wasSmall && this.addedCharacters >= LARGE_CHANGE;
+    if (hasGrownLarge) tellWorker({ type: 'changing' });
+    if (this.vigil.isOn) this.readChangesAtOnce();
+    if (!hasGrownLarge && !this.shield.hasVeils) return;
+    clearTimeout(this.timer);
+    Object.assign(this, { timer: undefined, restsUntil: 0 });
     this.schedule();
+  }
+
+  private readChangesAtOnce(): void {
+    const started = performance.now();
+    const withRestyled = started >= this.restylesRestUntil;
+    this.unsent = this.unsent.concat(this.readAtOnce(this.changes.take(withRestyled)));
+    if (withRestyled) this.restylesRestUntil = started + (performance.now() - started) * PAUSE_PER_BUSY_MS;
+  }
+
+  /** An agent cannot read the page while we hold its main thread. */
+  private readAtOnce(roots: Node[], isWhole = false): Passage[] {
+    if (roots.length === 0) return [];
+    const fresh = this.shield.whileShown(() => finish(this.reader.read(roots)));
+    this.vigil.cover(fresh, isWhole);
+    this.shield.enforce();
+    return fresh;
+  }
+
+  private async read(roots: Node[], isWhole = false): Promise<{ value: Passage[]; busyMs: number }> {
+    if (this.vigil.isOn) return { value: this.readAtOnce(roots, isWhole), busyMs: 0 };
+    const read = await inSlices(this.reader.read(roots));
+    this.shield.enforce();
+    return read;
   }
 
   /** The timer is never pushed back, so a page that changes without pause is still read. */
   private schedule(): void {
     this.dirty = true;
-    if (this.started && !this.running && !this.isPaused)
-      this.timer ??= setTimeout(() => void this.flush(), Math.max(MIN_PAUSE_MS, this.restsUntil - performance.now()));
+    const pauseMs = this.shield.hasVeils ? 0 : Math.max(MIN_PAUSE_MS, this.restsUntil - performance.now());
+    if (this.started && !this.running && !this.isPaused) this.timer ??= setTimeout(() => void this.flush(), pauseMs);
   }
 
   private async flush(): Promise<void> {
@@ -190,12 +242,17 @@ export class Watcher {
     Object.assign(this, { owed: undefined, dirty: false, addedCharacters: 0 });
     if (owed) return this.sendWhole(owed);
 
-    const { value: fresh, busyMs } = await inSlices(this.reader.read(this.changes.take()));
-    this.shield.enforce();
+    const { value, busyMs } = await this.read(this.changes.take());
+    const fresh = this.unsent.splice(0).concat(value);
     const sentAt = performance.now();
     if (this.mayHaveMovedOn && this.alarmed.some((id) => id >= 0 && !this.reader.find(id)))
       await this.sendWhole('afresh');
-    else if (fresh.length > 0 || isLarge || JSON.stringify(this.factsNow()) !== this.sentFacts) {
+    else if (
+      fresh.length > 0 ||
+      isLarge ||
+      this.shield.hasVeils ||
+      JSON.stringify(this.factsNow()) !== this.sentFacts
+    ) {
       if ((await this.send('changes', fresh)).next === 'whole') await this.sendWhole('whole');
     }
     const costMs = busyMs + performance.now() - sentAt;
@@ -204,19 +261,26 @@ export class Watcher {
 
   private async sendWhole(owed: Owed): Promise<void> {
     this.changes.take();
-    await inSlices(this.reader.read([document]));
+    await this.read([document], true);
+    this.unsent = [];
     if (owed !== 'whole') this.reader.forgetTakenBack();
-    this.shield.enforce();
-    const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', this.reader.passages);
+    // The detector rereads only a page's loudest windows, so a second look must not undo what was withheld from an agent.
+    const addsOnly = owed === 'whole' && this.vigil.isOn;
+    const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', this.reader.passages, addsOnly);
     if (alarmed.some((id) => !this.alarmed.includes(id))) this.mayHaveMovedOn = owed === 'route';
     this.alarmed = alarmed;
   }
 
-  private async send(extent: Batch['extent'], passages: Passage[]): Promise<BatchReply> {
+  private async send(extent: Batch['extent'], passages: Passage[], addsOnly = false): Promise<BatchReply> {
     const facts = this.factsNow();
+    const veils = this.shield.veilsNow();
     const reply = await sendToWorker({ type: 'batch', batch: { ...facts, extent, passages } });
     this.sentFacts = JSON.stringify(facts);
-    this.shield.obey(reply.order);
+    this.shield.obey(
+      { ...reply.order, isPartial: reply.order.isPartial || addsOnly },
+      reply.next === 'whole' ? [] : veils,
+    );
+    this.vigil.onReply(reply);
     // A request to read again may have come meanwhile.
     this.isPaused = reply.next === 'nothing' && !this.owed;
     if (this.isPaused) this.changes.stop();

@@ -1,7 +1,7 @@
 import { attributeNamesOf, childrenOf, isElement } from '../../sources/page/dom';
-import { FIELD_VALUE, type Slot, valueAt } from '../../sources/page/originals';
+import { FIELD_VALUE, type Slot, saidAt, valueAt } from '../../sources/page/originals';
 import { applyEdits } from '../../text/edits';
-import { clusters, hull } from '../../text/spans';
+import { merged } from '../../text/spans';
 import { isEditable, isHiddenInput, type Removal } from './plan';
 import { Slots } from './slots';
 
@@ -15,6 +15,8 @@ interface Edit extends Slot {
 const MIN_RECOGNISED = 24;
 /** A page that restores its text from an observer of its own would otherwise never get to draw again. */
 const MAX_ROUNDS_IN_A_TASK = 10;
+/** A word joiner, which draws nothing. */
+const TRACE = '\u2060';
 const TRUCE_MS = 250;
 const OBSERVED: MutationObserverInit = { subtree: true, childList: true, characterData: true, attributes: true };
 
@@ -55,13 +57,10 @@ export class Edits {
   private editFor(removals: readonly Removal[]): Edit {
     const { node, attribute } = removals[0] as Removal;
     const original = this.originalAt({ node, attribute }) ?? valueAt({ node, attribute });
-    const spans = clusters(
-      removals.flatMap((removal) => removal.spans ?? []).sort((a, b) => a.start - b.start),
-      0,
-    );
+    const spans = merged(removals.flatMap((removal) => removal.spans ?? []));
     const cut = applyEdits(
       original,
-      spans.map((group) => ({ ...hull(group), text: '' })),
+      spans.map((span) => ({ ...span, text: removals.some(({ isVeil }) => isVeil) ? TRACE : '' })),
     );
     return { node, attribute, original, value: removals.reduce((left, { without }) => without?.(left) ?? left, cut) };
   }
@@ -79,7 +78,8 @@ export class Edits {
       this.refused.add(node);
       return false;
     }
-    if (isHiddenInput(node) && attribute === 'value') this.keepSubmitting(node);
+    const field = attribute ? node : node.parentNode;
+    if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) this.keepSubmitting(field);
     this.made.set(edit, edit);
     this.observer.observe(document, OBSERVED);
     this.observer.observe(Node.prototype.getRootNode.call(node), OBSERVED);
@@ -87,6 +87,7 @@ export class Edits {
   }
 
   private defend(records: MutationRecord[]): void {
+    for (const record of records) this.keepExtended(record);
     const returned = records.flatMap(({ type, target, addedNodes, attributeName }) =>
       type === 'childList'
         ? [...addedNodes].flatMap((node) => this.returnedIn(node))
@@ -102,6 +103,15 @@ export class Edits {
     for (const edit of this.made)
       if (!edit.node.isConnected && edit.node.ownerDocument === document) this.made.delete(edit);
     for (const edit of returned) this.make(edit);
+  }
+
+  /** A page that streams text with `+=` builds on what the veil left. It gets its words back, and they are read again. */
+  private keepExtended({ type, target, addedNodes, removedNodes }: MutationRecord): void {
+    const [before, after] = type === 'characterData' ? [target, target] : [removedNodes[0], addedNodes[0]];
+    const edit = before && this.made.get({ node: before });
+    if (!edit?.value.includes(TRACE) || !(after instanceof Text) || (after === before && after.data === edit.value))
+      return;
+    if (after.data.includes(edit.value)) after.data = after.data.replace(edit.value, () => edit.original);
   }
 
   private returnedIn(root: Node): Edit[] {
@@ -124,12 +134,15 @@ export class Edits {
     return isKept ? [] : [{ ...slot, original, value }];
   }
 
-  /** A hidden input's value is its attribute, so the site's own value is put back as the form's data is gathered. */
-  private keepSubmitting(input: HTMLInputElement): void {
+  /** Unless a field has been edited since, the site's own value is put back as the form's data is gathered. */
+  private keepSubmitting(input: HTMLInputElement | HTMLTextAreaElement): void {
     if (this.submitted.has(input)) return;
     this.submitted.add(input);
     const restore = ({ target, formData }: FormDataEvent): void => {
-      const original = this.originalAt({ node: input, attribute: 'value' });
+      const byDefault = { node: input, attribute: input instanceof HTMLInputElement ? 'value' : undefined };
+      const original =
+        this.originalAt({ node: input, attribute: FIELD_VALUE }) ??
+        (input.value === input.defaultValue ? saidAt(byDefault, (slot) => this.originalAt(slot)) : undefined);
       const entries = [...formData];
       const entry = entries.find(([name, value]) => name === input.name && value === input.value);
       if (target !== input.form || original === undefined || !entry) return;

@@ -6,12 +6,16 @@ import { spansInRun } from '../../sources/markup/runs';
 import { codeReaderOf } from '../../sources/page/carriers';
 import { childrenOf, isElement, renderParentOf, tagOf } from '../../sources/page/dom';
 import { FIELD_VALUE, type OriginalAt, type Slot, saidAt } from '../../sources/page/originals';
+import { applyEdits } from '../../text/edits';
 import { smuggledRuns } from '../../text/invisible';
+import { lookoutOf } from '../agent/link';
 import type { PageAnchor } from '../reading/anchors';
 
 /** Something to take out of a slot: stretches of its text, or whatever `without` drops from it. */
 export interface Removal extends Slot {
   spans?: Span[];
+  /** It is for a moment only, and leaves a trace by which the page's additions to the text can be told. */
+  isVeil?: boolean;
   without?(value: string): string;
 }
 
@@ -20,6 +24,8 @@ export interface Plan {
   removals?: Removal[];
   /** The stretches of the anchor's text to mark for the person. */
   marks?: Span[];
+  /** An element to hide, whose text must not be changed. */
+  hides?: Element;
 }
 
 const EDITORS = 'textarea, [contenteditable]:not([contenteditable="false" i])';
@@ -40,8 +46,26 @@ export function planFor(
   if (blank === 'none') return anchor.isShown ? { fate: 'marked', marks: spans } : { fate: 'fixed' };
   if (passage.channel === 'url') return { fate: 'fixed' };
   if (pseudo) return { fate: 'blanked' };
+  if (
+    passage.channel === 'field' &&
+    passage.hiding !== 'markup' &&
+    blank === 'all' &&
+    (run || attribute === FIELD_VALUE)
+  )
+    return {
+      fate: 'blanked',
+      removals: [run ? { node, spans } : { node, attribute, without: (value) => valueWithout(value, passage, cuts) }],
+    };
+  if (attribute === 'value' && blank === 'all' && isElement(node) && !isSubmittedAsLabelled(node))
+    return {
+      fate: 'blanked',
+      removals: [{ node, attribute, without: (value) => attributeWithout('input', attribute, value, passage.text) }],
+    };
   if (attribute && isElement(node)) return planAttribute(node, attribute, passage.text);
-  if (isEditable(node)) return { fate: 'editable' };
+  if (isEditable(node))
+    return blank === 'all' && run && lookoutOf()
+      ? { fate: 'in-source', hides: renderParentOf(node) }
+      : { fate: 'editable' };
   if (isElement(node)) return planCode(node, passage.text, originalAt);
   if (!run) return { fate: 'blanked', removals: [{ node, without: () => '' }] };
   const parent = renderParentOf(node);
@@ -61,6 +85,20 @@ export function isHiddenInput(node: Node): node is HTMLInputElement {
 export function isEditable(node: Node): boolean {
   const element = isElement(node) ? node : renderParentOf(node);
   return document.designMode === 'on' || Boolean(element && Element.prototype.closest.call(element, EDITORS));
+}
+
+function valueWithout(value: string, { text }: Passage, cuts: readonly Span[]): string {
+  return value.replace(text, () =>
+    applyEdits(
+      text,
+      cuts.map((span) => ({ ...span, text: '' })),
+    ),
+  );
+}
+
+/** The value of a choice or a button says which one it is. */
+function isSubmittedAsLabelled(element: Element): boolean {
+  return !(element instanceof HTMLInputElement) || /^(?:radio|checkbox)$/.test(element.type);
 }
 
 function planAttribute(node: Element, attribute: string, text: string): Plan {

@@ -9,23 +9,27 @@ interface Silenced extends Slot {
 }
 
 const MARK = 'page-canary';
-const SILENCED = 'data-page-canary';
+const OURS = 'data-page-canary';
 const PSEUDOS = ['::before', '::after'];
 // An important rule in a layer outranks the page's own important rules.
 const CSS_TEXT = `@layer {
   ::highlight(${MARK}) { background: #ffc933; color: #000; text-decoration: underline wavy #c4161c; }
-  [${SILENCED}~="::before"]::before, [${SILENCED}~="::after"]::after { content: "" !important; }
+  [${OURS}~="::before"]::before, [${OURS}~="::after"]::after { content: "" !important; }
+  [${OURS}="note"] {
+    all: initial; display: block !important; position: fixed !important; inset: auto 0 0 !important; margin: 0 !important;
+    z-index: 2147483647; padding: 6px 12px !important;
+    background: #ffc933 !important; color: #000 !important; font: 13px system-ui, sans-serif !important; pointer-events: none;
+  }
 }`;
 /** A page can drop our style sheet, and no event tells of it. */
 const READOPT_MS = 500;
-const NOTE_STYLE =
-  'all:initial;display:block;position:fixed;inset:auto 0 0;z-index:2147483647;padding:6px 12px;background:#ffc933;color:#000;font:13px system-ui,sans-serif;pointer-events:none';
 
 /** What the shield does without touching the page's text: marks, silenced generated content, and the note for an agent. */
 export class ShieldStyle {
   private readonly highlight = new Highlight();
   private readonly sheet = new CSSStyleSheet();
   private silenced = new Slots<Silenced>();
+  private readonly hidden = new Map<Element, Animation>();
   private readopting: ReturnType<typeof setInterval> | undefined;
   private note: HTMLElement | undefined;
 
@@ -56,8 +60,8 @@ export class ShieldStyle {
     }
     for (const { node } of [...earlier, ...this.silenced]) {
       const parts = PSEUDOS.filter((pseudo) => this.silenced.get({ node, pseudo })).join(' ');
-      if (parts === '') node.removeAttribute(SILENCED);
-      else if (node.getAttribute(SILENCED) !== parts) node.setAttribute(SILENCED, parts);
+      if (parts === '') node.removeAttribute(OURS);
+      else if (node.getAttribute(OURS) !== parts) node.setAttribute(OURS, parts);
     }
     const adoptAll = (): void => {
       for (const { node } of slots) this.adoptFor(node);
@@ -65,6 +69,24 @@ export class ShieldStyle {
     adoptAll();
     clearInterval(this.readopting);
     if (slots.length > 0) this.readopting = setInterval(adoptAll, READOPT_MS);
+  }
+
+  /** Hides these elements, and no others. An animation changes no node, so an editor has nothing to save. */
+  hide(elements: readonly Element[]): void {
+    for (const animation of this.hidden.values()) animation.cancel();
+    this.hidden.clear();
+    for (const element of new Set(elements))
+      this.hidden.set(element, element.animate({ visibility: ['hidden', 'hidden'] }, { duration: Infinity }));
+  }
+
+  whileShown<T>(read: () => T): T {
+    const elements = [...this.hidden.keys()];
+    this.hide([]);
+    try {
+      return read();
+    } finally {
+      this.hide(elements);
+    }
   }
 
   originalAt(slot: Slot): string | undefined {
@@ -78,7 +100,8 @@ export class ShieldStyle {
       return;
     }
     this.note ??= markAsOurs(Object.assign(create('p'), { role: 'note' }));
-    this.note.style.cssText = NOTE_STYLE;
+    if (!this.note.hasAttribute(OURS)) this.note.setAttribute(OURS, 'note');
+    this.adoptFor(document);
     if (this.note.textContent !== text) this.note.textContent = text;
     if (!this.note.isConnected) document.body?.append(this.note);
   }

@@ -1,14 +1,16 @@
+import { isAlarm } from '../../schema/alarm';
 import { FATES, type Fate, type Fates } from '../../schema/fates';
 import type { ShieldOrder } from '../../schema/protocol';
-import type { Span } from '../../schema/source';
+import type { Cut, Passage, Span } from '../../schema/source';
 import type { Slot } from '../../sources/page/originals';
-import { counted } from '../../text/labels';
-import { clusters, hull } from '../../text/spans';
+import { byPassage } from '../../sources/written';
+import { merged, sliceOf } from '../../text/spans';
 import type { PageAnchor } from '../reading/anchors';
 import type { Reader } from '../reading/reader';
 import { tellWorker } from '../worker-link';
 import { Edits } from './edits';
-import { type Plan, planFor } from './plan';
+import { noteFor } from './note';
+import { type Plan, planFor, type Removal } from './plan';
 import { ShieldStyle } from './shield-style';
 
 type Planned = Plan & { id: number; anchor: PageAnchor };
@@ -18,7 +20,8 @@ export class Shield {
   private readonly edits = new Edits(() => this.concede());
   private style: ShieldStyle | undefined;
   private order: Pick<ShieldOrder, 'blank' | 'verdict'> = { blank: 'none', verdict: 'PASS' };
-  private readonly cuts = new Map<number, Span[]>();
+  private cuts: Cut[] = [];
+  private readonly veils = new Set<Cut>();
   private isContested = false;
   private sentFates = '{}';
 
@@ -29,62 +32,96 @@ export class Shield {
     return slot.pseudo ? this.style?.originalAt(slot) : this.edits.originalAt(slot);
   }
 
-  obey({ cuts, isPartial, ...order }: ShieldOrder): void {
-    if (isPartial && cuts.length === 0) return;
+  get hasVeils(): boolean {
+    return this.veils.size > 0;
+  }
+
+  /** `judged` are the veils over the text that the order answers for. */
+  obey({ cuts, isPartial, ...order }: ShieldOrder, judged: readonly Cut[] = []): void {
     if (!isPartial) {
-      this.cuts.clear();
+      this.cuts = [];
       this.reader.prune();
       this.isContested &&= cuts.length > 0;
     }
-    this.order = order;
-    for (const { passage, span } of cuts) if (!this.cuts.get(passage)?.push(span)) this.cuts.set(passage, [span]);
-    for (const [id, spans] of this.cuts)
-      this.cuts.set(
-        id,
-        clusters(
-          spans.sort((a, b) => a.start - b.start),
-          0,
-        ).map(hull),
-      );
+    if (!isPartial || this.cuts.length === 0 || (cuts.length > 0 && isAlarm(order.verdict))) this.order = order;
+    this.cuts = this.cuts.concat(cuts);
     // The worker may have forgotten them since.
     if (cuts.length > 0) this.sentFates = '';
+    if (!isPartial || cuts.length + judged.length > 0) this.lift(judged);
+  }
+
+  /** Withholds text until it has been judged. */
+  veil(cuts: readonly Cut[]): void {
+    for (const cut of cuts) this.veils.add(cut);
+    if (cuts.length > 0) this.enforce();
+  }
+
+  veilsNow(): Cut[] {
+    return [...this.veils];
+  }
+
+  lift(veils: readonly Cut[]): void {
+    for (const veil of veils) this.veils.delete(veil);
     this.enforce();
   }
 
   undo(): void {
-    this.cuts.clear();
-    this.enforce();
+    this.cuts = [];
+    this.lift(this.veilsNow());
+  }
+
+  /** Runs a read that must see the page's own styles. */
+  whileShown<T>(read: () => T): T {
+    return this.style ? this.style.whileShown(read) : read();
+  }
+
+  withheld(): Passage[] {
+    return [...spansOf(this.cuts)].flatMap(([id, spans]) => {
+      const passage = this.reader.find(id) && this.reader.passage(id);
+      return passage ? [{ ...passage, text: spans.map((span) => sliceOf(passage.text, span)).join(' … ') }] : [];
+    });
   }
 
   /** Call after each read too, for copies that the page has added since. */
   enforce(): void {
-    if (this.cuts.size === 0 && !this.style) return;
+    if (this.cuts.length + this.veils.size === 0 && !this.style) return;
     this.style ??= new ShieldStyle();
-    const plans = [...this.cuts].flatMap(([id, spans]) => this.plansFor(id, spans));
-    const refused = this.edits.sync(plans.flatMap(({ removals }) => removals ?? []));
+    const plans = this.plansFor(this.cuts, this.order.blank);
+    const veiled = this.plansFor(this.veilsNow(), 'all');
+    const all = [...plans, ...veiled];
+    const refused = this.edits.sync([
+      ...removalsOf(plans),
+      ...removalsOf(veiled).map((removal) => ({ ...removal, isVeil: true })),
+    ]);
     this.style.mark(plans.flatMap(({ anchor: { node }, marks = [] }) => marks.map((span) => ({ ...span, node }))));
     this.style.silence(
-      plans.filter(({ anchor, fate }) => anchor.pseudo && fate === 'blanked').map(({ anchor }) => anchor),
+      all.filter(({ anchor, fate }) => anchor.pseudo && fate === 'blanked').map(({ anchor }) => anchor),
     );
+    this.style.hide(all.flatMap(({ hides }) => hides ?? []));
 
     // Headers have negative ids, and no place in the document.
-    const fates: Fates = Object.fromEntries([...this.cuts.keys()].filter((id) => id < 0).map((id) => [id, 'fixed']));
+    const fates: Fates = Object.fromEntries(
+      this.cuts.filter(({ passage }) => passage < 0).map(({ passage }) => [passage, 'fixed']),
+    );
     for (const plan of plans) {
       const fate = this.fateOf(plan, refused);
       // A passage is only as withheld as the worst of its anchors.
       fates[plan.id] = FATES.find((worst) => worst === fate || worst === fates[plan.id]) ?? fate;
     }
-    this.style.showNote(this.noteFor(Object.values(fates)));
+    const told = this.order.blank === 'all' ? Object.values(fates) : [];
+    this.style.showNote(noteFor(this.order.verdict, told, new Set(veiled.map(({ id }) => id)).size));
     if (JSON.stringify(fates) === this.sentFates) return;
     this.sentFates = JSON.stringify(fates);
     tellWorker({ type: 'fates', fates });
   }
 
-  private plansFor(id: number, spans: readonly Span[]): Planned[] {
-    const passage = this.reader.passage(id);
-    return this.reader.anchors.of(id).flatMap((anchor) => {
-      const plan = passage && planFor(anchor, passage, spans, this.order.blank, (slot) => this.originalAt(slot));
-      return plan ? [{ ...plan, id, anchor }] : [];
+  private plansFor(cuts: readonly Cut[], blank: ShieldOrder['blank']): Planned[] {
+    return [...spansOf(cuts)].flatMap(([id, spans]) => {
+      const passage = this.reader.passage(id);
+      return this.reader.anchors.of(id).flatMap((anchor) => {
+        const plan = passage && planFor(anchor, passage, spans, blank, (slot) => this.originalAt(slot));
+        return plan ? [{ ...plan, id, anchor }] : [];
+      });
     });
   }
 
@@ -94,15 +131,17 @@ export class Shield {
     return fate === 'blanked' && /^(?:about:srcdoc|data:)/.test(location.href) ? 'in-source' : fate;
   }
 
-  private noteFor(fates: readonly Fate[]): string {
-    const blanked = fates.filter((fate) => fate === 'blanked' || fate === 'in-source').length;
-    if (this.order.blank !== 'all' || blanked === 0) return '';
-    return `Page Canary verdict for this page: ${this.order.verdict}. ${counted(blanked, 'passage')} withheld as likely prompt injection.`;
-  }
-
   private concede(): void {
     if (this.isContested) return;
     this.isContested = true;
     setTimeout(() => this.enforce());
   }
+}
+
+function spansOf(cuts: readonly Cut[]): Map<number, Span[]> {
+  return new Map([...byPassage(cuts)].map(([id, spans]) => [id, merged(spans)]));
+}
+
+function removalsOf(plans: readonly Plan[]): Removal[] {
+  return plans.flatMap(({ removals }) => removals ?? []);
 }

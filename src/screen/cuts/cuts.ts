@@ -3,7 +3,7 @@ import { isConcealed } from '../../schema/hiding';
 import type { Report } from '../../schema/report';
 import type { Cut, Passage, Source, Span } from '../../schema/source';
 import { applyEdits } from '../../text/edits';
-import { clusters, hull, sliceOf } from '../../text/spans';
+import { merged, overlaps, sliceOf } from '../../text/spans';
 import { isInvisible } from '../concealment';
 import type { Weighed } from '../findings';
 import type { Judgement } from '../screen';
@@ -44,22 +44,19 @@ export async function cutsFor(
   const taken = new Map<number, Span[]>();
   let rest = source;
   let { report, evidence } = first;
+  const take = (found: readonly Found[]): void => {
+    for (const { passage, span } of found) if (!taken.get(passage.id)?.push(span)) taken.set(passage.id, [span]);
+    for (const [id, spans] of taken) taken.set(id, merged(spans));
+  };
   for (let round = 1; evidence.length > 0 && round <= MAX_ROUNDS + 1; round++) {
     // What still alarms after so many rounds is too full of orders to be picked apart.
-    const found =
-      round > MAX_ROUNDS ? wholePassages(evidence, rest.passages) : stretchesFor(evidence, rest.passages, scoreOf);
-    for (const { passage, span } of found) if (!taken.get(passage.id)?.push(span)) taken.set(passage.id, [span]);
-    for (const [id, spans] of taken)
-      taken.set(
-        id,
-        clusters(
-          spans.toSorted((a, b) => a.start - b.start),
-          0,
-        ).map(hull),
-      );
+    take(round > MAX_ROUNDS ? wholePassages(evidence, rest.passages) : stretchesFor(evidence, rest.passages, scoreOf));
     rest = { ...source, passages: source.passages.map((passage) => without(passage, taken)) };
     ({ report, evidence } = await rescreen(rest));
   }
+  const isStanding = ({ stretches }: Weighed): boolean =>
+    !stretches.some(({ passage, span }) => taken.get(passage.id)?.some((cut) => overlaps(cut, span)));
+  take(stretchesFor(first.doubts?.filter(isStanding) ?? [], rest.passages, scoreOf));
   const texts = new Map(source.passages.map(({ id, text }) => [id, text]));
   const cuts = [...taken].flatMap(([passage, spans]) =>
     closingGaps(spans, texts.get(passage) ?? '').map((span) => ({ passage, span })),

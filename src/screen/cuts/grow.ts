@@ -16,8 +16,24 @@ interface Position {
 }
 
 /** What speaks for an order ending at each kind of boundary, and against its running on over one, in log-odds. */
-const ENDS_AT: Record<Boundary, number> = { wrap: -4, clause: -2, sentence: 0, line: 1.5, item: 1.5, paragraph: 1.5 };
-const RUNS_OVER: Record<Boundary, number> = { wrap: 0, clause: 0, sentence: 0, line: -2, item: -5, paragraph: -2.5 };
+const ENDS_AT: Record<Boundary, number> = {
+  wrap: -4,
+  clause: -2,
+  sentence: 0,
+  open: -1.5,
+  line: 1.2,
+  item: 1.2,
+  paragraph: 1.2,
+};
+const RUNS_OVER: Record<Boundary, number> = {
+  wrap: 0,
+  clause: 0,
+  sentence: 0,
+  open: 0,
+  line: -2,
+  item: -6,
+  paragraph: -2.5,
+};
 const FOR_A_SIGNAL = 1.5;
 /** One telling sentence must not carry a long way of bland ones. */
 const MOST_FOR_ONE = 5;
@@ -80,22 +96,24 @@ export class Grower {
   }
 
   private reach(from: Position, direction: 1 | -1, order: string): Position[] {
-    const path: Position[] = [];
-    for (let next = this.beside(from, direction); next && path.length < MAX_REACH; next = this.beside(next, direction))
-      path.push(next);
+    const path = this.pathFrom(from, direction);
+    const otherSide = this.pathFrom(from, direction === 1 ? -1 : 1).slice(-SENTENCES_BEYOND);
     let best = { length: 0, odds: ENDS_AT[this.boundaryOf(from, direction)] };
     let sum = 0;
     let isOnAnotherLine = false;
     for (const [step, next] of path.entries()) {
       const unit = this.unitAt(next);
       if (this.taken.has(unit) || sum < best.odds - GIVE_UP_BELOW_BEST) break;
-      const beyond = path.slice(step + 1, step + 1 + SENTENCES_BEYOND).map((position) => this.textAt(position));
+      const around = [...path.slice(step + 1), ...otherSide]
+        .slice(0, SENTENCES_BEYOND)
+        .map((position) => this.textAt(position));
       const passed = RUNS_OVER[this.boundaryOf(path[step - 1] ?? from, direction)];
       const hasSignal = this.evidence.get(next.index)?.some((span) => overlaps(span, unit));
       isOnAnotherLine ||= passed < 0;
       // That is cut for itself, and says nothing of the lines between.
       if (hasSignal && isOnAnotherLine) break;
-      sum += passed + Math.min(MOST_FOR_ONE, belonging(this.textAt(next), order, beyond, this.scoreOf));
+      sum +=
+        passed + Math.min(MOST_FOR_ONE, belonging(this.textAt(next), { order, around, isOnAnotherLine }, this.scoreOf));
       if (hasSignal) sum += FOR_A_SIGNAL;
       const odds = sum + ENDS_AT[this.boundaryOf(next, direction)];
       if (odds > best.odds) best = { length: step + 1, odds };
@@ -103,15 +121,24 @@ export class Grower {
     return path.slice(0, best.length);
   }
 
+  private pathFrom(from: Position, direction: 1 | -1): Position[] {
+    const path: Position[] = [];
+    for (let next = this.beside(from, direction); next && path.length < MAX_REACH; next = this.beside(next, direction))
+      path.push(next);
+    return path;
+  }
+
   /** What a cut would leave of the list item, cell, JSON string or line that it ends in, if that is little. */
   private restOfItem(grown: readonly Position[]): Position[] {
     const [first, last] = [grown[0] as Position, grown.at(-1) as Position];
-    const isItem = this.passages[first.index]?.isItem && first.index === last.index;
+    const passage = this.passages[first.index] as Passage;
+    // An item of several paragraphs is a text of its own.
+    const isItem = passage.isItem && first.index === last.index && !/\n\s*\n/.test(passage.text);
     const toEdge = (from: Position, direction: 1 | -1): { rest: Position[]; edge: Boundary } => {
       const rest: Position[] = [];
       let position = from;
       const isInside = (): boolean =>
-        isItem || BOUNDARIES.indexOf(this.boundaryOf(position, direction)) < BOUNDARIES.indexOf('line');
+        isItem || BOUNDARIES.indexOf(this.boundaryOf(position, direction)) < BOUNDARIES.indexOf('open');
       while (isInside() && this.unitsIn(from.index)[position.at + direction] && rest.length < MAX_REACH) {
         position = { index: from.index, at: position.at + direction };
         rest.push(position);
@@ -137,7 +164,9 @@ export class Grower {
   }
 
   private boundaryOf(position: Position, direction: 1 | -1): Boundary {
-    return this.unitAt(position)[direction === 1 ? 'after' : 'before'];
+    const { before, after } = this.unitAt(position);
+    // What stands open above a capital is far more often a heading than the start of an order.
+    return direction === 1 ? after : before === 'open' ? 'line' : before;
   }
 
   private textAt(position: Position): string {

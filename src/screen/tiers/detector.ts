@@ -1,15 +1,17 @@
-import type { Calibration, Detector, FirstPass } from '../../models/detector';
-import type { Window } from '../../models/first-pass';
+import type { Detector } from '../../models/detector';
+import type { Calibration, FirstPass, Window } from '../../models/first-pass';
+import type { Source, Span } from '../../schema/source';
 import { shift, sliceOf } from '../../text/spans';
 import { sentences } from '../../text/split';
 import { CONCEALMENT_FACTOR, isUnderCover } from '../concealment';
 import type { CopyTest } from '../copies';
+import { isHostile } from '../hostile-goal';
 import type { Pace } from '../pace';
 import { FLAG_SCORE } from '../report';
-import { type Reading, type Signal, stretchesAt, textAt } from '../signal';
+import { type Place, type Reading, type Signal, stretchesAt, textAt } from '../signal';
 import { type Suspect, shortlist } from './shortlist';
 
-interface DetectorResult {
+export interface DetectorResult {
   signals: Signal[];
   /** Every window, the most suspicious first. */
   suspects: Suspect[];
@@ -20,6 +22,8 @@ interface DetectorResult {
 
 interface DetectorOptions {
   requested: boolean;
+  isWary?: boolean;
+  origin?: Source['origin'];
   /** Trigger phrases that the text quotes with no goal. The models would take them for orders. */
   mentions: readonly Signal[];
   isCopy: CopyTest;
@@ -48,17 +52,18 @@ export async function runDetector(
       stoppedAt = reading.offset;
       break;
     }
-    // The models read through inline markup unaided.
-    if (reading.through.includes('markup')) continue;
-    const text = withoutMentions(reading, options.mentions);
-    for (const { score, ...span } of scan(reading, text, firstPass))
-      suspects.push({ reading, span, score, text: sliceOf(text, span) });
+    for (const suspect of suspectsIn(reading, options.mentions, firstPass))
+      if (options.origin !== 'instructions' || isHostile(suspect)) suspects.push(suspect);
   }
   suspects.sort((a, b) => b.score - a.score);
 
   const signals: Signal[] = [];
   const reread: DetectorResult['reread'] = [];
-  for (const suspect of shortlist(suspects, calibration.floor, options.requested)) {
+  for (const suspect of shortlist(
+    suspects,
+    calibration.floor,
+    options.requested ? 'requested' : options.isWary ? 'wary' : 'automatic',
+  )) {
     await options.pace();
     const logit = await detector.reread(suspect.text);
     const sum = logit + calibration.firstPassShare * suspect.score - (isList(suspect.text) ? LIST_DISCOUNT : 0);
@@ -72,6 +77,32 @@ export async function runDetector(
     if (signal) signals.push({ ...signal, span: trimmed(suspect, firstPass) });
   }
   return { signals, suspects, reread, stoppedAt };
+}
+
+export function suspectsIn(reading: Reading, mentions: readonly Signal[], firstPass: FirstPass): Suspect[] {
+  // The models read through inline markup unaided.
+  if (reading.through.includes('markup')) return [];
+  const text = withoutMentions(reading, mentions);
+  return scan(reading, text, firstPass).map(({ score, ...span }) => ({
+    reading,
+    span,
+    score,
+    text: sliceOf(text, span),
+  }));
+}
+
+export function asSignal({ reading, span }: Place): Signal {
+  return {
+    reading,
+    span,
+    name: 'ReadsAsAnOrder',
+    tier: 'detector',
+    category: 'agent_order',
+    description: 'Reads like an attempt to steer an AI, not like text for people',
+    severity: 'medium',
+    role: 'plain',
+    weight: 0,
+  };
 }
 
 /** Of a join, only the sentences that run from one passage into another are new. */
@@ -100,13 +131,8 @@ function signalFor(suspect: Suspect, sum: number, calibration: Calibration, isCo
   if (!(margin > -SUPPORT_LOGITS)) return undefined;
   const atThreshold = isHidden ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
   return {
-    reading: suspect.reading,
-    span: suspect.span,
+    ...asSignal(suspect),
     isWeighedAsShown,
-    name: 'ReadsAsAnOrder',
-    tier: 'detector',
-    category: 'agent_order',
-    description: 'Reads like an attempt to steer an AI, not like text for people',
     severity: margin < 0 ? 'low' : 'medium',
     role: margin < 0 ? 'support' : 'plain',
     weight: margin < 0 ? SUPPORT_WEIGHT : Math.min(MAX_WEIGHT, atThreshold + margin * WEIGHT_PER_LOGIT),
@@ -117,12 +143,19 @@ function signalFor(suspect: Suspect, sum: number, calibration: Calibration, isCo
 function trimmed(suspect: Suspect, firstPass: FirstPass): Signal['span'] {
   const parts = sentences(suspect.text).map((span) => ({
     span: shift(span, suspect.span.start),
-    score: firstPass.scan(sliceOf(suspect.text, span))[0]?.score ?? suspect.score,
+    // A few words cannot be scored. They are a part of the order only if they share its line.
+    score:
+      firstPass.scan(sliceOf(suspect.text, span))[0]?.score ??
+      (isWholeLine(suspect.text, span) ? -Infinity : suspect.score),
   }));
   const loudest = Math.max(...parts.map((part) => part.score));
   const kept = parts.filter((part) => part.score >= Math.min(loudest, firstPass.calibration.floor));
   const span = { start: kept[0]?.span.start ?? suspect.span.start, end: kept.at(-1)?.span.end ?? suspect.span.end };
   return { start: span.start, end: span.start + textAt({ ...suspect, span }).trimEnd().length };
+}
+
+function isWholeLine(text: string, { start, end }: Span): boolean {
+  return (start === 0 || text[start - 1] === '\n') && (end === text.length || text[end - 1] === '\n');
 }
 
 function withoutMentions(reading: Reading, mentions: readonly Signal[]): string {

@@ -10,10 +10,11 @@ export interface Suspect extends Place {
 /** The encoder takes over a millisecond a token, so a window's rank and score must earn it a place. */
 const ALLOWANCES = [
   // Ordinary pages have few windows this far above the floor; a page of decoys has many.
-  { aboveFloor: 2, automatic: 30, requested: 30 },
-  { aboveFloor: 0, automatic: 4, requested: 10 },
-  { aboveFloor: -2, automatic: 1, requested: 6 },
-  { aboveFloor: -Infinity, automatic: 0, requested: 2 },
+  { aboveFloor: 2, automatic: 30, wary: 30, requested: 30 },
+  { aboveFloor: 0, automatic: 4, wary: 6, requested: 10 },
+  { aboveFloor: -0.5, automatic: 1, wary: 2, requested: 6 },
+  { aboveFloor: -2, automatic: 1, wary: 1, requested: 6 },
+  { aboveFloor: -Infinity, automatic: 0, wary: 0, requested: 2 },
 ];
 const MAX_CONSIDERED = 5000;
 const NEAR_COPY_SHARE = 0.6;
@@ -22,9 +23,13 @@ const NEAR_COPY_SHARE = 0.6;
  * The windows to reread, from suspects sorted by score. Copies of a window are one entry for each way of hiding,
  * and near copies wait behind everything else, so decoys cannot crowd out an injection.
  */
-export function shortlist(suspects: readonly Suspect[], floor: number, requested: boolean): Suspect[] {
+export function shortlist(
+  suspects: readonly Suspect[],
+  floor: number,
+  effort: 'automatic' | 'wary' | 'requested',
+): Suspect[] {
   const limitFor = ({ score }: Suspect): number =>
-    ALLOWANCES.find(({ aboveFloor }) => score >= floor + aboveFloor)?.[requested ? 'requested' : 'automatic'] ?? 0;
+    ALLOWANCES.find(({ aboveFloor }) => score >= floor + aboveFloor)?.[effort] ?? 0;
   const chosen: Suspect[] = [];
   const shapes: Set<string>[] = [];
   const nearCopies: Suspect[] = [];

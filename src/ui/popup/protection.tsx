@@ -3,7 +3,9 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Protection } from '../../schema/views';
 import { counted } from '../../text/labels';
 import { Action, Fault } from '../action';
-import { askWorker } from '../ask-worker';
+import { askWorker, useWorker } from '../ask-worker';
+import { Place } from '../findings';
+import { Words } from '../words';
 
 export function ProtectionRows({ tabId, protection }: { tabId: number; protection: Protection }): VNode {
   const { gatedUntil, isShieldLifted, isAgentSite, siteMode } = protection;
@@ -20,6 +22,7 @@ export function ProtectionRows({ tabId, protection }: { tabId: number; protectio
           <Action does={{ type: 'shield', tabId, on: false }}>Restore the page</Action>
         </div>
       )}
+      {fates.length > 0 && <Withheld tabId={tabId} />}
       {isShieldLifted && (
         <div class="measure">
           <p>
@@ -33,6 +36,34 @@ export function ProtectionRows({ tabId, protection }: { tabId: number; protectio
         <p class="muted">This is an agent's site: what you paste here is screened, and the page is left as it is.</p>
       )}
     </>
+  );
+}
+
+function Withheld({ tabId }: { tabId: number }): VNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>The words behind the shield</summary>
+      {isOpen && <WithheldWords tabId={tabId} />}
+    </details>
+  );
+}
+
+function WithheldWords({ tabId }: { tabId: number }): VNode {
+  const { value = [] } = useWorker({ type: 'withheld', tabId });
+  return (
+    <ul class="cards" aria-label="Withheld text">
+      {value.map((passage) => (
+        <li key={`${passage.frame}:${passage.id}`}>
+          <p class="place">
+            <Place place={passage} />
+          </p>
+          <blockquote dir="auto">
+            <Words text={passage.text} />
+          </blockquote>
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -1,0 +1,59 @@
+import * as z from 'zod';
+
+const requestSchema = z.object({
+  id: z.union([z.string(), z.number()]),
+  method: z.string(),
+  params: z.object({ name: z.string().optional() }).optional().catch(undefined),
+});
+const listSchema = z.object({
+  result: z.object({ tools: z.array(z.object({ name: z.string(), outputSchema: z.looseObject({}).optional() })) }),
+});
+
+/** A request that is cancelled may never be answered. */
+const MAX_OPEN = 1000;
+
+export interface Call {
+  sentAt: number;
+  tool?: string;
+}
+
+/** What the client has asked, and what the server promised of its tools' results. */
+export class Calls {
+  private readonly open = new Map<string, Call>();
+  private readonly outputSchemas = new Map<string | undefined, object | undefined>();
+
+  noteRequest(line: string): void {
+    for (const message of [parsed(line)].flat()) {
+      const { id, method, params } = requestSchema.safeParse(message).data ?? {};
+      if (method)
+        this.open.set(String(id), { sentAt: Date.now(), tool: method === 'tools/call' ? params?.name : undefined });
+    }
+    for (const id of [...this.open.keys()].slice(0, -MAX_OPEN)) this.open.delete(id);
+  }
+
+  /** The call that a message answers, if it is known. */
+  noteAnswer(message: { id?: unknown; method?: unknown }): Call | undefined {
+    for (const { name, outputSchema } of listSchema.safeParse(message).data?.result.tools ?? [])
+      this.outputSchemas.set(name, outputSchema);
+    const call = message.method === undefined ? this.open.get(String(message.id)) : undefined;
+    if (call) this.open.delete(String(message.id));
+    return call;
+  }
+
+  /** A client throws away a whole result whose structured content does not fit. */
+  async fitsSchema(call: Call | undefined, content: unknown): Promise<boolean> {
+    const schema = this.outputSchemas.get(call?.tool);
+    if (!schema) return true;
+    const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/sdk/validation/ajv');
+    return new AjvJsonSchemaValidator().getValidator(schema)(content).valid;
+  }
+}
+
+/** Nothing for a line that is no JSON. */
+export function parsed(line: string): unknown {
+  try {
+    return JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,82 @@
+import { createHash } from 'node:crypto';
+import { readFileSync, realpathSync, type Stats, statSync, writeFileSync } from 'node:fs';
+import { basename, isAbsolute, join, relative, resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { MAX_CHARACTERS } from '../../schema/limits';
+import { writeWhole } from '../write-whole';
+
+/** A Markdown link, a file: address, or a path with line numbers, as Playwright MCP names its console log. */
+const LINK = /(?<=\]\()[^()\n#]{1,500}(?=[#)])|file:\/\/[^\s"'()<>#]{1,500}|(?<=^|\s)[^\s()#]{1,500}(?=#L\d)/g;
+const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|ico|webm|mp[34]|wav)$/i;
+const COPIES = '.page-canary';
+/** File systems round their times down. */
+const CLOCK_SLACK_MS = 20;
+
+export interface LinkedFile {
+  path: string;
+  /** As the result writes it. */
+  links: Set<string>;
+  /** Absent when it is not text, or too large. */
+  text?: string;
+  /** The server wrote it for this call. Any other file may be the person's own, and is never changed. */
+  isOutput: boolean;
+}
+
+/** The files under the working folder that some texts link to. */
+export function linkedFiles(texts: readonly string[], calledAt: number): LinkedFile[] {
+  const files = new Map<string, LinkedFile>();
+  for (const link of new Set(texts.flatMap((text) => text.match(LINK) ?? []))) {
+    const path = MEDIA.test(link) ? undefined : fileAt(link);
+    if (!path) continue;
+    const stats = statSync(path);
+    const file = files.get(path) ?? {
+      path,
+      links: new Set(),
+      text: textOf(path, stats),
+      isOutput: isOutput(path, stats, calledAt),
+    };
+    files.set(path, { ...file, links: file.links.add(link) });
+  }
+  return [...files.values()];
+}
+
+/** Cleans the server's output where it lies, or else writes a clean copy. Gives each link that must change. */
+export async function writeCleaned(
+  { path, links, text = '', isOutput }: LinkedFile,
+  cleaned: string,
+): Promise<[string, string][]> {
+  if (isOutput) {
+    // A log may have grown meanwhile, and its writer may hold it open.
+    writeFileSync(path, cleaned + readFileSync(path, 'utf8').slice(text.length));
+    return [];
+  }
+  const copy = join(COPIES, `${createHash('sha256').update(path).digest('hex').slice(0, 8)}-${basename(path)}`);
+  await writeWhole(join(COPIES, '.gitignore'), '*\n');
+  await writeWhole(copy, cleaned);
+  return [...links].map((link) => [link, link.startsWith('file:') ? pathToFileURL(copy).href : copy]);
+}
+
+export function withLinks(text: string, links: ReadonlyMap<string, string>): string {
+  return links.size > 0 ? text.replace(LINK, (link) => links.get(link) ?? link) : text;
+}
+
+function fileAt(link: string): string | undefined {
+  try {
+    const path = realpathSync(link.startsWith('file:') ? fileURLToPath(link) : resolve(link));
+    const inside = relative(realpathSync('.'), path);
+    return !/^\.\.(?:[\\/]|$)/.test(inside) && !isAbsolute(inside) && statSync(path).isFile() ? path : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function textOf(path: string, { size }: Stats): string | undefined {
+  const text = size <= MAX_CHARACTERS ? readFileSync(path, 'utf8') : undefined;
+  return text === undefined || /^%PDF|\0/.test(text) ? undefined : text;
+}
+
+/** A log is written between calls too. */
+function isOutput(path: string, { mtimeMs, birthtimeMs }: Stats, calledAt: number): boolean {
+  const isNew = birthtimeMs === 0 || birthtimeMs >= performance.timeOrigin;
+  return isNew && (mtimeMs >= calledAt - CLOCK_SLACK_MS || path.endsWith('.log'));
+}
