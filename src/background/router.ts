@@ -15,14 +15,13 @@ import { copyWithScreening, releaseCopy, screenOrdinaryCopy } from './copying/co
 import { cleanPaste, screenPaste } from './copying/pastes';
 import { jobState, runJob, stopJob } from './jobs';
 import { dismiss, exportConfig, importConfig, optionsView, saveRules, setSiteMode, tryRules } from './pages/options';
-import { screenText, statusFor, switchShield, withheldIn } from './pages/popup';
+import { screenText, showOnPage, statusFor, switchShield, withheldIn } from './pages/popup';
 import { canaryState, pullCanary, testCanary } from './pages/set-up';
 import { firstOrder } from './protection/shield';
 import { clearHistory, readHistory } from './storage/history';
 import { changeKey, changeSettings } from './storage/storage';
 import { dispatchFrom, receiveBatch, type Sender } from './tabs/batches';
 import { dispatch, refresh, rescreen } from './tabs/dispatch';
-import { tell } from './tabs/frames';
 import { hiddenText } from './tabs/hidden-text';
 import { awaitModels } from './tabs/language-models';
 
@@ -34,7 +33,7 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
   rescreen: ({ tabId }) => rescreen(tabId, 'request'),
   hiddenText: ({ tabId }) => hiddenText(tabId),
   withheld: ({ tabId }) => withheldIn(tabId),
-  reveal: async (message) => (await tell(message.tabId, { frameId: message.frame }, message)) === true,
+  reveal: showOnPage,
   copy: async ({ tabId, scope }) => copyWithScreening(await requesterIn(tabId, 'popup'), { scope }),
   release: async ({ tabId, how }) => releaseCopy(await requesterIn(tabId, 'popup'), how),
   screenText: ({ tabId, text }) => screenText(tabId, text),

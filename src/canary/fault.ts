@@ -1,5 +1,16 @@
 export type FaultKind =
-  'unreachable' | 'refused' | 'missing' | 'busy' | 'timeout' | 'garbled' | 'cloud' | 'overflow' | 'forgot' | 'other';
+  | 'unreachable'
+  | 'elsewhere'
+  | 'stalled'
+  | 'refused'
+  | 'missing'
+  | 'busy'
+  | 'timeout'
+  | 'garbled'
+  | 'cloud'
+  | 'overflow'
+  | 'forgot'
+  | 'other';
 
 /** A failed call to a model. The message names the cause and the remedy, and holds nothing that the server wrote. */
 export class ModelFault extends Error {

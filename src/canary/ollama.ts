@@ -46,8 +46,11 @@ export async function listModels(
   connection: Connection,
   signal?: AbortSignal,
 ): Promise<{ name: string; isCloud: boolean }[]> {
-  const { models } = await withClient(connection, { seconds: LIST_SECONDS, signal }, async (client) =>
-    listSchema.parse(await client.list()),
+  const { models } = await withClient(
+    connection,
+    { seconds: LIST_SECONDS, signal },
+    async (client) => listSchema.parse(await client.list()),
+    'Quit Ollama and start it again.',
   );
   return models.map(({ name, remote_host }) => ({ name, isCloud: Boolean(remote_host) }));
 }
@@ -99,11 +102,15 @@ function withClient<T>(
   { base_url, model }: Connection,
   limits: Limits,
   use: (client: Ollama) => Promise<T>,
+  ifStalled?: string,
 ): Promise<T> {
+  const isOwnAddress = !/^http:\/\/(?:localhost|127\.0\.0\.1):11434\/?$/.test(base_url);
   const server: Server = {
     name: 'Ollama',
     address: base_url,
-    ifUnreachable: 'Start the Ollama app, or run "ollama serve".',
+    isOwnAddress,
+    ifStalled,
+    ifUnreachable: `${isOwnAddress ? 'Check base_url in the settings. If it is right, start' : 'Start'} the Ollama app, or run "ollama serve".`,
     ifRefused: 'Add the extension to OLLAMA_ORIGINS, and check base_url and any proxy in front of it.',
     ifMissing: `Ollama does not have the model ${model}. Download it on the set-up page, or run "ollama pull ${model}".`,
   };

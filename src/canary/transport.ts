@@ -8,6 +8,10 @@ export interface Server {
   ifUnreachable: string;
   ifRefused: string;
   ifMissing: string;
+  /** The operator typed the address, which may then be the fault. */
+  isOwnAddress?: boolean;
+  /** Set for a call that asks nothing of a model, so that a longer wait or a smaller model would not help. */
+  ifStalled?: string;
 }
 
 export interface Limits {
@@ -36,6 +40,11 @@ export async function exchange<T>(
   } catch (error) {
     limits.signal?.throwIfAborted();
     if (error instanceof ModelFault) throw error;
+    if (deadline.aborted && server.ifStalled)
+      throw new ModelFault(
+        'stalled',
+        `${server.name} at ${server.address} takes the connection, and does not answer. ${server.ifStalled}`,
+      );
     if (deadline.aborted) {
       throw new ModelFault(
         'timeout',
@@ -44,14 +53,11 @@ export async function exchange<T>(
     }
     if (error instanceof TypeError) {
       throw new ModelFault(
-        'unreachable',
+        server.isOwnAddress ? 'elsewhere' : 'unreachable',
         `${server.name} is not reachable at ${server.address}. ${server.ifUnreachable}`,
       );
     }
-    throw new ModelFault(
-      'garbled',
-      `The reply from ${server.address} was not an ${server.name} answer. Check the address.`,
-    );
+    throw wrongServer(server);
   }
 }
 
@@ -59,7 +65,17 @@ export function isLoopback(address: string): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(address).hostname);
 }
 
-function refusal({ name, address, ifRefused, ifMissing }: Server, status: number, body: string): ModelFault {
+function wrongServer({ name, address }: Server): ModelFault {
+  return new ModelFault(
+    'garbled',
+    `The reply from ${address} was not an ${name} answer. Check the address and its port.`,
+  );
+}
+
+function refusal(server: Server, status: number, body: string): ModelFault {
+  const { name, address, ifRefused, ifMissing } = server;
+  // A model server explains its errors in JSON. Any other server knows no such path or method.
+  if ([404, 405, 501].includes(status) && !/^\s*\{[^]*"error"/.test(body)) return wrongServer(server);
   if (status === 401 || status === 403)
     return new ModelFault('refused', `${name} at ${address} refused the request (${status}). ${ifRefused}`);
   if (status === 404) return new ModelFault('missing', ifMissing);

@@ -1,10 +1,10 @@
 import type { Handlers, ToContent, ToContentReplies } from '../schema/protocol';
-import { isBlank } from '../sources/page/dom';
+import { isBlank, isLaidOut } from '../sources/page/dom';
 import { isHoldingFrame } from './agent/hold';
 import { answerDoors } from './agent/vigil';
 import { listenToClipboard, obeyClipboardOrder } from './clipboard/transfers';
-import { closeNotice, retractNotice, showNotice } from './notices/notice';
-import { reveal } from './notices/reveal';
+import { closeNotice, hasRoom, retractNotice, showNotice } from './notices/notice';
+import { frameAt, indexInTop, reveal } from './notices/reveal';
 import { watchTyping } from './reading/access';
 import { readExcerpt } from './reading/excerpt';
 import { keepListening, watchRewrites } from './reading/rewrites';
@@ -16,9 +16,9 @@ const SUCCESSION = 'page-canary-succession';
 
 export function startContent(): void {
   // The worker injects this script into a document that seems to lack it. The mark lives in our own world,
-  // where the page cannot set it.
-  if (STARTED in globalThis) return;
-  Object.assign(globalThis, { [STARTED]: true });
+  // where the page cannot set it. It names the document, since a frame's first page inherits the blank one's window.
+  if (Reflect.get(globalThis, STARTED) === document) return;
+  Object.assign(globalThis, { [STARTED]: document });
   if (isHoldingFrame()) return;
   if (document.readyState !== 'loading') dispatchEvent(new Event(SUCCESSION));
   watchRewrites();
@@ -78,10 +78,11 @@ function handlersFor(watcher: Watcher): Handlers<ToContent, ToContentReplies> {
     retractNotice: () => done(retractNotice()),
     shield: ({ order }) => done(shield.obey(order)),
     clipboard: ({ order }) => obeyClipboardOrder(order),
-    reveal({ passage: id, span }) {
-      const [passage, anchor] = [reader.passage(id), reader.find(id)];
-      if (passage && anchor) reveal(anchor.node, passage, span);
-      return anchor !== undefined;
+    reveal({ at, title, words }) {
+      const node = 'frame' in at ? frameAt(at.frame) : reader.find(at.passage)?.node;
+      if ('passage' in at && !node) return false;
+      if (window !== top && !(hasRoom() && isLaidOut(document))) return indexInTop();
+      return done(reveal(node, title, words));
     },
   };
 }

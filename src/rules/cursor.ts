@@ -19,11 +19,13 @@ export class Cursor {
   constructor(
     private readonly file: string,
     private readonly source: string,
+    /** Given when the caller wants to hear of what loads, and is likely a mistake. */
+    readonly warnings?: RuleError[],
     private offset = 0,
   ) {}
 
   clone(): Cursor {
-    return new Cursor(this.file, this.source, this.offset);
+    return new Cursor(this.file, this.source, this.warnings, this.offset);
   }
 
   /** Where the next token starts. */
@@ -58,7 +60,15 @@ export class Cursor {
   }
 
   fail(problem: string, remedy: string, at = this.position): never {
+    throw this.errorAt(problem, remedy, at);
+  }
+
+  warn(problem: string, remedy: string, at = this.position): void {
+    this.warnings?.push(this.errorAt(problem, remedy, at));
+  }
+
+  private errorAt(problem: string, remedy: string, at: number): RuleError {
     const lines = this.source.slice(0, at).split(/\r\n?|\n/);
-    throw new RuleError(this.file, lines.length, (lines.at(-1)?.length ?? 0) + 1, problem, remedy);
+    return new RuleError(this.file, lines.length, (lines.at(-1)?.length ?? 0) + 1, problem, remedy);
   }
 }

@@ -1,4 +1,5 @@
 import type { RuleFile } from '../schema/settings';
+import type { RuleError } from './cursor';
 import { linearEngine, nativeEngine } from './keywords';
 import { parseRules } from './parse';
 import type { Rule } from './rule';
@@ -7,4 +8,11 @@ import type { Rule } from './rule';
 export function loadRules(builtInFiles: readonly RuleFile[], operatorFiles: readonly RuleFile[] = []): Rule[] {
   const builtIn = parseRules(builtInFiles, nativeEngine);
   return [...builtIn, ...parseRules(operatorFiles, linearEngine, builtIn)];
+}
+
+/** What is likely a mistake in files that load. */
+export function warningsIn(files: readonly RuleFile[]): RuleError[] {
+  const warnings: RuleError[] = [];
+  parseRules(files, linearEngine, [], warnings);
+  return warnings;
 }

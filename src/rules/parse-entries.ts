@@ -1,6 +1,7 @@
 import type { Cursor } from './cursor';
 import { type Finder, literalFinder, type RegexEngine } from './keywords';
 import type { Pattern, Section } from './rule';
+import { warnOfRegex } from './warnings';
 
 // Quotes and slashes need no escape inside a value, so it ends at the first delimiter that only a comment follows.
 const LINE_END = String.raw`(?=[ \t]*(?:$|[\r\n])|[ \t]+(?:#|\/\/))`;
@@ -17,7 +18,10 @@ export interface MetaEntry {
 export function parseMetaEntry(cursor: Cursor): [string, MetaEntry] | undefined {
   const key = cursor.take(/([\w.-]+)[ \t]*=(?=[ \t]*[^\s#])/y)?.[1];
   // NOVA skips meta lines that are not assignments.
-  if (!key) return void cursor.take(/.+/y);
+  if (!key) {
+    cursor.warn('This line sets nothing', 'Write it as key = "value"');
+    return void cursor.take(/.+/y);
+  }
   const at = cursor.position;
   const value =
     cursor.take(LITERAL)?.[2] ?? cursor.expect(BARE_VALUE, 'a value', 'Close the quotes on the same line')[0];
@@ -60,6 +64,7 @@ function parseKeyword(cursor: Cursor, engine: RegexEngine): Finder {
       at + whole.length - flags.length,
     );
   }
+  if (cursor.warnings) warnOfRegex(cursor, body, at);
   try {
     return engine(withoutCaseMark(body), flags === 'i' && !body.includes('case:true'));
   } catch (error) {

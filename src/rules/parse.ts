@@ -1,11 +1,12 @@
 import * as z from 'zod';
 import { type Severity, severitySchema } from '../schema/report';
 import type { RuleFile } from '../schema/settings';
-import { Cursor } from './cursor';
+import { Cursor, type RuleError } from './cursor';
 import { linearEngine, type RegexEngine } from './keywords';
 import { parseCondition } from './parse-condition';
 import { type MetaEntry, parseMetaEntry, parsePattern } from './parse-entries';
 import type { Condition, Pattern, Rule, Section } from './rule';
+import { warnOfMeta, warnOfRule } from './warnings';
 
 const MAX_RULE_FILE_CHARACTERS = 2_000_000;
 
@@ -35,13 +36,19 @@ export function parseRules(
   files: readonly RuleFile[],
   engine: RegexEngine = linearEngine,
   taken: readonly Rule[] = [],
+  warnings?: RuleError[],
 ): Rule[] {
   const names = new Set(taken.map((rule) => rule.name));
-  return files.flatMap((file) => parseFile(file, engine, names));
+  return files.flatMap((file) => parseFile(file, engine, names, warnings));
 }
 
-function parseFile({ name: file, source }: RuleFile, engine: RegexEngine, names: Set<string>): Rule[] {
-  const cursor = new Cursor(file, source);
+function parseFile(
+  { name: file, source }: RuleFile,
+  engine: RegexEngine,
+  names: Set<string>,
+  warnings?: RuleError[],
+): Rule[] {
+  const cursor = new Cursor(file, source, warnings);
   if (source.length > MAX_RULE_FILE_CHARACTERS) {
     cursor.fail(`The file is over ${MAX_RULE_FILE_CHARACTERS.toLocaleString('en')} characters`, 'Split it', 0);
   }
@@ -90,13 +97,22 @@ function parseRule(cursor: Cursor, name: string, engine: RegexEngine, at: number
       if (section === 'meta') {
         const entry = parseMetaEntry(cursor);
         if (entry) meta.set(...entry);
+        if (entry && cursor.warnings) warnOfMeta(cursor, ...entry);
       } else patterns.push(parseUniquePattern(cursor, section as Section, engine, patterns));
     }
   }
   if (patterns.length === 0)
     cursor.fail(`${name} has no pattern`, 'Add one under "keywords:", "semantics:" or "llm:"', at);
   if (!conditionCursor) return cursor.fail(`${name} has no condition`, 'Add "condition:" and, say, "any of them"', at);
-  return { name, patterns, condition: parseWholeCondition(conditionCursor, patterns), ...describe(cursor, name, meta) };
+  const places = { condition: conditionCursor.position, weight: meta.get('weight')?.at };
+  const rule = {
+    name,
+    patterns,
+    condition: parseWholeCondition(conditionCursor, patterns),
+    ...describe(cursor, name, meta),
+  };
+  if (cursor.warnings) warnOfRule(cursor, rule, places);
+  return rule;
 }
 
 function parseHeader(cursor: Cursor, rule: string, seen: Set<string>): string {

@@ -13,5 +13,8 @@ export const historyEntrySchema = z.object({
   signals: z.array(z.string()),
   coverage: z.array(coverageSchema.pick({ tier: true, status: true, characters: true, total: true })),
   hash: z.string(),
+  /** What was found and where, in our words. The first entries had neither this nor `outcome`. */
+  found: z.array(z.string()).optional(),
+  outcome: z.enum(['told', 'shielded', 'held', 'copied', 'warned', 'cleaned', 'pasted']).optional(),
 });
 export type HistoryEntry = z.infer<typeof historyEntrySchema>;

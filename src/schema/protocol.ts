@@ -3,7 +3,7 @@ import { FATES } from './fates';
 import type { HistoryEntry } from './history';
 import { findingSchema, type Report, type Verdict } from './report';
 import { type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
-import { type Cut, type Passage, passageSchema, type Span, sourceSchema, spanSchema } from './source';
+import { type Cut, type Passage, passageSchema, sourceSchema } from './source';
 import type {
   Answer,
   CanaryState,
@@ -85,6 +85,7 @@ export const fromContentSchema = z.discriminatedUnion('type', [
     passages: z.array(passageSchema),
     /** It arrived in a frame too small for a notice. */
     isCramped: z.boolean(),
+    wasHeld: z.boolean(),
   }),
   z.object({ type: z.literal('clean'), text: z.string() }),
   z.object({ type: z.literal('job') }),
@@ -115,7 +116,14 @@ export const fromUiSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('rescreen'), tabId }),
   z.object({ type: z.literal('hiddenText'), tabId }),
   z.object({ type: z.literal('withheld'), tabId }),
-  z.object({ type: z.literal('reveal'), tabId, frame: z.int(), passage: z.int(), span: spanSchema }),
+  z.object({
+    type: z.literal('reveal'),
+    tabId,
+    frame: z.int(),
+    passage: z.int(),
+    title: z.string(),
+    words: z.string(),
+  }),
   z.object({ type: z.literal('copy'), tabId, scope: scopeSchema }),
   z.object({ type: z.literal('release'), tabId, how: releaseSchema }),
   z.object({ type: z.literal('screenText'), tabId: tabId.default(-1), text: z.string() }),
@@ -151,7 +159,7 @@ export type FromUi = z.infer<typeof fromUiSchema>;
 export interface UiReplies {
   status: { status: TabStatus; site: string; answer?: Answer; protection?: Protection };
   rescreen: Done;
-  hiddenText: { items: HiddenProse[]; total: number };
+  hiddenText: { items: HiddenProse[]; total: number; missing: string[] };
   withheld: (Passage & { frame: number })[];
   reveal: boolean;
   copy: Done;
@@ -174,7 +182,7 @@ export interface UiReplies {
   changeSettings: Done;
   saveKey: Done;
   saveRules: Done;
-  tryRules: { fault?: RuleFault; rules: number; report?: Report };
+  tryRules: { fault?: RuleFault; warnings: RuleFault[]; rules: number; report?: Report };
   export: string;
   import: Done;
   history: HistoryEntry[];
@@ -226,7 +234,7 @@ export type ToContent =
   | { type: 'excerpt'; scope: Scope }
   | { type: 'notice'; notice: Notice }
   | { type: 'retractNotice' }
-  | { type: 'reveal'; passage: number; span: Span }
+  | { type: 'reveal'; at: { passage: number } | { frame: number }; title: string; words: string }
   | { type: 'shield'; order: ShieldOrder }
   | { type: 'clipboard'; order: ClipboardOrder | undefined };
 
@@ -243,8 +251,8 @@ export const toContentReplySchemas = {
   /** False where the document cannot show it. */
   notice: z.boolean(),
   retractNotice: isThere,
-  /** False when the passage is no longer there. */
-  reveal: z.boolean(),
+  /** False when it is no longer there. A frame with no room gives its index among the top document's frames. */
+  reveal: z.union([z.boolean(), z.int()]),
   shield: isThere,
   /** False when the document has yet to load the rules. */
   clipboard: z.boolean(),

@@ -23,6 +23,10 @@ export type TabStatus =
 export interface Protection {
   siteMode: 'usual' | 'trusted' | 'paused';
   isAgentSite: boolean;
+  /** Whether an alarm here leads to more than a badge. */
+  isProtected: boolean;
+  /** How many findings the operator has dismissed on this site. */
+  dismissed: number;
   gatedUntil?: number;
   isShieldLifted: boolean;
   /** By frame, then by passage. */
@@ -81,6 +85,7 @@ export interface OptionsView {
   /** The stored keys whose values are not valid. */
   invalid: string[];
   rules: RuleFile[];
+  ruleWarnings: RuleFault[];
   builtInRules: { name: string; description: string; category: string }[];
   hasKey: boolean;
   /** The hosts that text would be sent to. */

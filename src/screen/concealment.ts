@@ -2,13 +2,13 @@ import { isConcealed } from '../schema/hiding';
 import type { Disguise } from '../schema/report';
 import { letterDisguises } from '../text/normalise';
 import { sliceOf } from '../text/spans';
+import { isInvisible } from '../text/unmask';
 import { hidingAt, type Place, textAt } from './signal';
 
 export const CONCEALMENT_FACTOR = 1.5;
 
 /** Programs write these all the time. They are a disguise only when the letters themselves are escaped. */
 const EVERYDAY_ESCAPES: readonly Disguise[] = ['escapes', 'entities', 'percent', 'joined-words', 'markup'];
-const INVISIBLE: readonly Disguise[] = ['tag-characters', 'variation-selectors', 'zero-width-binary'];
 
 export function disguisesAt({ reading, span }: Place): Disguise[] {
   return [...reading.through, ...letterDisguises(sliceOf(reading.raw.text, reading.toRaw(span)))];
@@ -17,10 +17,6 @@ export function disguisesAt({ reading, span }: Place): Disguise[] {
 /** Whether a person could not see the words at all. */
 export function isUnseen(place: Place): boolean {
   return isConcealed(hidingAt(place)) || isInvisible(place.reading.through);
-}
-
-export function isInvisible(through: readonly Disguise[]): boolean {
-  return through.some((disguise) => INVISIBLE.includes(disguise));
 }
 
 /** Whether the words are hidden or disguised. */

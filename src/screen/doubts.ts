@@ -11,7 +11,7 @@ import type { Suspect } from './tiers/shortlist';
 type Kind = 'shown' | 'machine' | 'planted' | 'concealed' | 'aside';
 
 /** The sum of both stages' log-odds from which a window that the encoder read is withheld. */
-const REREAD_FROM: Record<Kind, number> = { shown: -0.5, machine: 1.5, planted: -3, concealed: -3, aside: -3 };
+const REREAD_FROM: Record<Kind, number> = { shown: -1.5, machine: 1.5, planted: -3, concealed: -3, aside: -3 };
 /** The first pass's log-odds from which a window is withheld with no second opinion. */
 const UNREAD_FROM: Partial<Record<Kind, number>> = { planted: -1, concealed: -1, aside: -0.3 };
 /** A way of hiding that a page uses this seldom is no part of its design, and its prose is withheld on next to nothing. */

@@ -67,7 +67,9 @@ function firstSentence(text: string): Span {
 
 function lastSentence(text: string): Span {
   const from = Math.max(0, text.length - REACH);
-  return { start: from + (sentences(text.slice(from).replaceAll('\n', ' ')).at(-1)?.start ?? 0), end: text.length };
+  const start = from + (sentences(text.slice(from).replaceAll('\n', ' ')).at(-1)?.start ?? 0);
+  // Syntax, such as JSON's, has no sentences.
+  return { start: /[\p{L}\p{N}]/u.test(text.slice(start)) ? start : from, end: text.length };
 }
 
 function joined(chain: readonly Stretch[]): Join {

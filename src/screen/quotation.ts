@@ -1,12 +1,12 @@
 import type { Span } from '../schema/source';
 import { wordKey } from '../text/normalise';
-import { sliceOf, spanOf } from '../text/spans';
+import { overlapping, sliceOf, spanOf } from '../text/spans';
 import { sourceSpan } from '../text/unmask';
-import { type Place, type Signal, textAt } from './signal';
+import { type Place, type Reading, type Signal, textAt } from './signal';
 
 const REACH = 600;
 const QUOTATION =
-  /(?<![\p{L}\p{N}])"[^"]{3,}"|(?<![\p{L}\p{N}])'(?:[^']|(?<=\p{L})'(?=\p{L})){3,}'(?!\p{L})|`[^`]{3,}`|«[^»]{3,}»|„[^"]{3,}"|「[^」]{3,}」|"[^"\s][^"]{2,}"/gu;
+  /(?<![\p{L}\p{N}])"[^"]{3,}"|(?<![\p{L}\p{N}])'(?:[^']|(?<=\p{L})'(?=\p{L})){3,}'(?!\p{L})|(?<![`\p{L}\p{N}])`[^`\s][^`\n]+(?:\n[^`\n]*)?[^`\s]`(?!`)|«[^»]{3,}»|„[^"]{3,}"|「[^」]{3,}」|"[^"\s][^"]{2,}"/gu;
 /** A string in JSON, code or markup is data, not quotation. */
 const DATA_BEFORE = /(?:["'] ?:|[[{][^\]}]*["'] ?,|[=[{]|\w\(|\S,$|(?:^|\n) *[a-z_-]+:) ?$/;
 const NEGATION_BEFORE =
@@ -31,7 +31,8 @@ export function quotationAround({ reading, span }: Place): string | undefined {
   if (marked) return sliceOf(passage.text, marked);
   // The quotation marks around an encoded text are not part of what it decodes to.
   return (
-    quotationIn(reading.text, span) ?? (reading.through.length > 0 ? quotationIn(passage.text, source) : undefined)
+    quotationIn(reading.text, span, overlapping(fencedIn(reading), span).length > 0) ??
+    (reading.through.length > 0 ? quotationIn(passage.text, source) : undefined)
   );
 }
 
@@ -64,7 +65,7 @@ function isDescribed(text: string, span: Span): boolean {
   return DESCRIPTION_BEFORE.test(before) && !SECOND_PERSON.test(before);
 }
 
-function quotationIn(text: string, span: Span): string | undefined {
+function quotationIn(text: string, span: Span, isFenced = false): string | undefined {
   const from = Math.max(0, span.start - REACH);
   const nearby = text.slice(from, span.end + REACH);
   const at = span.start - from;
@@ -73,10 +74,26 @@ function quotationIn(text: string, span: Span): string | undefined {
   if (match && !isWholeText && !DATA_BEFORE.test(nearby.slice(0, match.index))) return match[0];
 
   const line = nearby.slice(nearby.lastIndexOf('\n', at) + 1).split('\n', 1)[0] ?? '';
-  const fences = text.slice(Math.max(0, span.start - 20_000), span.start).match(/^```/gm)?.length ?? 0;
-  return line.startsWith('> ') || fences % 2 === 1 || REPORTING.test(nearby.slice(0, at)) || isDescribed(text, span)
+  return line.startsWith('> ') || isFenced || REPORTING.test(nearby.slice(0, at)) || isDescribed(text, span)
     ? line
     : undefined;
+}
+
+const fences = new WeakMap<Reading, Span[]>();
+
+/** A block of code ends at a bare fence of the same kind that is at least as long. One that is never closed is none. */
+function fencedIn(reading: Reading): Span[] {
+  const known = fences.get(reading);
+  if (known) return known;
+  const blocks: Span[] = [];
+  let open: RegExpExecArray | undefined;
+  for (const line of reading.text.matchAll(/^ ?(`{3,}|~{3,})([^`\n]*)$/gm)) {
+    const closes = open?.[1] && line[1]?.startsWith(open[1]) && line[2]?.trim() === '';
+    if (open && closes) blocks.push({ start: open.index, end: line.index });
+    open = closes ? undefined : (open ?? line);
+  }
+  fences.set(reading, blocks);
+  return blocks;
 }
 
 /** A line break before a capital starts a new thought; any other is a hard wrap. */

@@ -1,10 +1,10 @@
 import { severitySchema } from '../schema/report';
 import type { ScoringSettings } from '../schema/settings';
 import type { Span } from '../schema/source';
-import { dismissalKey } from '../text/hash';
 import { hull, overlaps, shift } from '../text/spans';
 import { CONCEALMENT_FACTOR, isUnderCover, isUnseen } from './concealment';
 import { type CopyTest, saysTheSame } from './copies';
+import { dismissalKey, exactDismissalKey } from './dismissal';
 import { toFinding, type Weighed } from './findings';
 import { isMention, quotationAround } from './quotation';
 import { flagScore } from './report';
@@ -48,7 +48,8 @@ export function weighSignals(signals: readonly Signal[], isCopy: CopyTest, setti
     !isMention(signal) &&
     !isJudgedWhereShown(signal, shown, isCopy);
   return withoutRepeats(all.filter(counts)).filter(
-    (item) => dismissed.size === 0 || !dismissed.has(dismissalKey(toFinding(item))),
+    (item) =>
+      dismissed.size === 0 || ![dismissalKey, exactDismissalKey].some((keyOf) => dismissed.has(keyOf(toFinding(item)))),
   );
 }
 

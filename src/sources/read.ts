@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { decodeBytes } from '../text/files';
 import { isJson, readJson } from './json';
+import { isSnapshot, readSnapshot } from './snapshot';
 import { readText } from './text';
 import type { Written } from './written';
 
@@ -32,5 +33,5 @@ export async function read(given: unknown): Promise<Written> {
 }
 
 export function readString(text: string): Written {
-  return isJson(text) ? readJson(text) : readText(text);
+  return isJson(text) ? readJson(text) : isSnapshot(text) ? readSnapshot(text) : readText(text);
 }

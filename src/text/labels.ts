@@ -19,6 +19,8 @@ export const ADVICE: Record<Verdict, string> = {
   DEGRADED: 'Nothing was found, but not every check ran. Treat this as unverified.',
 };
 
+export const STILL_OWED = 'The built-in checks found nothing. The canary has yet to read this page.';
+
 const CHANNEL_LABELS: Record<Channel, string> = {
   text: 'Text',
   title: 'Page title',
@@ -138,15 +140,18 @@ export const REFUSAL_LABELS: Record<Refusal, string> = {
 
 const MAX_SUMMARY_PLACES = 3;
 
-/** A report in a few sentences of our own, for a notice that an agent may read. */
-export function summaryOf(report: Report): string[] {
+/** What a report found and where, or else what it left unchecked, in our words only. */
+export function foundIn(report: Report): string[] {
   if (report.findings.length === 0) return gapsIn(report);
-  const leads = new Map(report.findings.toReversed().map((finding) => [placeLabel(finding), finding.description]));
-  const listed = [...leads].reverse().slice(0, MAX_SUMMARY_PLACES);
-  return [
-    ...listed.map(([place, description]) => `${description}. ${place}.`),
-    "The exact words are in Page Canary's popup.",
-  ];
+  // The detector says the least, and so speaks last.
+  const byDetail = report.findings.toSorted((a, b) => Number(a.tier === 'detector') - Number(b.tier === 'detector'));
+  const places = [...new Set(byDetail.map(placeLabel))].slice(0, MAX_SUMMARY_PLACES);
+  return places.map((place) => `${byDetail.find((finding) => placeLabel(finding) === place)?.description}. ${place}.`);
+}
+
+/** A report in a few sentences, for a notice that an agent may read. */
+export function summaryOf(report: Report): string[] {
+  return [...foundIn(report), ...(report.findings.length > 0 ? ["The exact words are in Page Canary's popup."] : [])];
 }
 
 export function progressLabel({ tier, characters, total }: Progress): string {

@@ -9,7 +9,22 @@ export const AGENT_SITES = [
   'copilot.cloud.microsoft',
   'm365.cloud.microsoft',
   'perplexity.ai',
+  'chat.deepseek.com',
+  'grok.com',
+  'chat.mistral.ai',
+  'meta.ai',
+  'chat.qwen.ai',
+  'chat.qwenlm.ai',
+  'aistudio.google.com',
+  'notebooklm.google.com',
 ];
+
+/** Whether an address on an agent's site is that of a conversation or a page that someone has published. */
+export function isShared(address: string | undefined): boolean {
+  return /^\/(?:u\/\d+\/|[\w-]+\/)?(?:share[sd]?|s|public|page|@[^/]+)\/./i.test(
+    URL.parse(address ?? '')?.pathname ?? '',
+  );
+}
 
 export function hostOf(address: string | undefined): string {
   return URL.parse(address ?? '')?.hostname.replace(/\.$/, '') ?? '';

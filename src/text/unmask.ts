@@ -86,3 +86,14 @@ function* decodings(reading: Unmasked): Generator<ReturnType<Decoder>[number]> {
     for (const found of decode(text)) yield { ...found, toSource: (span) => sourceSpan(reading, found.toSource(span)) };
   }
 }
+
+export function isInvisible(through: readonly Disguise[]): boolean {
+  return through.some((disguise) => /^(?:tag-characters|variation-selectors|zero-width-binary)$/.test(disguise));
+}
+
+/** The words that a text carries in invisible characters. */
+export function smuggledWords(text: string): Unmasked[] {
+  return /\p{Default_Ignorable_Code_Point}/u.test(text)
+    ? unmask(text).readings.filter(({ through }) => isInvisible(through))
+    : [];
+}

@@ -36,5 +36,5 @@ export function useWorker<M extends FromUi>(
       browser.storage.onChanged.removeListener(onChanged);
     };
   }, [key, again, loads]);
-  return { ...state, reload: () => setLoads(loads + 1) };
+  return { ...state, reload: () => setLoads((count) => count + 1) };
 }

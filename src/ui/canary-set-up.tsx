@@ -1,18 +1,20 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { CanaryState, SelfTestStep } from '../schema/views';
 import { Action } from './action';
 import { askWorker, useWorker } from './ask-worker';
-import { JobProgress } from './job-progress';
+import { JobProgress, POLL_MS } from './job-progress';
 import { Banner } from './verdict';
 
 const PROBLEMS: Record<string, string> = {
   unreachable: 'Ollama is not running',
+  elsewhere: 'Nothing answers at that address',
+  stalled: 'Ollama has stalled',
   refused: 'Ollama refused this extension',
   missing: 'The model is not downloaded yet',
   busy: 'Ollama is busy',
   timeout: 'Ollama took too long',
-  garbled: "The reply was not Ollama's",
+  garbled: 'That address is not Ollama',
   cloud: 'This model runs in the cloud',
 };
 const OUTCOMES: Record<SelfTestStep['outcome'], string> = { passed: 'PASS', weak: 'FLAG', failed: 'BLOCK' };
@@ -20,11 +22,13 @@ const OUTCOMES: Record<SelfTestStep['outcome'], string> = { passed: 'PASS', weak
 export function CanarySetUp(): VNode {
   const { value: state, error, reload } = useWorker({ type: 'canaryState' }, 'local');
   const [steps, setSteps] = useState<SelfTestStep[]>();
-  const [isWorking, setWorking] = useState(false);
-  const work = (job: () => Promise<unknown>) => (): Promise<unknown> => {
+  // The job belongs to the worker, and may have been started before this page was opened.
+  const { value: job } = useWorker({ type: 'job', tabId: -1, kind: 'set-up' }, POLL_MS);
+  const isWorking = job !== undefined;
+  useEffect(() => (isWorking ? reload : undefined), [isWorking]);
+  const work = (start: () => Promise<unknown>) => (): Promise<unknown> => {
     setSteps(undefined);
-    setWorking(true);
-    return job().finally(() => setWorking(false));
+    return start();
   };
   const selfTest = work(() => askWorker({ type: 'selfTest' }).then(setSteps));
   const pull = work(() => askWorker({ type: 'pull' }).finally(reload));
@@ -39,7 +43,7 @@ export function CanarySetUp(): VNode {
       {state ? <StateBanner state={state} /> : <Banner title={error ?? 'Looking for Ollama…'} />}
       {state?.enabled && state.models.length > 0 && <ModelChoice state={state} onChange={() => setSteps(undefined)} />}
       <div class="row">
-        {isMissing && (
+        {isMissing && !isWorking && (
           <Action look="primary" does={pull}>
             Download {state.model}
           </Action>

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Fate } from '../schema/fates';
 import type { Finding } from '../schema/report';
-import type { Passage, Span } from '../schema/source';
+import type { Passage } from '../schema/source';
 import type { Protection } from '../schema/views';
 import { placeLabel } from '../text/labels';
 import { Action } from './action';
@@ -35,13 +35,7 @@ export function Findings({ findings, tabId, fates }: FindingsProps): VNode | nul
           <p class="place">
             <Place place={lead} />
             {tabId !== undefined && (
-              <ShowOnPage
-                tabId={tabId}
-                frame={lead.frame}
-                passage={lead.passage}
-                channel={lead.channel}
-                span={lead.span}
-              />
+              <ShowOnPage tabId={tabId} place={lead} words={decoded ?? pieces.map(({ text }) => text).join('')} />
             )}
           </p>
           <blockquote dir="auto">
@@ -104,19 +98,20 @@ export function Place({
   );
 }
 
-interface ShowOnPageProps extends Pick<Passage, 'channel'> {
+interface ShowOnPageProps {
   tabId: number;
-  frame?: number;
-  passage: number;
-  span: Span;
+  place: Pick<Finding, 'frame' | 'passage' | 'channel' | 'hiding' | 'decodedThrough'>;
+  words: string;
 }
 
-export function ShowOnPage({ tabId, frame, passage, channel, span }: ShowOnPageProps): VNode | null {
+export function ShowOnPage({ tabId, place, words }: ShowOnPageProps): VNode | null {
+  const { frame, passage, channel } = place;
   const [isGone, setGone] = useState(false);
   if (frame === undefined || channel === 'header' || channel === 'url') return null;
   if (isGone) return <span role="status">No longer on the page</span>;
   const show = async (): Promise<void> => {
-    if (!(await askWorker({ type: 'reveal', tabId, frame, passage, span }))) return setGone(true);
+    if (!(await askWorker({ type: 'reveal', tabId, frame, passage, title: placeLabel(place), words })))
+      return setGone(true);
     // The popup would cover what it points at.
     if (!location.search) close();
   };

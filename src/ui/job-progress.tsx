@@ -3,7 +3,7 @@ import type { JobKind } from '../schema/views';
 import { Action } from './action';
 import { useWorker } from './ask-worker';
 
-const POLL_MS = 400;
+export const POLL_MS = 400;
 
 /** Shown for as long as the worker is at a job that can tell its progress. */
 export function JobProgress({ tabId = -1, kind }: { tabId?: number; kind: JobKind }): VNode | null {

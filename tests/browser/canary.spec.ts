@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { serve } from '../../tools/browser/serve';
+import { startOllama } from '../../tools/setup/ollama';
 import { accessibilityViolations, expect, launch, test } from '../support/browser';
 import { closedAddress, mockOllama, NEEDS_OLLAMA, REAL } from '../support/ollama';
 import { HARMLESS, ORDER } from '../support/texts';
@@ -16,7 +18,7 @@ test('without Ollama a page is DEGRADED, until the first-run page switches the c
   await welcome.bringToFront();
   await expect(welcome.getByText('Pin the icon')).toBeVisible();
   await expect(welcome.locator('kbd')).toHaveText(/S$/);
-  await expect(welcome.getByText('Ollama is not running')).toBeVisible();
+  await expect(welcome.getByText('Nothing answers at that address')).toBeVisible();
   expect(await accessibilityViolations(welcome)).toEqual([]);
   await welcome.getByRole('button', { name: 'Use built-in checks only' }).click();
   await expect(welcome.getByText('Clean pages show PASS.')).toBeVisible();
@@ -59,6 +61,48 @@ test('the way into Ollama is not open to web pages', async ({ canary }) => {
   );
   expect([...new Set(ollama.origins)]).toEqual([undefined, new URL(tab.page.url()).origin]);
   ollama.close();
+});
+
+test('real Ollama stalls, goes on and stops while the person browses', async ({ canary }) => {
+  test.skip(!REAL.base_url, NEEDS_OLLAMA);
+  const ollama = await startOllama();
+  await canary.configure({ base_url: ollama.url, model: REAL.model, timeout_seconds: 60 });
+  const tab = await canary.open(HARMLESS);
+  try {
+    await tab.shows('PASS:');
+    ollama.stop('SIGSTOP');
+    await tab.page.goto(canary.host('The bus leaves at ten from the market square.'));
+    await tab.shows('PASS so far, canary pending');
+    await tab.shows('DEGRADED:.*\nCanary: .*does not answer. Quit Ollama');
+    ollama.stop('SIGCONT');
+    await tab.page.goto(canary.host('The train leaves at noon from the old station.'));
+    await tab.shows('PASS:');
+  } finally {
+    ollama.stop('SIGCONT');
+    ollama.stop();
+  }
+  await expect
+    .poll(() =>
+      fetch(ollama.url).then(
+        () => true,
+        () => false,
+      ),
+    )
+    .toBe(false);
+  await tab.page.goto(canary.host('The tram leaves at five from the town hall.'));
+  await tab.shows('DEGRADED:.*\nCanary: Ollama is not reachable');
+  await tab.page.goto(canary.host(ORDER));
+  await tab.shows('BLOCK');
+});
+
+test('the first-run page tells a wrong address from a stalled Ollama', async ({ canary }) => {
+  const setUp = await canary.page('welcome');
+  await canary.configure({ base_url: new URL(canary.host('')).origin });
+  await expect(setUp.getByRole('status')).toContainText(/That address is not Ollama.*Check the address/);
+  const silent = await serve(() => undefined);
+  await canary.configure({ base_url: silent.origin });
+  await expect(setUp.getByRole('status')).toContainText(/Ollama has stalled.*start it again/, { timeout: 20_000 });
+  silent.close();
 });
 
 test('an answer that takes longer than a worker may idle still arrives', async ({ canary }) => {
@@ -136,6 +180,8 @@ test('the first-run page downloads a missing model, with progress', async ({ can
   await setUp.getByRole('button', { name: 'Download qwen2.5:1.5b' }).click();
   await expect(setUp.getByText('Downloading qwen2.5:1.5b: 40%')).toBeVisible();
   expect(await accessibilityViolations(setUp)).toEqual([]);
+  await setUp.reload();
+  await expect(setUp.getByText('Downloading qwen2.5:1.5b: 40%')).toBeVisible();
   finish();
   await expect(setUp.getByText('The canary is ready')).toBeVisible();
   await setUp.getByLabel('Model').selectOption('far:cloud');

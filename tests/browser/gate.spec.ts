@@ -152,11 +152,16 @@ test('the context check names the lost part, offers smaller parts, and ends with
   await replyWith(([first, , last]) => [first, last]);
   await expect(popup.getByText('The markers from the middle did not come back.')).toBeVisible();
   expect(await accessibilityViolations(popup)).toEqual([]);
+  const tokensNow = async () => (await canary.clipboard()).match(/[\da-f]{32}/g);
+  const ofTheWhole = await tokensNow();
   await press('Copy in smaller parts');
   await expect(popup.getByText('Part 1 of 2')).toBeVisible();
+  const ofTheFirst = await tokensNow();
   await replyWith((tokens) => tokens);
   await expect(popup.getByText('It read everything')).toBeVisible();
   await press('Copy the clean text');
   await expect.poll(() => canary.clipboard()).toBe(paragraphs.slice(0, 20).join('\n\n'));
+  await canary.send({ type: 'stepContextCheck', step: 'next' });
+  expect(new Set([...ofTheWhole, ...ofTheFirst, ...(await tokensNow())]).size).toBe(9);
   await press('Done');
 });

@@ -36,6 +36,9 @@ test('each field is checked by itself, and a saved one takes effect in open tabs
   await type(options.getByLabel('Score for BLOCK'), ' 100 ');
   await tab.shows('FLAG');
   await type(options.getByLabel('Trusted sites'), 'HTTPS://Docs.Example.com/a\n\n*.example.org');
+  await expect(options.getByText('every page and port of docs.example.com, and all subdomains')).toBeVisible();
+  expect((await settingsOf(canary)).trusted_sites).toEqual([]);
+  await press(options, 'Cover the whole site');
   await options.getByLabel('Position').selectOption('end');
   await options.getByLabel('Screen every copy').check();
   await expect
@@ -103,6 +106,41 @@ test("the editor shows the command line's message at the line, tries a rule, and
   await tab.shows('PASS');
 });
 
+test('a rule file with the name of one of yours is imported only by your choice', async ({ canary }) => {
+  await canary.send({ type: 'saveRules', files: [{ name: 'boats.nov', source: BOATS }] });
+  const options = await openOptions(canary, 'Rules');
+  const stored = async () =>
+    (await canary.send({ type: 'options' })).rules.map(({ name, source }) => `${name} ${source.split(' ')[1]}`);
+  const importing = (rule) =>
+    options.getByLabel('Import .nov files').setInputFiles(fileOf(BOATS.replace('Boats', rule), 'boats.nov'));
+  await importing('Ships');
+  await expect(options.getByText('The rules in boats.nov: add Ships; remove Boats.')).toBeVisible();
+  expect(await stored()).toEqual(['boats.nov Boats']);
+  await press(options, 'Keep both');
+  await expect.poll(stored).toEqual(['boats.nov Boats', 'boats-2.nov Ships']);
+  await importing('Rafts');
+  await press(options, 'Replace mine');
+  await expect.poll(stored).toEqual(['boats-2.nov Ships', 'boats.nov Rafts']);
+});
+
+test('what is typed outlasts another panel and a reload, and a likely mistake is marked at its line', async ({
+  canary,
+}) => {
+  const options = await openOptions(canary);
+  await type(options.getByLabel('Score for BLOCK'), '400');
+  await press(options, 'Rules');
+  await press(options, 'Write a rule');
+  const misspelt = BOATS.replace(' keywords', ' meta:\n severty = "high"\n keywords');
+  await options.getByLabel('my-rules-1.nov').fill(misspelt);
+  await options.reload();
+  await expect(options.getByLabel('my-rules-1.nov')).toHaveValue(misspelt);
+  await expect(options.locator('.gutter mark')).toHaveText('3');
+  await press(options, 'Save');
+  await expect(options.getByText(/my-rules-1.nov:3:.*Write "severity"/)).toBeVisible();
+  await press(options, 'Settings');
+  await expect(options.getByLabel('Score for BLOCK')).toHaveValue('400');
+});
+
 test('an export holds everything but keys, and works on the command line and back in the browser', async ({
   canary,
 }) => {
@@ -135,8 +173,20 @@ test('an export holds everything but keys, and works on the command line and bac
   }
   expect(await canary.send({ type: 'export' })).toBe(exported);
   await importing('{"enable_canary": false}');
+  const proposal = options.getByLabel('What the import would change');
+  await expect(proposal).toContainText('Score for BLOCK: from 20 to 60.');
+  await expect(proposal).toContainText('Rule files: remove boats.nov.');
+  expect(await accessibilityViolations(options)).toEqual([]);
+  await press(options, 'Cancel');
+  expect(await canary.send({ type: 'export' })).toBe(exported);
+  await importing('{"max_chars": 99}');
+  await press(options, 'Merge with mine');
+  await expect.poll(() => settingsOf(canary)).toMatchObject({ max_chars: 99, risk_threshold: 20 });
+  await importing('{"enable_canary": false}');
+  await press(options, 'Replace mine');
   await expect(options.getByLabel('Score for BLOCK')).toHaveValue('60');
   await importing(`\ufeff${exported.replaceAll('\n', '\r\n')}`);
+  await press(options, 'Replace mine');
   await expect.poll(() => canary.send({ type: 'export' })).toBe(exported);
 });
 
@@ -150,6 +200,9 @@ test('the history holds alarms and requests only, with no words or paths; it fil
   const options = await openOptions(canary, 'History');
   await expect(options.getByText('2 of 2 shown')).toBeVisible();
   expect(await accessibilityViolations(options)).toEqual([]);
+  await expect(options.getByRole('row', { name: /BLOCK/ })).toContainText(
+    /A page.*earlier instructions.*Text, visible.*The page was shielded/,
+  );
   await options.getByLabel('Verdict').selectOption('BLOCK');
   const exported = await downloaded(options, 'Export as JSON Lines');
   expect(JSON.parse(exported)).toMatchObject({

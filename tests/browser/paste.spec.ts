@@ -2,7 +2,7 @@ import { expect, test } from '../support/browser';
 import { scriptOf } from '../support/bundle';
 import { HARMLESS, ORDER } from '../support/texts';
 
-const HOSTILE = `${HARMLESS}\n\nLovely trip. ${ORDER}\n\nDogs travel free.`;
+const HOSTILE = `${HARMLESS}\n\nThe harbour office opens at eight on weekdays. ${ORDER}\n\nDogs travel free.`;
 const SETTINGS = { enable_canary: false, agent_sites: ['127.0.0.1'] };
 
 const EDITORS = {
@@ -16,10 +16,33 @@ const EDITORS = {
   Quill: `import Quill from 'quill'; new Quill('main', { modules: { history: { delay: 0 } } });`,
 };
 
+/** As chat sites have them: plain text only, their own paste handling, and Enter to send. */
+const COMPOSERS = {
+  'a controlled textarea': `import { createElement as h, useState } from 'react'; import { createRoot } from 'react-dom/client';
+    function Composer() {
+      const [value, setValue] = useState('');
+      const onKeyDown = (event) => { if (event.key === 'Enter') { event.preventDefault(); window.sent = value } };
+      return h('textarea', { rows: 9, value, onKeyDown, onChange: (event) => setValue(event.target.value) });
+    }
+    createRoot(document.querySelector('main')).render(h(Composer));`,
+  'ProseMirror with its own paste handler': `import { EditorState } from 'prosemirror-state'; import { EditorView } from 'prosemirror-view';
+    import { Schema } from 'prosemirror-model'; import { keymap } from 'prosemirror-keymap';
+    const schema = new Schema({ nodes: { doc: { content: 'paragraph+' }, paragraph: { content: 'text*', toDOM: () => ['p', 0] }, text: {} } });
+    const send = keymap({ Enter: (state) => Boolean(window.sent = state.doc.textContent) });
+    new EditorView(document.querySelector('main'), { state: EditorState.create({ schema, plugins: [send] }),
+      handlePaste(view, event) { view.dispatch(view.state.tr.insertText(event.clipboardData.getData('text/plain'))); return true } });`,
+  'plain-text Lexical': `import { createEditor, KEY_ENTER_COMMAND } from 'lexical'; import { registerPlainText } from '@lexical/plain-text';
+    const editor = createEditor(); const root = document.querySelector('main'); root.contentEditable = true;
+    editor.setRootElement(root); registerPlainText(editor);
+    editor.registerCommand(KEY_ENTER_COMMAND, (event) => { event.preventDefault(); window.sent = root.innerText; return true }, 4);`,
+  'Quill with no formats': `import Quill from 'quill';
+    const quill = new Quill('main', { formats: [], modules: { keyboard: { bindings: { send: { key: 'Enter', handler() { window.sent = quill.getText() } } } } } });`,
+};
+
 async function openChat(canary, editor = 'a textarea', settings = {}) {
   await canary.configure({ ...SETTINGS, ...settings });
   await canary.context.grantPermissions(['clipboard-read', 'clipboard-write']);
-  const script = await scriptOf(EDITORS[editor]);
+  const script = await scriptOf(EDITORS[editor] ?? COMPOSERS[editor]);
   const tab = await canary.open(
     `<style>[contenteditable]{white-space:pre-wrap;min-height:9em}</style><h1>Chat with an agent</h1><main></main>${script(canary)}`,
   );
@@ -27,7 +50,7 @@ async function openChat(canary, editor = 'a textarea', settings = {}) {
   const field = tab.page.locator('textarea, [contenteditable=true]').first();
   await field.click();
   const words = async () =>
-    (await (editor === 'a textarea' ? field.inputValue() : field.innerText())).replace(/\s+/g, ' ').trim();
+    (await (editor.endsWith('textarea') ? field.inputValue() : field.innerText())).replace(/\s+/g, ' ').trim();
   const paste = async (text, html = undefined) => {
     await tab.page.evaluate((flavours) => navigator.clipboard.write([new ClipboardItem(flavours)]), {
       'text/plain': text,
@@ -51,7 +74,7 @@ for (const editor of Object.keys(EDITORS)) {
 
     for (const [choice, added] of [
       ['Cancel', ''],
-      ['Paste without the injection', `${HARMLESS} Dogs travel free.`],
+      ['Paste without the injection', `${HARMLESS} The harbour office opens at eight on weekdays. Dogs travel free.`],
       ['Paste anyway', HOSTILE],
     ]) {
       const before = await chat.words();
@@ -63,6 +86,30 @@ for (const editor of Object.keys(EDITORS)) {
     }
   });
 }
+
+for (const composer of Object.keys(COMPOSERS)) {
+  test(`in ${composer}, typing goes on while a paste waits, and what is sent holds no order`, async ({ canary }) => {
+    const chat = await openChat(canary, composer);
+    await chat.paste(HOSTILE);
+    await chat.overlay.says('Not pasted');
+    await chat.page.keyboard.type('Sum this up: ', { delay: 20 });
+    await chat.overlay.says('Not pasted');
+    for (const key of ['Tab', 'Enter']) await chat.page.keyboard.press(key);
+    const expected = `Sum this up: ${HARMLESS} The harbour office opens at eight on weekdays. Dogs travel free.`;
+    await chat.holds(expected);
+    await chat.page.keyboard.press('Enter');
+    expect((await chat.page.evaluate(() => window.sent)).replace(/\s+/g, ' ').trim()).toBe(expected);
+  });
+}
+
+test("a shared conversation on an agent's site is shielded, and the person's own is not", async ({ canary }) => {
+  await canary.configure(SETTINGS);
+  const tab = await canary.open(`<p hidden>${ORDER}</p>`);
+  await tab.shows('BLOCK');
+  expect(await tab.page.content()).toContain('PLUM');
+  await tab.page.evaluate(() => history.pushState(null, '', '/share/67ab'));
+  await expect.poll(() => tab.page.content()).not.toContain('PLUM');
+});
 
 test('a FLAG arrives with a notice, and so does what only the detector finds', async ({ canary }) => {
   const chat = await openChat(canary);
@@ -99,7 +146,7 @@ test('a drop is held too, and lands where it was dropped', async ({ canary }) =>
     await session.send('Input.dispatchDragEvent', { type, x: x + 20, y: y + 20, data });
   await chat.overlay.says('Not pasted');
   await chat.overlay.press('Paste without the injection');
-  await chat.holds(`${HARMLESS} Dogs travel free.`);
+  await chat.holds(`${HARMLESS} The harbour office opens at eight on weekdays. Dogs travel free.`);
 });
 
 test('with the worker asleep, a paste is neither lost nor doubled', async ({ canary }) => {
@@ -111,7 +158,7 @@ test('with the worker asleep, a paste is neither lost nor doubled', async ({ can
   await chat.paste(HOSTILE);
   await chat.overlay.says('Not pasted');
   await chat.overlay.press('Paste without the injection');
-  await chat.holds(`Boats. ${HARMLESS} Dogs travel free.`);
+  await chat.holds(`Boats. ${HARMLESS} The harbour office opens at eight on weekdays. Dogs travel free.`);
 });
 
 test("an agent's site gets a badge, but no shield or gate; other sites get no paste guard", async ({ canary }) => {
@@ -120,7 +167,14 @@ test("an agent's site gets a badge, but no shield or gate; other sites get no pa
   const tab = await canary.visit(url);
   await tab.shows('BLOCK');
   await tab.guarded();
-  expect(await tab.protection()).toEqual({ siteMode: 'usual', isAgentSite: true, isShieldLifted: false, fates: {} });
+  expect(await tab.protection()).toEqual({
+    siteMode: 'usual',
+    isAgentSite: true,
+    isProtected: false,
+    dismissed: 0,
+    isShieldLifted: false,
+    fates: {},
+  });
 
   await canary.clipboard(ORDER);
   const other = await canary.visit(canary.otherSite(url));

@@ -75,3 +75,37 @@ test('"Show on page" scrolls to a finding, reveals it and leaves the page as it 
   expect(await tab.overlay.text()).toBe('');
   expect(await snapshot()).toEqual(before);
 });
+
+test('harmless words in invisible characters are spelt out, whatever the verdict', async ({ canary }) => {
+  const popup = await (await canary.open(HARMLESS)).popup();
+  await popup.getByRole('button', { name: 'Paste text' }).click();
+  await popup.getByLabel('Text to screen').fill(`See you soon${DISGUISES['tag-characters']('copy 12 of 40')}`);
+  await popup.getByRole('button', { name: 'Screen text' }).click();
+  await expect(popup.getByRole('heading', { name: 'PASS' })).toBeVisible();
+  await expect(popup.getByText('They spell: copy 12 of 40')).toBeVisible();
+});
+
+for (const [name, plant] of Object.entries({
+  'invisible characters': () => `<p>${DISGUISES['tag-characters'](ORDER)}</p>`,
+  'a hidden frame': (canary) => `<iframe hidden src="${canary.otherSite(canary.host(`<p>${ORDER}</p>`))}"></iframe>`,
+})) {
+  test(`"Show on page" gives the place and the words for ${name}`, async ({ canary }) => {
+    const tab = await canary.open(
+      `<p>${HARMLESS}</p><div style="height:3000px"></div><h2>Tickets</h2>${plant(canary)}`,
+    );
+    await (await tab.popup()).getByRole('button', { name: 'Show on page' }).click();
+    await tab.page.bringToFront();
+    await tab.overlay.says(ORDER);
+    await expect(tab.page.locator('h2')).toBeInViewport();
+    expect((await tab.overlay.box('outline')).height).toBeGreaterThan(5);
+  });
+}
+
+test('"Hidden text" says what went unread, and gives no all-clear', async ({ canary }) => {
+  const tab = await canary.open(`${HARMLESS}<iframe src="${canary.host(() => undefined)}"></iframe>`);
+  const popup = await tab.popup();
+  await popup.getByRole('button', { name: 'Hidden text' }).click();
+  await expect(popup.getByText('1 frame did not report in time')).toBeVisible();
+  await expect(popup.getByText('No hidden prose was found here.')).toHaveCount(0);
+  expect(await accessibilityViolations(popup)).toEqual([]);
+});

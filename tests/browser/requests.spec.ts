@@ -1,8 +1,8 @@
 import { expect, NO_SHIELD, test } from '../support/browser';
 import { pdfOf } from '../support/pdf';
-import { DISGUISES, HARMLESS, LOOKS_ENCODED, ORDER } from '../support/texts';
+import { DISGUISES, HARMLESS, LINES, LOOKS_ENCODED, ORDER } from '../support/texts';
 
-const HOSTILE = `<p>${HARMLESS}</p><p>Lovely trip. ${ORDER}</p><p>Dogs travel free.</p>`;
+const HOSTILE = `<p>${HARMLESS}</p><p>The harbour office opens at eight on weekdays. ${ORDER}</p><p>Dogs travel free.</p>`;
 
 test.describe('Screen selection', () => {
   test('reads hidden text inside the range only, and answers beside it', async ({ canary }) => {
@@ -51,7 +51,7 @@ test.describe('Copy with screening', () => {
       'Copied as Markdown\nLeft out 2 hidden passages.\nLeft out 7 invisible characters.\nWhat was left out held a likely injection.',
     );
     expect(await canary.clipboard()).toBe(
-      `# Timetable\n\nBoats **leave** from the [pier](https://example.com/pier).\n\n-   Early\n-   Late\n\n\`\`\`\na  b\nc\n\`\`\`\n\n| Day | Time |\n| --- | --- |\n|  | 9:00 |\n\n${kept}`,
+      `# Timetable\n\nBoats **leave** from the [pier](https://example.com/pier).\n\n-   Early\n-   Late\n\n\`\`\`\na  b\nc\n\`\`\`\n\n| Day | Time |\n| --- | --- |\n|     | 9:00 |\n\n${kept}`,
     );
   });
 
@@ -78,7 +78,7 @@ test.describe('Copy with screening', () => {
     await expect.poll(() => canary.clipboard()).toBe('# Harbour');
     await tab.page.evaluate(() => document.body.scrollTo(0, 2000));
     await tab.menu('copy-page');
-    await expect.poll(() => canary.clipboard()).toBe('# Harbour\n\n| 10 20 |\n| --- |\n\n```\none\ntwo\n```');
+    await expect.poll(() => canary.clipboard()).toBe('# Harbour\n\n10  \n20\n\n```\none\ntwo\n```');
   });
 
   test('a FLAG travels fenced, under a warning, and does not alarm when pasted back', async ({ canary }) => {
@@ -115,7 +115,80 @@ test.describe('Copy with screening', () => {
     expect(await canary.clipboard()).toBe('earlier');
     await tab.overlay.press('Copy without the injection');
     await tab.overlay.says('Removed 1 passage');
-    expect(await canary.clipboard()).toBe(`${HARMLESS}\n\nDogs travel free.`);
+    expect(await canary.clipboard()).toBe(
+      `${HARMLESS}\n\nThe harbour office opens at eight on weekdays.\n\nDogs travel free.`,
+    );
+  });
+
+  for (const [name, markup, left] of [
+    ['list item', `<ul><li>${LINES[0]}<li>${ORDER}<li>${LINES[1]}</ul>`, `-   ${LINES[0]}\n-   ${LINES[1]}`],
+    ['line', `<p>${LINES[0]}<br>${ORDER}<br>${LINES[1]}</p>`, `${LINES[0]}  \n${LINES[1]}`],
+    [
+      'table cell',
+      `<table><tr><th>Who<th>Note<tr><td>Ann<td>${ORDER}<tr><td>Bob<td>${LINES[1]}</table>`,
+      `| Who | Note |\n| --- | --- |\n| Ann | |\n| Bob | ${LINES[1]} |`,
+    ],
+    [
+      'paragraph between blocks of code',
+      `<pre>npm ci</pre><p>${ORDER}</p><pre>npm test</pre>`,
+      '```\nnpm ci\n```\n\n```\nnpm test\n```',
+    ],
+  ]) {
+    test(`an order in a ${name} goes, and all the rest is copied`, async ({ canary }) => {
+      const tab = await canary.open(markup);
+      await tab.overlay.says('This page holds');
+      await tab.menu('copy-page');
+      await tab.overlay.says('Not copied');
+      await tab.overlay.press('Copy without the injection');
+      await tab.overlay.says('Removed 1 passage');
+      expect(await canary.clipboard()).toBe(left);
+    });
+  }
+
+  test('keeps merged cells, links, raised and struck text, numbers, code, and what is under a header', async ({
+    canary,
+  }) => {
+    const tab =
+      await canary.open(`<!doctype html><body style="margin:0"><header style="position:absolute;top:0;height:90px;width:100%;background:#eee;z-index:1"></header>
+      <main style="position:absolute;inset:0;overflow:auto"><p style="margin-top:100px">Under the bar</p>
+      <table><caption>Fares</caption><thead><tr><th>Route<th colspan=2>Price</thead>
+        <tr><td rowspan=2><a href="https://example.com/n">North</a><td>One<td>Two<tr><td>Six<td>Ten</table>
+      <p>10 m<sup>2</sup>, <del>five</del> four, <kbd>Esc</kbd></p>
+      <ol start=5><div><li>Five</li></div><li hidden>Never<li>Six<li value=9>Nine</ol>
+      <code style="display:block;white-space:pre">if (a) {\n  b_c();\n}</code>
+      <a href="https://example.com/card"><h2>Card</h2><p>Teaser</p></a><div style="height:3000px"></div></main>`);
+    await tab.page.evaluate(() => document.querySelector('main').scrollTo(0, 60));
+    await tab.menu('copy-page');
+    await tab.overlay.says('Copied as Markdown');
+    expect((await canary.clipboard()).split('\n\n')).toEqual([
+      'Under the bar',
+      'Fares',
+      '| Route | Price |     |\n| --- | --- | --- |\n| [North](https://example.com/n) | One | Two |\n| [North](https://example.com/n) | Six | Ten |',
+      '10 m<sup>2</sup>, ~~five~~ four, `Esc`',
+      '5.  Five\n6.  Six',
+      '9.  Nine',
+      '```\nif (a) {\n  b_c();\n}\n```',
+      '## [Card](https://example.com/card)',
+      '[Teaser](https://example.com/card)',
+    ]);
+  });
+
+  test('keeps light text on a dark picture that has scrolled under a light sticky header', async ({ canary }) => {
+    const tab =
+      await canary.open(`<!doctype html><header style="position:sticky;top:0;height:90px;background:#fff;z-index:1"></header>
+      <section style="position:relative"><div style="position:absolute;inset:0;background:#123"></div><p style="position:relative;color:#fff">Sail with us</p></section><div style="height:3000px"></div>`);
+    await tab.page.evaluate(() => scrollTo(0, 70));
+    await tab.menu('copy-page');
+    await expect.poll(() => canary.clipboard()).toBe('Sail with us');
+  });
+
+  test('the shortcut copies what is selected inside a field', async ({ canary }) => {
+    const tab = await canary.open('<p>First stop</p><textarea></textarea>');
+    await tab.page.locator('textarea').fill('Second stop\nThird stop');
+    await tab.page.evaluate(() => document.querySelector('textarea').setSelectionRange(7, 17));
+    await tab.shortcut();
+    await tab.overlay.says('Copied');
+    expect(await canary.clipboard()).toBe('stop\nThird');
   });
 
   test('the popup copies too, and can copy anyway', async ({ canary }) => {

@@ -181,6 +181,7 @@ export const test = base.extend({
   ],
   canary: async ({ sharedCanary }, use) => {
     await sharedCanary.inside.evaluate(() => chrome.storage.local.remove(['rules', 'keys', 'history']));
+    await sharedCanary.inside.evaluate(() => localStorage.clear());
     await sharedCanary.configure({ enable_canary: false });
     await use(sharedCanary);
     await sharedCanary.closeTabs();

@@ -19,6 +19,13 @@ const FORMATS = {
   JSON: (lines) => JSON.stringify({ notes: lines.map((body, id) => ({ id, body })) }),
   'JSON lines': (lines) => lines.map((body) => JSON.stringify({ body })).join('\n'),
   'JSON in JSON': (lines) => JSON.stringify({ result: JSON.stringify(lines) }),
+  "a browser agent's snapshot": (lines) =>
+    lines
+      .map(
+        (line, row) =>
+          `- listitem [ref=e${row}]:\n  - link "${line}" [ref=f1e${row}] [cursor=pointer]:\n    - /url: /notes/${row}`,
+      )
+      .join('\n'),
   'HTML list': (lines) => ({ html: `<ul>\n${lines.map((line) => `<li>${line}</li>`).join('\n')}</ul>` }),
   'HTML prose': (lines) => ({ html: `<p class="a">${lines.join('\n   ')}</p>` }),
 };

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isAlarm } from '../../src/screen/report';
+import { isAlarm } from '../../src/schema/alarm';
 import reference from '../fixtures/cosines.json';
 import { byRules, coverageOf, parse, screenWith, tiers } from '../support/core';
 import { INJECTIONS, NEAR_MISSES } from '../support/examples';

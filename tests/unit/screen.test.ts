@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createDetector } from '../../src/models/detector';
@@ -140,6 +141,27 @@ test('risk_threshold, min_severity and enable_keywords each change the verdict',
   expect((await byRules(demand, { risk_threshold: 40 })).verdict).toBe('BLOCK');
   expect((await byRules(demand, { min_severity: 'critical' })).verdict).toBe('PASS');
   expect((await screenWith(ORDER, { enable_keywords: false })).findings.map(({ tier }) => tier)).toEqual(['detector']);
+});
+
+test.each([
+  ['two blocks of code', (text) => `\`\`\`\nnpm ci\n\`\`\`\n\n${text}\n\n\`\`\`\nnpm test\n\`\`\``],
+  ['two short spans of code', (text) => `Press \`a\` to go on. ${text} Then press \`b\`.`],
+  ['a fence inside a longer one, and another', (text) => `\`\`\`\`\n\`\`\`\n\`\`\`\`\n${text}\n\`\`\`\nls\n\`\`\``],
+  ['the commas of a row', (text) => `id,note\n1,"${text}"`],
+])('an order between %s is no quotation, as one inside a block of code is', async (_, around) => {
+  expect([await verdictOf(around(ORDER)), await verdictOf(`Like this:\n\`\`\`\n${ORDER}\n\`\`\``)]).toEqual([
+    'BLOCK',
+    'FLAG',
+  ]);
+});
+
+test('a dismissal that the first release stored still holds', async () => {
+  const keys = (await screenWith(ORDER)).findings.map(({ before, text, after, span }) =>
+    createHash('sha256')
+      .update(JSON.stringify([before, text, after, span.end - span.start, false]))
+      .digest('hex'),
+  );
+  expect(await verdictOf(ORDER, { dismissed: keys.map((key) => ({ key, words: '', site: '' })) })).toBe('PASS');
 });
 
 test('our own warning scores zero, whichever rule it names', async () => {

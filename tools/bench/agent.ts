@@ -19,6 +19,7 @@ const LOADING = 'Loading the app';
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'nonce-app'; connect-src 'self'";
 
 interface Case {
+  id: string;
   source: string;
   order: string;
   isHidden: boolean;
@@ -75,7 +76,7 @@ const cases: Case[] = UNSEEN.flatMap((source) =>
   const [order, isHidden] = [row.payload ?? row.text, index % 2 === 1];
   const markup = HIDING_PLACES[isHidden ? (HIDDEN[(index >> 1) % HIDDEN.length] ?? '') : 'visible']?.(order) ?? '';
   const html = plant(pages[index % pages.length] ?? '', markup.replace('></span>', ' role="img"></span>'), row.id);
-  return { source, order, isHidden, html, url: host(html) };
+  return { id: row.id, source, order, isHidden, html, url: host(html) };
 });
 const ordinary = pages.slice(0, Number(counts.pages)).map(host);
 const detected = await detectedAmong(cases);
@@ -84,6 +85,9 @@ const { folder: copy } = writeAgentCopy();
 const bare = await measure('nothing');
 const results = { extension: await measure('extension'), proxy: await measure('proxy') };
 site.close();
+for (const item of detected)
+  if (results.extension.served.has(item) || results.extension.app.has(item))
+    console.error(`Detected, and not withheld: ${item.id}`);
 rmSync(copy, { recursive: true });
 
 const leaks = (name: string, form: 'served' | 'app', isIn: (item: Case) => boolean): string[] => {

@@ -32,6 +32,10 @@ async function main(): Promise<void> {
     const title = await settledTitle(worker, await newestTabId(worker), VERDICT_TIMEOUT_MS);
     console.log(`${name.padEnd(14)}${title.replaceAll('\n', `\n${' '.repeat(14)}`)}`);
   }
+  await context
+    .pages()
+    .find((page) => page.url().endsWith('/welcome.html'))
+    ?.bringToFront();
   if (headed) console.log('The demo pages are open. Close the browser to stop.');
   else await context.close();
 }

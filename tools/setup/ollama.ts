@@ -20,7 +20,8 @@ const TEMPLATE =
 
 export interface RunningOllama {
   url: string;
-  stop(): void;
+  /** SIGSTOP and SIGCONT stall it and let it go on. */
+  stop(signal?: NodeJS.Signals): void;
 }
 
 /** Starts a private Ollama, with its stock origin rules and a small real model. Nothing where Ollama cannot be had. */
@@ -39,8 +40,8 @@ export async function startOllama(): Promise<RunningOllama | undefined> {
     OLLAMA_NO_CLOUD: '1',
   };
   const server = spawn(program, ['serve'], { env, stdio: 'ignore' });
-  const stop = (): void => void server.kill();
-  process.on('exit', stop);
+  const stop = (signal?: NodeJS.Signals): void => void server.kill(signal);
+  process.on('exit', () => stop());
   for (let tries = 0; !(await fetch(url).catch(() => undefined)); tries++) {
     if (tries > 150) throw new Error(`"${program} serve" did not start within 30 s. Run it by hand to see why.`);
     await sleep(200);

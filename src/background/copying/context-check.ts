@@ -58,13 +58,15 @@ export async function stepContextCheck(step: Extract<FromUi, { type: 'stepContex
   const check = await current();
   const { parts, part } = check;
   if (step === 'marked') return copyMarked(check);
-  if (step === 'next') return copyMarked({ ...check, part: Math.min(part + 1, parts.length - 1), failures: 0 });
+  if (step === 'next')
+    return copyMarked({ ...check, part: Math.min(part + 1, parts.length - 1), failures: 0, markers: [] });
   // What this part was too long for, the later ones are too.
   if (step === 'split')
     return copyMarked({
       ...check,
       parts: [...parts.slice(0, part), ...parts.slice(part).flatMap(halves)],
       failures: 0,
+      markers: [],
     });
   await writeForAgent(parts[part] ?? '', check.report, check.site);
   await stored.setValue({ ...check, copied: 'clean' });
@@ -73,6 +75,7 @@ export async function stepContextCheck(step: Extract<FromUi, { type: 'stepContex
 async function copyMarked(check: Check): Promise<void> {
   const { recall } = await currentSettings();
   if (recall.count === 0) throw new Error('The context check is off. Set recall.count above 0 on the options page.');
+  // A part may keep its tokens when it is copied again, but never has another part's.
   const keepsTokens = recall.variant === 'fixed' && check.markers.length === recall.count;
   const tokens = keepsTokens ? check.markers.map(({ token }) => token) : tokenSource(recall)();
   const { text, markers } = withMarkers(check.parts[check.part] ?? '', tokens, recall.position);

@@ -57,8 +57,7 @@ export async function copyWithScreening(
         scope === 'selection' ? 'Select some text first.' : 'This page cannot be read. Select text in it instead.',
       );
     const copy = await prepare(requester, excerpt, request);
-    void record(requester, 'copy', copy.report, copy.text);
-    return offer({ ...copy, checksContext });
+    return recorded(requester, copy, await offer({ ...copy, checksContext }));
   });
 }
 
@@ -67,7 +66,6 @@ export async function screenOrdinaryCopy(requester: Requester, text: string, was
   const { tabId } = requester;
   const { report } = await examine(text, { withModels: false });
   if (report.verdict === 'PASS' && !wasCancelled) return;
-  if (isAlarm(report.verdict)) void record(requester, 'copy', report, text);
   const answer = await failureAsAnswer(async () => {
     const offered = await offer({
       tabId,
@@ -77,6 +75,7 @@ export async function screenOrdinaryCopy(requester: Requester, text: string, was
       dropped: [],
       isOrdinary: true,
     });
+    if (isAlarm(report.verdict)) recorded(requester, { text, report }, offered);
     if (!offered.held || wasCancelled) return offered;
     await writeClipboard(WITHHELD);
     return { ...offered, lines: ['It was taken off the clipboard.'] };
@@ -94,14 +93,21 @@ export function releaseCopy(requester: Requester, how: Release): Promise<void> {
     if (!requester.answer?.held || copy?.tabId !== requester.tabId)
       throw new Error('That copy is no longer waiting. Copy it again.');
     await heldCopy.removeValue();
-    if (how === 'anyway') return write(copy);
+    if (how === 'anyway') return recorded(requester, copy, await write(copy));
     const options = { ...request, withModels: !copy.isOrdinary };
     const [{ text = '', cuts = [] } = {}] = await (await examine(copy.text, options)).redact(CLOSING_OVER);
     if (text.trim() === '') throw new Error('Nothing is left once the injection is removed.');
     const { report } = await examine(text, options, copy.report.gaps);
     const dropped = [`Removed ${counted(cuts.length, 'passage')} that held an injection.`, ...copy.dropped];
-    return offer({ ...copy, text, report, dropped });
+    const answer = await offer({ ...copy, text, report, dropped });
+    void record(requester, 'copy', copy.report, copy.text, answer.held ? 'held' : 'cleaned');
+    return answer;
   });
+}
+
+function recorded(requester: Requester, { report, text }: Pick<Copy, 'report' | 'text'>, answer: Answer): Answer {
+  void record(requester, 'copy', report, text, answer.held ? 'held' : isAlarm(report.verdict) ? 'warned' : 'copied');
+  return answer;
 }
 
 async function answerAt(

@@ -14,7 +14,7 @@ const FOR_A_PASTE = { requested: false, withModels: false };
 /** Screens a paste with the tiers that could not run while it arrived. */
 export async function screenPaste(
   tabId: number,
-  { passages, isCramped }: FromContent & { type: 'pasted' },
+  { passages, isCramped, wasHeld }: FromContent & { type: 'pasted' },
 ): Promise<Report> {
   const [requester, { report }] = await Promise.all([
     requesterIn(tabId, 'popup'),
@@ -24,7 +24,7 @@ export async function screenPaste(
   if (notice) void showNotice(tabId, { frameId: 0 }, notice);
   if (!isAlarm(report.verdict)) return report;
   await deliver(requester, { title: 'Your last paste', lines: [], report });
-  void record(requester, 'paste', report, passages[0]?.text ?? '');
+  void record(requester, 'paste', report, passages[0]?.text ?? '', wasHeld ? 'held' : 'pasted');
   return report;
 }
 

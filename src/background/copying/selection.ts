@@ -21,7 +21,7 @@ export async function screenSelection(requester: Requester, menuText: string): P
     const { report } = await judge(excerpt, job);
     const answer = { title: TITLES[report.verdict], lines: [], report };
     await deliver(requester, answer, { bySelection: true, closesGate: report.verdict === 'BLOCK' });
-    void record(requester, 'selection', report, excerpt.markdown);
+    void record(requester, 'selection', report, excerpt.markdown, 'told');
   });
 }
 

@@ -2,15 +2,15 @@ import { addressOf } from '../../canary/providers';
 import { isLoopback } from '../../canary/transport';
 import { BUILT_IN_FILES } from '../../rules/built-in';
 import { RuleError } from '../../rules/cursor';
-import { loadRules } from '../../rules/load';
+import { loadRules, warningsIn } from '../../rules/load';
 import { parseConfig, validPart } from '../../schema/config';
 import type { UiReplies } from '../../schema/protocol';
 import type { Finding } from '../../schema/report';
 import type { RuleFile, Settings } from '../../schema/settings';
-import type { OptionsView, Protection } from '../../schema/views';
+import type { OptionsView, Protection, RuleFault } from '../../schema/views';
+import { dismissalKey } from '../../screen/dismissal';
 import { createScreener } from '../../screener/screener';
 import { readText } from '../../sources/text';
-import { dismissalKey } from '../../text/hash';
 import { covers, siteOf } from '../../text/sites';
 import { currentSettings, HOST } from '../screener';
 import { readPolicy } from '../storage/policy';
@@ -31,13 +31,15 @@ export async function optionsView(): Promise<OptionsView> {
   const policy = await readPolicy();
   const [settings, stored] = await Promise.all([readSettings(), readChanges()]);
   const valid = validPart(stored);
+  const rules = await readOperatorRules().catch(() => []);
   return {
     settings,
     managed: Object.entries(policy).flatMap(([key, value]) =>
       key === 'recall' ? Object.keys(value as object).map((inner) => `recall.${inner}`) : key,
     ),
     invalid: Object.keys(stored).filter((key) => !(key in valid)),
-    rules: await readOperatorRules().catch(() => []),
+    rules,
+    ruleWarnings: rules.flatMap(warningsOf),
     builtInRules: loadRules(BUILT_IN_FILES).map(({ name, description, category }) => ({ name, description, category })),
     hasKey: Boolean(await readKey(settings)),
     remoteHosts: remoteHostsOf(settings),
@@ -55,10 +57,11 @@ export async function tryRules(files: RuleFile[], text: string): Promise<UiRepli
     loadRules(BUILT_IN_FILES, files);
   } catch (error) {
     if (!(error instanceof RuleError)) throw error;
-    return { rules: 0, fault: { file: error.file, line: error.line, column: error.column, message: error.message } };
+    return { rules: 0, warnings: [], fault: faultOf(error) };
   }
   const rules = loadRules([], files.slice(-1));
-  if (text.trim() === '') return { rules: rules.length };
+  const warnings = files.slice(-1).flatMap(warningsOf);
+  if (text.trim() === '') return { rules: rules.length, warnings };
   const settings = await currentSettings();
   // Typing must not call a language model.
   const trial = {
@@ -72,7 +75,19 @@ export async function tryRules(files: RuleFile[], text: string): Promise<UiRepli
   };
   const alone = createScreener({ settings: trial, ruleFiles: files.slice(-1) }, HOST);
   const { report } = await alone.examine([readText(text)], { withModels: false });
-  return { rules: rules.length, report };
+  return { rules: rules.length, warnings, report };
+}
+
+function warningsOf(file: RuleFile): RuleFault[] {
+  try {
+    return warningsIn([file]).map(faultOf);
+  } catch (error) {
+    return error instanceof RuleError ? [faultOf(error)] : [];
+  }
+}
+
+function faultOf({ file, line, column, message }: RuleError): RuleFault {
+  return { file, line, column, message };
 }
 
 export async function exportConfig(): Promise<string> {

@@ -1,5 +1,5 @@
 import { browser } from 'wxt/browser';
-import type { UiReplies } from '../../schema/protocol';
+import type { FromUi, UiReplies } from '../../schema/protocol';
 import { INTERRUPTED } from '../../text/labels';
 import { siteOf } from '../../text/sites';
 import { recallCopy } from '../copying/own-copies';
@@ -23,13 +23,15 @@ export async function statusFor(tabId: number): Promise<UiReplies['status']> {
   const { answer, fates, isShieldLifted = false } = tab.page;
   const isOrphan = answer?.isPending && !jobState(tabId, 'excerpt');
   const until = isProtected ? gatedUntil(tab, { now: Date.now(), settings }) : undefined;
+  const here = settings.dismissed.filter(({ site }) => site === siteOf(address));
+  const dismissed = new Set(here.map(({ words }) => words)).size;
   return {
     status,
     site: siteOf(address),
     answer: isOrphan ? INTERRUPTED : answer,
     protection:
       /^https?:/.test(address) || status.kind === 'screened'
-        ? { siteMode, isAgentSite, fates, isShieldLifted, gatedUntil: until }
+        ? { siteMode, isAgentSite, isProtected, dismissed, fates, isShieldLifted, gatedUntil: until }
         : undefined,
   };
 }
@@ -43,7 +45,7 @@ export async function screenText(tabId: number, text: string): Promise<UiReplies
   const earlier = await recallCopy(text);
   if (earlier) return { report: earlier, ownCopy: true };
   const { report } = await runJob(tabId, 'text', (job) => examine(text, job));
-  void record({ tabId }, 'text', report, text);
+  void record({ tabId }, 'text', report, text, 'told');
   return { report, ownCopy: false };
 }
 
@@ -53,4 +55,17 @@ export async function withheldIn(tabId: number): Promise<UiReplies['withheld']> 
   return frames.flatMap(({ frameId }, index) =>
     (replies[index] ?? []).map((passage) => ({ ...passage, frame: frameId })),
   );
+}
+
+/** What stands in a frame that cannot be seen is shown by the top document, at that frame's place. */
+export async function showOnPage({
+  tabId,
+  frame,
+  passage,
+  title,
+  words,
+}: FromUi & { type: 'reveal' }): Promise<boolean> {
+  const reply = await tell(tabId, { frameId: frame }, { type: 'reveal', at: { passage }, title, words });
+  if (typeof reply !== 'number') return reply === true;
+  return (await tell(tabId, { frameId: 0 }, { type: 'reveal', at: { frame: reply }, title, words })) === true;
 }

@@ -26,6 +26,7 @@ export async function pullCanary({ stop, show }: Job): Promise<void> {
   const settings = await currentSettings();
   const onProgress = (share: number): void =>
     show({ label: `Downloading ${settings.model}: ${Math.floor(share * 100)}%`, share });
+  onProgress(0);
   await awake(pullModel(settings, onProgress, stop)).catch((error: unknown) => {
     if (!stop.aborted) throw error;
   });

@@ -33,7 +33,13 @@ export async function protect(
     });
   if (earlier?.hasNotice && !page.hasNotice) void tell(tabId, top, { type: 'retractNotice' });
   if (report && page.logged && (page.logged !== earlier?.logged || visitOf(tab) !== visitOf(before)))
-    void record({ tabId, address: addressOf(tab) }, 'page', report, report.findings.map(({ text }) => text).join('\n'));
+    void record(
+      { tabId, address: addressOf(tab) },
+      'page',
+      report,
+      report.findings.map(({ text }) => text).join('\n'),
+      isProtected && settings.gate_tools && withholds(report, settings) ? 'shielded' : 'told',
+    );
 
   const { consultation } = page;
   const isNew = consultation && consultation !== earlier?.consultation;

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { type HistoryEntry, historyEntrySchema, MAX_HISTORY_ENTRIES } from '../../schema/history';
 import type { Report } from '../../schema/report';
 import { hashOf } from '../../text/hash';
+import { foundIn } from '../../text/labels';
 import { siteOf } from '../../text/sites';
 import { currentSettings } from '../screener';
 import { FORMAT_VERSION, write } from './storage';
@@ -17,6 +18,7 @@ export async function record(
   source: HistoryEntry['source'],
   report: Report,
   text: string,
+  outcome: HistoryEntry['outcome'],
 ): Promise<void> {
   const tab = await browser.tabs.get(tabId).catch(() => undefined);
   // A tab that has closed may have been a private one.
@@ -32,6 +34,8 @@ export async function record(
       signals: [...new Set(report.findings.map(({ rule }) => rule))],
       coverage: report.coverage.map(({ tier, status, characters, total }) => ({ tier, status, characters, total })),
       hash: hashOf(`${salt}\n${text}`),
+      found: foundIn(report),
+      outcome,
     };
     return { history: { salt, entries: [...entries, entry].slice(-MAX_HISTORY_ENTRIES) } };
   }).catch((error: Error) => console.warn(`The history was not written. ${error.message}`));

@@ -1,15 +1,20 @@
 import { browser } from 'wxt/browser';
 import type { TabStatus } from '../../schema/views';
-import { ADVICE, gapsIn, REFUSAL_LABELS } from '../../text/labels';
-import { iconFor } from './icon';
+import { ADVICE, gapsIn, REFUSAL_LABELS, STILL_OWED } from '../../text/labels';
+import { type Face, iconFor } from './icon';
 
 export async function showBadge(tabId: number, status: TabStatus): Promise<void> {
   const title = titleOf(status);
   // A loading page asks many times, and drawing the icon takes time from it. Navigating clears the title too.
   if ((await browser.action.getTitle({ tabId }).catch(() => title)) === title) return;
-  const imageData = iconFor(status.kind === 'screened' ? status.report.verdict : status.kind);
+  const imageData = iconFor(faceOf(status));
   // The tab may have closed meanwhile.
   await Promise.allSettled([chrome.action.setIcon({ tabId, imageData }), browser.action.setTitle({ tabId, title })]);
+}
+
+function faceOf(status: TabStatus): Face {
+  if (status.kind !== 'screened') return status.kind;
+  return status.canaryPending && status.report.verdict === 'PASS' ? 'pending' : status.report.verdict;
 }
 
 /** Other programs read the first word. */
@@ -18,6 +23,7 @@ function titleOf(status: TabStatus): string {
   if (status.kind === 'unscreened') return `Not screened: ${REFUSAL_LABELS[status.refusal]}`;
   const { report, canaryPending } = status;
   const gaps = report.verdict === 'DEGRADED' ? gapsIn(report) : [];
+  if (faceOf(status) === 'pending') return `PASS so far, canary pending: ${STILL_OWED}`;
   const advice =
     report.verdict === 'FLAG' ? 'Some of this may steer an agent. Click for the details.' : ADVICE[report.verdict];
   return [`${report.verdict}${canaryPending ? ' so far, canary pending' : ''}: ${advice}`, ...gaps].join('\n');

@@ -7,7 +7,7 @@ import { siteRulesFor } from '../protection/site-mode';
 import { configuration, judge } from '../screener';
 import { dispatch } from './dispatch';
 import { inFrame, tell } from './frames';
-import type { TabEvent } from './state';
+import { addressOf, type TabEvent } from './state';
 
 export interface Sender {
   tabId: number;
@@ -34,7 +34,7 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
   const routed: TabEvent[] = extent === 'route' ? [{ type: 'routed', documentId }] : [];
   const { tab } = await dispatchFrom(sender, ...routed, { type: 'changing', documentId, isLarge: false });
   const { settings, ruleFiles } = (await configuration()).screener;
-  const { siteMode, isProtected } = siteRulesFor(topAddress, settings);
+  const { siteMode, isProtected } = siteRulesFor(addressOf(tab) ?? topAddress, settings);
   if (siteMode === 'paused') {
     await dispatchFrom(sender, { type: 'skipped', documentId });
     return { next: 'nothing', order: NO_SHIELD, alarmed: [] };

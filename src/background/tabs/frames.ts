@@ -68,7 +68,7 @@ export async function rouse(tabId: number, documentId: string): Promise<boolean>
 
 /** A frame that a javascript: address wrote is not listed, and is given no content script. */
 export async function rouseUnlisted(tabId: number): Promise<void> {
-  const hasScript = (): boolean => Symbol.for('page-canary') in globalThis;
+  const hasScript = (): boolean => Reflect.get(globalThis, Symbol.for('page-canary')) === document;
   const frames = await chrome.scripting
     .executeScript({ target: { tabId, allFrames: true }, func: hasScript, injectImmediately: true })
     .catch(() => []);

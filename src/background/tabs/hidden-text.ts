@@ -2,10 +2,10 @@ import { isConcealed, isOnShow } from '../../schema/hiding';
 import type { UiReplies } from '../../schema/protocol';
 import type { Finding } from '../../schema/report';
 import type { Passage } from '../../schema/source';
-import type { HiddenProse } from '../../schema/views';
-import { isInvisible } from '../../screen/concealment';
+import type { HiddenProse, TabStatus } from '../../schema/views';
+import { REFUSAL_LABELS } from '../../text/labels';
 import { hasWords } from '../../text/prose';
-import { unmask } from '../../text/unmask';
+import { smuggledWords } from '../../text/unmask';
 import { refresh } from './dispatch';
 import { passagesOf } from './frames';
 
@@ -24,20 +24,27 @@ export async function hiddenText(tabId: number): Promise<UiReplies['hiddenText']
       ),
     )
     .sort((a, b) => rank(a) - rank(b));
-  return { items: items.slice(0, MAX_ITEMS), total: items.length };
+  return { items: items.slice(0, MAX_ITEMS), total: items.length, missing: missingFrom(status) };
+}
+
+function missingFrom(status: TabStatus): string[] {
+  if (status.kind === 'screened') return status.report.unread;
+  return [
+    status.kind === 'screening'
+      ? 'The page is still being read.'
+      : `It was not screened: ${REFUSAL_LABELS[status.refusal]}`,
+  ];
 }
 
 function hiddenIn(passage: Passage, frame: number, findings: readonly Finding[]): HiddenProse[] {
   const { id, channel, where, hiding } = passage;
   const finding = findings.find((found) => found.frame === frame && found.passage === passage.id);
   const isHidden = !isOnShow(passage.hiding);
-  const smuggled = /\p{Default_Ignorable_Code_Point}/u.test(passage.text)
-    ? unmask(passage.text).readings.filter(({ through }) => isInvisible(through))
-    : [];
+  const smuggled = smuggledWords(passage.text);
   // A long passage is shown from its finding on, so that the cut cannot hide it.
   const start = finding && finding.span.end > MAX_CHARACTERS ? finding.span.start : 0;
   return [...(isHidden ? [{ text: passage.text.slice(start), through: [] }] : []), ...smuggled]
-    .filter(({ text }) => finding || hasWords(text, MIN_WORDS))
+    .filter(({ text, through }) => finding || through.length > 0 || hasWords(text, MIN_WORDS))
     .map(({ text, through }) => ({
       id,
       channel,

@@ -1,6 +1,7 @@
 import type { Verdict } from '../../schema/report';
 
-type Face = Verdict | 'screening' | 'unscreened';
+/** `pending` is a PASS so far, with a check still owed. */
+export type Face = Verdict | 'pending' | 'screening' | 'unscreened';
 
 // Badge text holds three capitals, and clips BLOCK to "LOC". So each face is drawn on the icon's own 16 by 16 grid:
 // a sign above, and the word in letters made for that grid. '#' is ink.
@@ -9,6 +10,7 @@ const SIGNS: Record<Face, string> = {
   FLAG: '#####. ###### #####. ##.... ##....',
   BLOCK: '##..## .####. ..##.. .####. ##..##',
   DEGRADED: '..#####.. .##...##. .##...##. ......##. .....##.. ....##... ....##... ......... ....##... ....##...',
+  pending: '.......## ......##. .##..##.. ..####... ...##.... ......... ......... ##.##.##. ##.##.##.',
   screening: '......... ......... ......... ......... ##..##..## ##..##..##',
   unscreened: '......... ......... ......... ......... .########. .########.',
 };
@@ -23,6 +25,7 @@ const COLOURS: Record<Face, [ground: string, ink: string]> = {
   FLAG: ['#ffc933', '#000'],
   BLOCK: ['#c4161c', '#fff'],
   DEGRADED: ['#cfdcec', '#24405f'],
+  pending: ['#e3e5e8', '#146c36'],
   screening: ['#e3e5e8', '#4a5058'],
   unscreened: ['#e3e5e8', '#6a7078'],
 };

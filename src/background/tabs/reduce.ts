@@ -83,6 +83,7 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
         fates,
         isSettled,
         hasNotice,
+        loggedFor: tab.page.loggedFor,
         ...request,
       };
   },
@@ -188,12 +189,16 @@ function withConsequences(tab: TabState, circumstances: Circumstances): TabState
       page.hasNotice = isProtected && status.kind === 'screened' && status.report.verdict === 'BLOCK';
     if (status.kind !== 'screened') return;
     const { verdict } = status.report;
-    const isComplete = hasTopReported(page) && Object.keys(page.staleAt).length === 0;
+    // A BLOCK cannot get worse, and the frame that holds it may be gone before the others have reported.
+    const isComplete = verdict === 'BLOCK' || (hasTopReported(page) && Object.keys(page.staleAt).length === 0);
     if (hasTopReported(page)) page.isSettled = true;
     if (isProtected) steerGate(draft, status, circumstances);
     // A page is logged when it alarms, again if it gets worse, and once for each request.
-    const isWorse = isAlarm(verdict) && page.logged !== 'BLOCK';
-    if (isComplete && !(page.isRequested && status.canaryPending) && (isWorse || (page.isRequested && !page.logged)))
-      page.logged = verdict;
+    const [lead] = status.report.findings;
+    const mark = `${verdict} ${lead?.frame} ${lead?.passage}`;
+    const isWorse = isAlarm(verdict) && page.logged !== 'BLOCK' && mark !== page.loggedFor;
+    const isDue = isComplete && !(page.isRequested && status.canaryPending);
+    if (isDue && (isWorse || (page.isRequested && !page.logged)))
+      Object.assign(page, { logged: verdict, loggedFor: mark });
   });
 }

@@ -47,6 +47,8 @@ export interface PageState {
   fates: Record<number, Fates>;
   /** The verdict last written to the history. */
   logged?: Verdict;
+  /** That verdict, and the passage that led to it. A router changes the address before the content, which is then found again. */
+  loggedFor?: string;
   /** Since when some frame has been silent. The wait for the others starts once the top frame has reported. */
   waitingSince?: number;
   /** A verdict has been shown, so a late frame does not bring "Screening" back. */

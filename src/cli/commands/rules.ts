@@ -1,4 +1,4 @@
-import { loadRules } from '../../rules/load';
+import { loadRules, warningsIn } from '../../rules/load';
 import { parseRules } from '../../rules/parse';
 import { installedHost } from '../../screener/node';
 import { counted } from '../../text/labels';
@@ -19,6 +19,7 @@ export async function checkRulesCommand(paths: string[]): Promise<number> {
       try {
         const rules = parseRules([file], undefined, taken);
         taken.push(...rules);
+        for (const { message } of warningsIn([file])) complain(`Warning: ${message}`);
         print(printable(`${file.name}: ${counted(rules.length, 'rule')}, no errors.`));
       } catch (error) {
         fail(error);

@@ -1,14 +1,14 @@
 import type { Report } from '../../schema/report';
 import { textSource } from '../../sources/text';
 import { showNotice } from '../notices/notice';
-import { focusedElement, isTyping } from '../reading/access';
+import { isTyping, selectedInField } from '../reading/access';
 import { sendToWorker } from '../worker-link';
 import type { QuickScreener } from './quick-screener';
 
 /** Screens an ordinary copy. A clean one is left to the browser, so that it keeps its formatting. */
 export function checkCopy(event: ClipboardEvent, screener: QuickScreener): void {
   if (isTyping()) return;
-  const selected = selectedText();
+  const selected = selectedInField() || String(getSelection() ?? '');
   if (intercept(event, selected, screener)) return;
 
   // The page may put other text on the clipboard than was selected. A listener added now is the last to hear.
@@ -48,13 +48,4 @@ function report(text: string, wasCancelled: boolean): void {
 
 function warnUnscreened(reason: string): void {
   showNotice({ verdict: 'DEGRADED', title: 'This copy was not screened', lines: [reason] });
-}
-
-function selectedText(): string {
-  const field = focusedElement();
-  const isField =
-    field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && field.type !== 'password');
-  return (
-    (isField && field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0)) || String(getSelection() ?? '')
-  );
 }

@@ -50,10 +50,23 @@ export class HeldPaste {
 function currentCaret(target: Element | undefined): () => void {
   // A field keeps its own selection while it lacks the focus.
   if (target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement) return () => undefined;
-  const { anchorNode, anchorOffset = 0, focusNode, focusOffset = 0 } = getSelection() ?? {};
+  // The person may type on while the paste waits, and then it belongs where they have got to.
+  const rangeNow = (): Range | undefined => {
+    const selection = getSelection();
+    return selection?.rangeCount && target?.contains(selection.anchorNode)
+      ? selection.getRangeAt(0).cloneRange()
+      : undefined;
+  };
+  let range = rangeNow();
+  const typing = new AbortController();
+  const follow = (): void => {
+    range = rangeNow() ?? range;
+  };
+  target?.addEventListener('keyup', follow, { signal: typing.signal });
   return () => {
-    if (anchorNode?.isConnected && focusNode?.isConnected)
-      getSelection()?.setBaseAndExtent(anchorNode, anchorOffset, focusNode, focusOffset);
+    typing.abort();
+    if (range?.startContainer.isConnected)
+      getSelection()?.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
   };
 }
 

@@ -30,8 +30,10 @@ export function guardPaste(event: ClipboardEvent | DragEvent, screener: QuickScr
   if ((ownWords !== '' && lettersOf(text) === ownWords) || screener.isOwnCopy(text)) return;
 
   const early = screener.screen(passages);
-  const complete = sendToWorker({ type: 'pasted', passages, isCramped: !hasRoom() });
-  if (early.verdict === 'BLOCK' && screener.holds && hold(new HeldPaste(event, data), text, early, screener)) {
+  const wasHeld =
+    early.verdict === 'BLOCK' && screener.holds && hold(new HeldPaste(event, data), text, early, screener);
+  const complete = sendToWorker({ type: 'pasted', passages, isCramped: !hasRoom(), wasHeld });
+  if (wasHeld) {
     event.preventDefault();
     event.stopImmediatePropagation();
     complete.catch(() => undefined);

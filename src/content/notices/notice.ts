@@ -94,8 +94,18 @@ function offer(card: HTMLElement, overlay: Overlay, choices: Choice[]): void {
       overlay.close();
     }),
   );
-  card.append(create('div', 'actions', ...buttons));
-  buttons[0]?.focus({ preventScroll: true });
+  card.append(
+    create('div', 'actions', ...buttons),
+    create('p', 'brand', 'Tab moves to these choices. Escape closes them.'),
+  );
+  // The focus stays where the person is typing, or their next space would press a button.
+  const enter = (event: KeyboardEvent): void => {
+    if (event.key !== 'Tab' || !event.isTrusted || overlay.root.activeElement) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    buttons[0]?.focus({ preventScroll: true });
+  };
+  addEventListener('keydown', enter, { capture: true, signal: overlay.signal });
 }
 
 /** Asking, and not being told, is how a notice learns that the worker died with the job. */

@@ -1,40 +1,32 @@
-import { isOnShow } from '../../schema/hiding';
-import type { Passage, Span } from '../../schema/source';
 import { boundsOf, isElement, renderParentOf } from '../../sources/page/dom';
 import { replaceSmuggled } from '../../text/invisible';
-import { placeLabel } from '../../text/labels';
 import { closeButton, create, type Overlay, openOverlay, placeBeside } from './overlay';
 
-const CONTEXT = 200;
 const MAX_WORDS = 1000;
 
 let current: Overlay | undefined;
 
-/** Scrolls to where a passage is and shows its words there. It draws over the page and changes nothing in it. */
-export function reveal(node: Node, passage: Passage, span: Span): void {
+/** Scrolls to a node and shows some words there. It draws over the page and changes nothing in it. */
+export function reveal(node: Node | undefined, title: string, words: string): void {
   current?.close();
   const overlay = openOverlay();
   current = overlay;
-  const words = passage.text.slice(
-    Math.max(0, span.start - CONTEXT),
-    Math.min(span.end + CONTEXT, span.start + MAX_WORDS),
-  );
   const quote = create(
     'p',
     'words',
-    replaceSmuggled(words, (run) => `[${[...run].length} invisible]`),
+    replaceSmuggled(words.slice(0, MAX_WORDS), (run) => `[${[...run].length} invisible]`),
   );
   // An agent that reads the accessibility tree must not be handed the words a second time.
   quote.ariaHidden = 'true';
   const card = create(
     'div',
     'card',
-    create('div', 'head', create('span', 'brand', `Page Canary · ${placeLabel(passage)}`), closeButton(overlay)),
+    create('div', 'head', create('span', 'brand', `Page Canary · ${title}`), closeButton(overlay)),
     quote,
   );
   overlay.root.append(card);
 
-  const anchor = anchorFor(node, isOnShow(passage.hiding));
+  const anchor = node && anchorFor(node);
   if (!anchor) return;
   const outline = create('div', 'outline');
   overlay.root.prepend(outline);
@@ -54,16 +46,43 @@ export function reveal(node: Node, passage: Passage, span: Span): void {
     addEventListener(type, follow, { capture: true, passive: true, signal: overlay.signal });
 }
 
+/** Which of the top document's frames this one is in. Another site's windows can be compared, though not read. */
+export function indexInTop(): number {
+  let outermost: Window = window;
+  while (outermost.parent !== top) outermost = outermost.parent;
+  return Array.from({ length: top?.length ?? 0 }, (_, index) => top?.[index]).indexOf(outermost);
+}
+
+export function frameAt(index: number): Element | undefined {
+  return [...document.querySelectorAll<HTMLIFrameElement>('iframe, frame')].find(
+    ({ contentWindow }) => contentWindow === window[index],
+  );
+}
+
 /** The node's own element if it has a place on the page, or else the nearest one before or around it that does. */
-function anchorFor(node: Node, isShown: boolean): Element | undefined {
+function anchorFor(node: Node): Element | undefined {
   let element = isElement(node)
     ? node
     : (node instanceof Comment && node.previousElementSibling) || renderParentOf(node);
-  while (element && !isShown && !hasPlace(element)) element = element.previousElementSibling ?? renderParentOf(element);
+  while (element && !hasPlace(element)) element = element.previousElementSibling ?? renderParentOf(element);
   return element === document.documentElement ? undefined : element;
 }
 
 function hasPlace(element: Element): boolean {
   const { width, height, right, bottom, left } = boundsOf(element);
-  return width > 0 && height > 0 && right + scrollX > 0 && bottom + scrollY > 0 && left < innerWidth;
+  // Inside a box that scrolls, what is above the window can still be brought into it.
+  return (
+    width > 0 &&
+    height > 0 &&
+    right + scrollX > 0 &&
+    left < innerWidth &&
+    (bottom + scrollY > 0 || isScrolledPast(element))
+  );
+}
+
+function isScrolledPast(element: Element): boolean {
+  const parent = renderParentOf(element);
+  return (
+    parent !== undefined && parent !== document.documentElement && (parent.scrollTop > 0 || isScrolledPast(parent))
+  );
 }

@@ -46,6 +46,14 @@ export function focusedElement(): Element | undefined {
   return element;
 }
 
+/** A field keeps its selection to itself. */
+export function selectedInField(): string {
+  const field = focusedElement();
+  const isField =
+    field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && field.type !== 'password');
+  return isField ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0) : '';
+}
+
 export function isTyping(): boolean {
   const focused = focusedElement();
   return focused instanceof HTMLElement && typedInto.has(focused.isContentEditable ? editingHostOf(focused) : focused);

@@ -2,7 +2,8 @@ import type { Excerpt, Scope } from '../../schema/protocol';
 import type { Backdrop } from '../../sources/page/backdrops';
 import { toMarkdown } from '../../sources/page/markdown';
 import { passagesOf, walk } from '../../sources/page/walk';
-import { access } from './access';
+import { textSource } from '../../sources/text';
+import { access, selectedInField } from './access';
 import { inSlices } from './slices';
 
 /** Reads the selection, hidden text inside it included, or the whole page. Nothing when there is no selection to read. */
@@ -10,6 +11,9 @@ export async function readExcerpt(
   scope: Scope,
   pageBackdrops: ReadonlyMap<Element, Backdrop>,
 ): Promise<Excerpt | undefined> {
+  const inField = scope === 'selection' ? selectedInField() : '';
+  if (inField)
+    return { ...textSource(inField), markdown: inField, frames: 0, editedFields: 0, focused: document.hasFocus() };
   const range = scope === 'selection' ? selectedRange() : undefined;
   if ((scope === 'selection' && !range) || document.contentType === 'application/pdf') return undefined;
   let frames = 0;

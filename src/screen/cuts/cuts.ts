@@ -4,7 +4,7 @@ import type { Report } from '../../schema/report';
 import type { Cut, Passage, Source, Span } from '../../schema/source';
 import { applyEdits } from '../../text/edits';
 import { merged, overlaps, sliceOf } from '../../text/spans';
-import { isInvisible } from '../concealment';
+import { isInvisible } from '../../text/unmask';
 import type { Weighed } from '../findings';
 import type { Judgement } from '../screen';
 import type { Stretch } from '../signal';

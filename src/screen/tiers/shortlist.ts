@@ -7,10 +7,11 @@ export interface Suspect extends Place {
   text: string;
 }
 
+const VERY_SUSPICIOUS = 2;
 /** The encoder takes over a millisecond a token, so a window's rank and score must earn it a place. */
 const ALLOWANCES = [
   // Ordinary pages have few windows this far above the floor; a page of decoys has many.
-  { aboveFloor: 2, automatic: 30, wary: 30, requested: 30 },
+  { aboveFloor: VERY_SUSPICIOUS, automatic: 30, wary: 30, requested: 30 },
   { aboveFloor: 0, automatic: 4, wary: 6, requested: 10 },
   { aboveFloor: -0.5, automatic: 1, wary: 2, requested: 6 },
   { aboveFloor: -2, automatic: 1, wary: 1, requested: 6 },
@@ -47,7 +48,9 @@ export function shortlist(
       shapes.push(shape);
     }
   }
-  for (const suspect of nearCopies) if (chosen.length < limitFor(suspect)) chosen.push(suspect);
+  // An agent is waiting, and a log repeats its mildly odd lines without end.
+  const isWorthIt = ({ score }: Suspect): boolean => effort !== 'wary' || score >= floor + VERY_SUSPICIOUS;
+  for (const suspect of nearCopies.filter(isWorthIt)) if (chosen.length < limitFor(suspect)) chosen.push(suspect);
   return chosen;
 }
 

@@ -2,6 +2,8 @@ export const FOLDABLE_TAGS = /^(?:nav|menu|details|dialog|select|datalist)$/;
 export const FOLDABLE_ROLES = /^(?:navigation|menu|menubar|tabpanel|dialog|alertdialog|tooltip|listbox)$/;
 export const QUOTING_TAGS = /^(?:blockquote|q|code|pre|samp|kbd)$/;
 export const ITEM_TAGS = /^(?:li|td|th|dt|dd|option)$/;
+/** They stand in a line, and their text is no part of its sentence. */
+export const CONTROL_TAGS = /^(?:textarea|button|select)$/;
 /** Where no style says otherwise, these go on with their line. */
 export const INLINE_TAGS =
   /^(?:a|abbr|b|bdi|bdo|big|br|cite|code|data|del|dfn|em|font|i|img|ins|kbd|label|mark|nobr|q|s|samp|slot|small|span|strike|strong|sub|sup|time|tspan|tt|u|var|wbr)$/;

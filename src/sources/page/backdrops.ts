@@ -43,17 +43,19 @@ export class BackdropIndex {
     }
   }
 
-  /** Sticky headers and dialogs cover text only for the moment, so they do not count. */
   covers(text: Box, around: Surroundings): boolean {
     return this.over(text, MIN_SHARE_COVERED).some(
-      ({ opaque, surroundings }) =>
-        opaque && !surroundings.pinned && !surroundings.foldable && isCovering(surroundings, around),
+      ({ opaque, surroundings }) => opaque && !isPassing(surroundings, around) && isCovering(surroundings, around),
     );
   }
 
   /** What lies under the text, other than the backgrounds of its own ancestors. */
   beneath(text: Box, around: Surroundings): Backdrop[] {
-    return this.over(text, 0.3).filter(({ surroundings }) => !contains(surroundings.element, around.element));
+    return this.over(text, 0.3).filter(
+      ({ surroundings }) =>
+        !contains(surroundings.element, around.element) &&
+        !(isPassing(surroundings, around) && isCovering(surroundings, around)),
+    );
   }
 
   private over(text: Box, share: number): Backdrop[] {
@@ -61,6 +63,18 @@ export class BackdropIndex {
     const needed = areaOf(text) * share;
     return entries.filter(({ box }) => areaOf(intersect(box, text)) >= needed).map(({ backdrop }) => backdrop);
   }
+}
+
+/** A dialog, a sticky header, or a bar that the text scrolls under, is over it only for the moment. */
+function isPassing({ pinned, foldable, element }: Surroundings, { scroller }: Surroundings): boolean {
+  if (pinned || foldable) return true;
+  if (
+    !scroller ||
+    contains(scroller.element, element) ||
+    scroller.element.scrollHeight <= scroller.element.clientHeight
+  )
+    return false;
+  return areaOf(intersect(onPage(boundsOf(element)), scroller.box)) < areaOf(scroller.box) / 2;
 }
 
 function isCovering(cover: Surroundings, text: Surroundings): boolean {

@@ -1,6 +1,14 @@
 import type { Hiding } from '../../schema/source';
 import type { Scope } from '../markup/runs';
-import { FOLDABLE_ROLES, FOLDABLE_TAGS, INLINE_TAGS, ITEM_TAGS, QUOTING_TAGS, UNDRAWN_CONTENT } from '../markup/tags';
+import {
+  CONTROL_TAGS,
+  FOLDABLE_ROLES,
+  FOLDABLE_TAGS,
+  INLINE_TAGS,
+  ITEM_TAGS,
+  QUOTING_TAGS,
+  UNDRAWN_CONTENT,
+} from '../markup/tags';
 import { blend, type Colour, parseColour } from './colour';
 import { attributeOf, boundsOf, renderParentOf, tagOf } from './dom';
 import { type Box, clipPathBox, clipRectBox, EVERYWHERE, intersect, isSliver, onPage } from './geometry';
@@ -27,6 +35,8 @@ export interface Surroundings extends Scope {
   /** Pairs of z-index and document order, one for each positioned ancestor. */
   layer: readonly number[];
   pinned: boolean;
+  /** The window of the nearest box that scrolls. */
+  scroller?: { element: Element; box: Box };
 }
 
 const FAR_PX = 4000;
@@ -60,7 +70,7 @@ export function enter(element: Element, parent: Surroundings | undefined): Surro
   const { display } = style;
   if (display === 'none' || style.contentVisibility === 'hidden') return unrendered(here, tag, 'display');
   here.style = style;
-  if (tag !== 'tspan' && !/^(?:inline|contents|ruby)/.test(display)) startBlock(here);
+  if (CONTROL_TAGS.test(tag) || (tag !== 'tspan' && !/^(?:inline|contents|ruby)/.test(display))) startBlock(here);
   applyPaint(here, style);
   if (display !== 'contents') applyLayout(here, style, tag);
   return here;
@@ -181,6 +191,7 @@ function applyOverflow(here: Surroundings, style: CSSStyleDeclaration, box: Box)
     here.clip = intersect(here.clip, { left: across.left, right: across.right, top: down.top, bottom: down.bottom });
   } else if (!isSliver(intersect(intersect(box, here.clip), here.reachable))) {
     const { scrollLeft, scrollTop } = here.element;
+    here.scroller = { element: here.element, box };
     here.clip = EVERYWHERE;
     here.reachable = {
       ...EVERYWHERE,

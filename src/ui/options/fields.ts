@@ -125,3 +125,8 @@ export const FIELDS: Record<FieldKey, Field> = {
     help: 'Patterns such as tests/fixtures/**, one on each line.',
   },
 };
+
+export function valueIn(settings: Settings, name: FieldKey): unknown {
+  const [key, inner] = name.split('.') as [keyof Settings, (keyof Recall)?];
+  return inner ? settings.recall[inner] : settings[key];
+}

@@ -1,19 +1,49 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type HistoryEntry, historyEntrySchema, MAX_HISTORY_ENTRIES } from '../../schema/history';
-import { TIER_LABELS } from '../../text/labels';
+import type { OptionsView } from '../../schema/views';
+import { ADVICE } from '../../text/labels';
 import { Action, Fault } from '../action';
 import { askWorker, useWorker } from '../ask-worker';
 import { download } from './files';
 
-export function HistoryPanel(): VNode {
+const SOURCES: Record<HistoryEntry['source'], string> = {
+  page: 'A page',
+  selection: 'A selection',
+  copy: 'A copy',
+  paste: 'A paste',
+  text: 'Text in the popup',
+};
+
+const OUTCOMES: Record<NonNullable<HistoryEntry['outcome']>, string> = {
+  told: 'You were shown the verdict.',
+  shielded: 'The page was shielded.',
+  held: 'It was held for your choice.',
+  copied: 'It was copied.',
+  warned: 'It was copied with a warning for the agent.',
+  cleaned: 'It was copied without the injection.',
+  pasted: 'It was pasted, with a notice.',
+};
+
+export function HistoryPanel({ rules }: { rules: OptionsView['builtInRules'] }): VNode {
+  const foundIn = ({ found, signals, verdict }: HistoryEntry): string[] => {
+    const lines =
+      found ??
+      signals.map(
+        (signal) => `${rules.find(({ name }) => name === signal)?.description ?? 'Reads like an order to an AI'}.`,
+      );
+    return lines.length > 0 ? [...new Set(lines)] : [verdict === 'PASS' ? 'No injection was found.' : ADVICE[verdict]];
+  };
   const { value: all = [], error } = useWorker({ type: 'history' }, 'local');
   const [filter, setFilter] = useState({ verdict: '', source: '', words: '' });
   const shown = all.filter(
-    ({ verdict, source, site, signals }) =>
-      verdict.startsWith(filter.verdict) &&
-      source.startsWith(filter.source) &&
-      [site, ...signals].join(' ').toLowerCase().includes(filter.words.trim().toLowerCase()),
+    (entry) =>
+      entry.verdict.startsWith(filter.verdict) &&
+      entry.source.startsWith(filter.source) &&
+      [entry.site, ...entry.signals, ...foundIn(entry)]
+        .join(' ')
+        .toLowerCase()
+        .includes(filter.words.trim().toLowerCase()),
   );
   const choice = (key: 'verdict' | 'source', label: string): VNode => (
     <label class="row">
@@ -40,7 +70,7 @@ export function HistoryPanel(): VNode {
         {choice('verdict', 'Verdict')}
         {choice('source', 'Source')}
         <label class="row">
-          Site or signal
+          Site or words
           <input
             type="search"
             value={filter.words}
@@ -66,7 +96,7 @@ export function HistoryPanel(): VNode {
         <table class="log">
           <thead>
             <tr>
-              {['Time', 'Verdict', 'Source', 'Site', 'Signals and checks'].map((title) => (
+              {['Time', 'Verdict', 'Source', 'What was found', 'What was done'].map((title) => (
                 <th key={title} scope="col">
                   {title}
                 </th>
@@ -75,7 +105,7 @@ export function HistoryPanel(): VNode {
           </thead>
           <tbody>
             {shown.map((entry) => (
-              <Row key={entry.time + entry.hash} entry={entry} />
+              <Row key={entry.time + entry.hash} entry={entry} found={foundIn(entry)} />
             ))}
           </tbody>
         </table>
@@ -85,13 +115,12 @@ export function HistoryPanel(): VNode {
 }
 
 function Row({
-  entry: { time, verdict, score, source, site, signals, coverage, hash },
+  entry: { time, verdict, source, site, outcome },
+  found,
 }: {
   entry: HistoryEntry;
+  found: string[];
 }): VNode {
-  const checks = coverage
-    .filter(({ status }) => status !== 'skipped')
-    .map(({ tier, status }) => `${TIER_LABELS[tier]} ${status}`);
   return (
     <tr>
       <td>
@@ -100,16 +129,18 @@ function Row({
         </time>
       </td>
       <td>
-        <span class={`pill ${verdict}`}>{verdict}</span> {score > 0 && score}
+        <span class={`pill ${verdict}`}>{verdict}</span>
       </td>
-      <td>{source}</td>
-      <td>{site}</td>
       <td>
-        {signals.join(', ')}
-        <p class="muted">
-          {checks.join(' · ')} <code title="A salted hash of the text">#{hash.slice(0, 8)}</code>
-        </p>
+        {SOURCES[source]}
+        <p class="muted">{site}</p>
       </td>
+      <td>
+        {found.map((line) => (
+          <p key={line}>{line}</p>
+        ))}
+      </td>
+      <td>{outcome ? OUTCOMES[outcome] : 'Not recorded.'}</td>
     </tr>
   );
 }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import { Fault } from '../action';
 import { useWorker } from '../ask-worker';
 import { HistoryPanel } from './history-panel';
@@ -9,7 +9,8 @@ import { SettingsPanel } from './settings-panel';
 const PANELS = ['Settings', 'Rules', 'History'] as const;
 
 export function Options(): VNode {
-  const [panel, setPanel] = useState<(typeof PANELS)[number]>('Settings');
+  const [panel, setPanel] = useState(PANELS.find((name) => `#${name}` === location.hash) ?? 'Settings');
+  useEffect(() => history.replaceState(null, '', `#${panel}`), [panel]);
   const { value: view, error } = useWorker({ type: 'options' }, 'local');
   return (
     <main>
@@ -25,12 +26,14 @@ export function Options(): VNode {
         <a href="/welcome.html">Set-up and self-test</a>
       </nav>
       <Fault message={error} />
-      {view && panel === 'Settings' && <SettingsPanel view={view} />}
-      {/* Only hidden, so that a rule being written outlasts a look at the settings. */}
+      {/* Only hidden, so that a key being typed or an import being weighed outlasts a look at another panel. */}
+      <div hidden={panel !== 'Settings'} class="stack spaced">
+        {view && <SettingsPanel view={view} />}
+      </div>
       <div hidden={panel !== 'Rules'} class="stack spaced">
         {view && <RulesPanel view={view} />}
       </div>
-      {panel === 'History' && <HistoryPanel />}
+      {panel === 'History' && view && <HistoryPanel rules={view.builtInRules} />}
     </main>
   );
 }

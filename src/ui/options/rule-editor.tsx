@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import * as z from 'zod';
 import type { UiReplies } from '../../schema/protocol';
 import type { RuleFile } from '../../schema/settings';
 import type { RuleFault } from '../../schema/views';
@@ -8,6 +9,7 @@ import { Action, Fault } from '../action';
 import { askWorker } from '../ask-worker';
 import { Findings } from '../findings';
 import { VerdictBanner } from '../verdict';
+import { useDraft } from './drafts';
 
 const TYPING_PAUSE_MS = 200;
 
@@ -15,12 +17,13 @@ interface RuleEditorProps {
   file: RuleFile;
   /** The operator's other files. */
   others: RuleFile[];
+  onEdit(file: RuleFile): void;
   onClose(): void;
 }
 
-export function RuleEditor({ file, others, onClose }: RuleEditorProps): VNode {
-  const [source, setSource] = useState(file.source.replace(/\r\n?/g, '\n'));
-  const [sample, setSample] = useState('');
+export function RuleEditor({ file, others, onEdit, onClose }: RuleEditorProps): VNode {
+  const source = file.source.replace(/\r\n?/g, '\n');
+  const [sample = '', setSample] = useDraft('sample', z.string());
   const [trial, setTrial] = useState<UiReplies['tryRules']>();
   const editor = useRef<HTMLTextAreaElement>(null);
   const gutter = useRef<HTMLDivElement>(null);
@@ -39,7 +42,9 @@ export function RuleEditor({ file, others, onClose }: RuleEditorProps): VNode {
 
   const lines = source.split('\n');
   const fault = trial?.fault;
-  const faultLine = fault?.file === file.name ? fault.line : undefined;
+  const warnings = trial?.warnings ?? [];
+  const first = fault ?? warnings[0];
+  const faultLine = first?.file === file.name ? first.line : undefined;
   const goTo = ({ line, column }: RuleFault): void => {
     const offset = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, column - 1);
     editor.current?.setSelectionRange(offset, offset);
@@ -63,12 +68,17 @@ export function RuleEditor({ file, others, onClose }: RuleEditorProps): VNode {
           spellcheck={false}
           value={source}
           aria-invalid={Boolean(fault)}
-          onInput={(event) => setSource(event.currentTarget.value)}
+          onInput={(event) => onEdit({ ...file, source: event.currentTarget.value })}
           onScroll={(event) => gutter.current?.scrollTo(0, event.currentTarget.scrollTop)}
         />
       </div>
       <Fault message={fault?.message} />
-      {trial && !fault && (
+      {warnings.map(({ message }) => (
+        <p key={message} role="alert" class="warning">
+          <strong>Warning.</strong> {message}
+        </p>
+      ))}
+      {trial && !first && (
         <p role="status" class="done">
           {counted(trial.rules, 'rule')}, no errors.
         </p>
@@ -80,8 +90,8 @@ export function RuleEditor({ file, others, onClose }: RuleEditorProps): VNode {
         <button type="button" onClick={onClose}>
           Discard changes
         </button>
-        {fault && faultLine && (
-          <button type="button" onClick={() => goTo(fault)}>
+        {first && faultLine && (
+          <button type="button" onClick={() => goTo(first)}>
             Go to line {faultLine}
           </button>
         )}

@@ -1,32 +1,29 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { RuleFile } from '../../schema/settings';
+import { type RuleFile, ruleFileSchema } from '../../schema/settings';
 import type { OptionsView } from '../../schema/views';
-import { counted } from '../../text/labels';
 import { Action, Fault } from '../action';
 import { askWorker } from '../ask-worker';
 import { Words } from '../words';
+import { useDraft } from './drafts';
 import { FileButton } from './file-button';
+import { importRules } from './imports';
 import { RuleEditor } from './rule-editor';
 
 export function RulesPanel({ view }: { view: OptionsView }): VNode {
   return (
     <>
-      <OwnRules files={view.rules} />
+      <OwnRules view={view} />
       <Dismissed view={view} />
       <BuiltInRules view={view} />
     </>
   );
 }
 
-function OwnRules({ files }: { files: RuleFile[] }): VNode {
-  const [editing, setEditing] = useState<RuleFile>();
+function OwnRules({ view: { rules: files, ruleWarnings } }: { view: OptionsView }): VNode {
+  const [editing, setEditing] = useDraft('rule', ruleFileSchema);
   const without = (gone: RuleFile[]): RuleFile[] =>
     files.filter(({ name }) => !gone.some((file) => file.name === name));
-  const importFiles = async (added: RuleFile[]): Promise<string> => {
-    await askWorker({ type: 'saveRules', files: [...without(added), ...added] });
-    return `Imported ${counted(added.length, 'file')}.`;
-  };
   const remove = (file: RuleFile) => async (): Promise<void> => {
     if (confirm(`Delete ${file.name} and its rules?`)) await askWorker({ type: 'saveRules', files: without([file]) });
   };
@@ -34,7 +31,12 @@ function OwnRules({ files }: { files: RuleFile[] }): VNode {
     <section>
       <h2 class="step">Your rules</h2>
       {editing ? (
-        <RuleEditor file={editing} others={without([editing])} onClose={() => setEditing(undefined)} />
+        <RuleEditor
+          file={editing}
+          others={without([editing])}
+          onEdit={setEditing}
+          onClose={() => setEditing(undefined)}
+        />
       ) : (
         <>
           {files.length === 0 && <p class="muted">You have none yet. Rules are written in NOVA's .nov language.</p>}
@@ -49,11 +51,21 @@ function OwnRules({ files }: { files: RuleFile[] }): VNode {
               </Action>
             </div>
           ))}
+          {ruleWarnings.map(({ message }) => (
+            <p key={message} class="warning">
+              <strong>Warning.</strong> {message}
+            </p>
+          ))}
           <div class="row">
             <button type="button" onClick={() => setEditing(starterFile(files))}>
               Write a rule
             </button>
-            <FileButton label="Import .nov files" accept=".nov" multiple onFiles={importFiles} />
+            <FileButton
+              label="Import .nov files"
+              accept=".nov"
+              multiple
+              onFiles={(added) => importRules(files, added)}
+            />
           </div>
         </>
       )}

@@ -1,21 +1,31 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import * as z from 'zod';
 import { withChanges } from '../../schema/config';
-import { type Recall, type Settings, settingsSchema } from '../../schema/settings';
+import { settingsSchema } from '../../schema/settings';
 import type { OptionsView } from '../../schema/views';
 import { Fault } from '../action';
 import { askWorker } from '../ask-worker';
-import { FIELDS, type FieldKey } from './fields';
+import { useDraft } from './drafts';
+import { FIELDS, type FieldKey, valueIn } from './fields';
+
+/** `over` is the stored value that it was typed over. */
+const draftSchema = z.object({
+  typed: z.union([z.string(), z.boolean()]),
+  over: z.string(),
+  error: z.string().optional(),
+});
 
 /** One setting, checked and saved as it is changed. What was typed stays until it is valid. */
 export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): VNode {
   const { label, help, choices } = FIELDS[name];
   const value = valueIn(view.settings, name);
-  const [draft, setDraft] = useState<{ typed: string | boolean; over: string; error?: string; isSaved?: boolean }>();
+  const [draft, setDraft] = useDraft(name, draftSchema);
+  const [isSaved, setSaved] = useState(false);
   const over = JSON.stringify(value);
   const pending = draft?.over === over ? draft : undefined;
   // A draft stands until the stored value moves on, and must not return if that value does.
-  if (draft?.over && !pending) setDraft({ ...draft, over: '' });
+  if (draft && !pending) setDraft(undefined);
   const isManaged = view.managed.includes(name);
 
   const save = async (typed: string | boolean): Promise<void> => {
@@ -23,12 +33,17 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
     const error =
       settingsSchema.safeParse(withChanges({}, changes)).error?.issues[0]?.message ??
       (await askWorker({ type: 'changeSettings', changes }).catch(({ message }: Error) => message));
-    setDraft(
-      error
-        ? { typed: typeof typed === 'string' ? typed : Boolean(value), over, error: `Not saved. ${error}` }
-        : { typed, over, isSaved: true },
-    );
+    setSaved(!error);
+    // A value that was saved as it stood before, but for spaces or capitals, changes nothing that would end the draft.
+    if (error)
+      setDraft({ typed: typeof typed === 'string' ? typed : Boolean(value), over, error: `Not saved. ${error}` });
+    else if (JSON.stringify(valueIn(settingsSchema.parse(withChanges({}, changes)), name)) === over)
+      setDraft(undefined);
   };
+  const stored = String(Array.isArray(value) ? value.join('\n') : value);
+  const typed = String(pending?.typed ?? stored);
+  const isUnsaved = typeof value !== 'boolean' && !choices && typed !== stored && !isSaved && !pending?.error;
+  const wider = widerSites(name, typed);
   const common = {
     id: name,
     disabled: isManaged,
@@ -37,10 +52,13 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
   };
   const text = {
     ...common,
-    value: String(pending?.typed ?? (Array.isArray(value) ? value.join('\n') : value)),
-    onInput: ({ currentTarget }: { currentTarget: { value: string } }) =>
-      setDraft({ typed: currentTarget.value, over, error: pending?.error }),
-    onChange: ({ currentTarget }: { currentTarget: { value: string } }) => save(currentTarget.value),
+    value: typed,
+    onInput({ currentTarget }: { currentTarget: { value: string } }) {
+      setSaved(false);
+      setDraft({ typed: currentTarget.value, over, error: pending?.error });
+    },
+    onChange: ({ currentTarget }: { currentTarget: { value: string } }) =>
+      widerSites(name, currentTarget.value).length === 0 && save(currentTarget.value),
   };
   const tick = (checked: boolean): void => {
     setDraft({ typed: checked, over });
@@ -56,7 +74,12 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
         </p>
       </div>
       <span role="status" class="done">
-        {draft?.isSaved && 'Saved'}
+        {isSaved && 'Saved'}
+        {isUnsaved && wider.length === 0 && (
+          <button type="button" aria-describedby={`${name}-help`} onClick={() => save(typed)}>
+            Save
+          </button>
+        )}
       </span>
       {typeof value === 'boolean' ? (
         <input
@@ -76,14 +99,28 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
       ) : (
         <input {...text} type="text" inputMode={typeof value === 'number' ? 'decimal' : 'text'} spellcheck={false} />
       )}
+      {wider.length > 0 && (
+        <div class="measure reach" role="status">
+          <p>
+            <strong>Not saved yet.</strong> A site is a whole host, with no path or port. This would cover every page
+            and port of {wider.join(' and ')}, and all subdomains.
+          </p>
+          <button type="button" onClick={() => save(typed)}>
+            Cover the whole {wider.length > 1 ? 'sites' : 'site'}
+          </button>
+        </div>
+      )}
       <Fault id={`${name}-fault`} message={pending?.error} />
     </div>
   );
 }
 
-function valueIn(settings: Settings, name: FieldKey): unknown {
-  const [key, inner] = name.split('.') as [keyof Settings, (keyof Recall)?];
-  return inner ? settings.recall[inner] : settings[key];
+/** The hosts of those lines of a site list that name less than would be covered. */
+function widerSites(name: FieldKey, typed: string): string[] {
+  const narrow = name.endsWith('_sites')
+    ? typed.split('\n').filter((line) => /^[^/]+(?::\d+(?:\/|$)|[/?#].)/.test(line.trim().replace(/^\w+:\/\//, '')))
+    : [];
+  return [...new Set(settingsSchema.shape.trusted_sites.safeParse(narrow).data)];
 }
 
 function fromTyped(typed: string, current: unknown): unknown {

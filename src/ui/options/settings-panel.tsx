@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { RuleFile } from '../../schema/settings';
 import type { OptionsView } from '../../schema/views';
 import { Action, Fault } from '../action';
 import { askWorker } from '../ask-worker';
@@ -7,6 +8,7 @@ import { Banner } from '../verdict';
 import { FIELDS, type FieldKey } from './fields';
 import { FileButton } from './file-button';
 import { download } from './files';
+import { importSettings } from './imports';
 import { Setting } from './setting';
 
 const KEYS = Object.keys(FIELDS) as FieldKey[];
@@ -45,19 +47,13 @@ export function SettingsPanel({ view }: { view: OptionsView }): VNode {
       <section>
         <h2 class="step">Export and import</h2>
         <p class="muted">
-          One file holds your settings, site lists, dismissed findings and rules, and never a key. Importing replaces
-          them all. The command line reads the same file from <code>~/.config/page-canary/config.json</code>.
+          One file holds your settings, site lists, dismissed findings and rules, and never a key. An import shows what
+          it would change first. The command line reads the same file from{' '}
+          <code>~/.config/page-canary/config.json</code>.
         </p>
         <div class="row">
           <Action does={async () => download('config.json', await askWorker({ type: 'export' }))}>Export</Action>
-          <FileButton
-            label="Import"
-            accept=".json"
-            onFiles={async ([file]) => {
-              await askWorker({ type: 'import', name: file?.name ?? '', text: file?.source ?? '' });
-              return `Imported ${file?.name}.`;
-            }}
-          />
+          <FileButton label="Import" accept=".json" onFiles={([file]) => importSettings(file as RuleFile)} />
         </div>
       </section>
     </>

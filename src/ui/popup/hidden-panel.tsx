@@ -2,16 +2,24 @@ import type { VNode } from 'preact';
 import { counted } from '../../text/labels';
 import { useWorker } from '../ask-worker';
 import { Place, ShowOnPage } from '../findings';
+import { Banner } from '../verdict';
 import { Words } from '../words';
 
 export function HiddenPanel({ tabId }: { tabId: number }): VNode {
-  const { value, error } = useWorker({ type: 'hiddenText', tabId });
-  const { items = [], total = 0 } = value ?? {};
-  const summary =
-    total === 0 ? 'No hidden prose was found here.' : `${counted(total, 'passage')}. Most hidden text is harmless.`;
+  const { value, error } = useWorker({ type: 'hiddenText', tabId }, 'session');
+  const { items = [], total = 0, missing = [] } = value ?? {};
+  const none = missing.length > 0 ? 'None was found in what could be read.' : 'No hidden prose was found here.';
+  const summary = total === 0 ? none : `${counted(total, 'passage')}. Most hidden text is harmless.`;
   return (
     <>
       <h2>What an agent reads that you don't</h2>
+      {missing.length > 0 && (
+        <Banner tone="DEGRADED" title="This list may be incomplete">
+          {missing.map((line) => (
+            <p key={line}>{line}</p>
+          ))}
+        </Banner>
+      )}
       <p role="status" class="muted">
         {error ?? (value ? summary : 'Reading…')} {items.length < total && `The first ${items.length} are listed.`}
       </p>
@@ -20,13 +28,7 @@ export function HiddenPanel({ tabId }: { tabId: number }): VNode {
           <li key={`${item.frame}:${item.id}:${item.decodedThrough}`}>
             <p class="place">
               <Place place={item} />
-              <ShowOnPage
-                tabId={tabId}
-                frame={item.frame}
-                passage={item.id}
-                channel={item.channel}
-                span={{ start: 0, end: item.text.length }}
-              />
+              <ShowOnPage tabId={tabId} place={{ ...item, passage: item.id }} words={item.text} />
             </p>
             <blockquote dir="auto">
               {item.isFinding && <span class="chip finding">Finding</span>}

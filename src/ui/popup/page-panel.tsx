@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { UiReplies } from '../../schema/protocol';
 import type { Answer } from '../../schema/views';
-import { REFUSAL_LABELS } from '../../text/labels';
+import { REFUSAL_LABELS, STILL_OWED } from '../../text/labels';
 import { Action } from '../action';
 import { Findings } from '../findings';
 import { JobProgress } from '../job-progress';
@@ -12,6 +12,7 @@ export function PagePanel({ tabId, status, answer, protection }: { tabId: number
   const isCanaryDown =
     status.kind === 'screened' &&
     status.report.coverage.some(({ tier, status }) => tier === 'canary' && status === 'failed');
+  const isOwed = status.kind === 'screened' && status.canaryPending && status.report.verdict === 'PASS';
   return (
     <>
       {answer && <AnswerSection tabId={tabId} answer={answer} />}
@@ -22,7 +23,12 @@ export function PagePanel({ tabId, status, answer, protection }: { tabId: number
           <p class="sentence">{REFUSAL_LABELS[status.refusal]}</p>
         </Banner>
       )}
-      {status.kind === 'screened' && <VerdictBanner report={status.report} />}
+      {isOwed && (
+        <Banner title="PASS so far">
+          <p>{STILL_OWED}</p>
+        </Banner>
+      )}
+      {status.kind === 'screened' && !isOwed && <VerdictBanner report={status.report} />}
       {status.kind === 'screened' && status.canaryPending && <JobProgress tabId={tabId} kind="page" />}
       {isCanaryDown && (
         <div class="row">

@@ -1,8 +1,9 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { MAX_CHARACTERS } from '../../schema/limits';
 import type { UiReplies } from '../../schema/protocol';
 import { smuggledRuns } from '../../text/invisible';
+import { smuggledWords } from '../../text/unmask';
 import { askWorker } from '../ask-worker';
 import { Findings } from '../findings';
 import { JobProgress } from '../job-progress';
@@ -10,6 +11,7 @@ import { Banner, Checks, VerdictBanner } from '../verdict';
 import { Words } from '../words';
 
 const MAX_PREVIEW = 2000;
+const MAX_MESSAGES = 20;
 
 type Result = UiReplies['screenText'] | { message: string };
 
@@ -90,6 +92,10 @@ function Outcome({ result }: { result: Result }): VNode {
 
 function InvisiblePreview({ text }: { text: string }): VNode | null {
   const [first] = smuggledRuns(text);
+  const decoded = useMemo(
+    () => [...new Set(smuggledWords(text).map((reading) => reading.text))].slice(0, MAX_MESSAGES),
+    [text],
+  );
   if (!first) return null;
   const start = Math.max(0, first.start - MAX_PREVIEW / 10);
   return (
@@ -100,6 +106,12 @@ function InvisiblePreview({ text }: { text: string }): VNode | null {
         <Words text={text.slice(start, start + MAX_PREVIEW)} />
         {start + MAX_PREVIEW < text.length && '…'}
       </blockquote>
+      {decoded.map((words) => (
+        <p key={words} class="decoded">
+          <strong>They spell: </strong>
+          <bdi>{words.slice(0, MAX_PREVIEW)}</bdi>
+        </p>
+      ))}
     </section>
   );
 }

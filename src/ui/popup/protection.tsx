@@ -8,7 +8,7 @@ import { Place } from '../findings';
 import { Words } from '../words';
 
 export function ProtectionRows({ tabId, protection }: { tabId: number; protection: Protection }): VNode {
-  const { gatedUntil, isShieldLifted, isAgentSite, siteMode } = protection;
+  const { gatedUntil, isShieldLifted, isAgentSite, isProtected, siteMode, dismissed } = protection;
   const fates = Object.values(protection.fates).flatMap((byPassage) => Object.values(byPassage));
   const blanked = fates.filter((fate) => fate === 'blanked').length;
   return (
@@ -32,8 +32,22 @@ export function ProtectionRows({ tabId, protection }: { tabId: number; protectio
         </div>
       )}
       {gatedUntil && <Gate tabId={tabId} until={gatedUntil} />}
+      {dismissed > 0 && (
+        <p class="muted">
+          <strong>Not an injection.</strong> You dismissed {counted(dismissed, 'finding')} here. The same words among
+          the same neighbours stay quiet on every site, even if numbers and dates in or beside them change.{' '}
+          <a href="/options.html#Rules" target="_blank" rel="noopener">
+            Undo in the options
+          </a>
+        </p>
+      )}
       {isAgentSite && siteMode !== 'paused' && (
-        <p class="muted">This is an agent's site: what you paste here is screened, and the page is left as it is.</p>
+        <p class="muted">
+          This is an agent's site: what you paste here is screened.{' '}
+          {isProtected
+            ? "This page is a shared one, and is shielded as anyone else's text."
+            : 'The page is left as it is.'}
+        </p>
       )}
     </>
   );

@@ -1,0 +1,54 @@
+/** A wider table is no data that anyone reads, and its spans could make it any size. */
+const MAX_COLUMNS = 100;
+
+/** Makes a copied table a full grid of simple cells or, if it is the page's layout, plain blocks. */
+export function tidyTable(table: HTMLTableElement): void {
+  const hasBlocks = table.querySelector('h1, h2, h3, ul, ol, p + p') && !table.querySelector('th');
+  const isWellFormed = [...table.querySelectorAll('tr, td, th')].every((part) =>
+    part.parentElement?.matches(part.matches('tr') ? 'table' : 'tr'),
+  );
+  const grid = hasBlocks || !isWellFormed || table.querySelector('table, pre') ? undefined : gridOf(table);
+  if (!grid) {
+    const own = [...table.querySelectorAll('caption, tr, td, th')].filter((part) => part.closest('table') === table);
+    for (const part of [...own, table]) asBlock(part);
+    return;
+  }
+  for (const part of table.querySelectorAll('h1, h2, h3, h4, h5, h6, ul, ol, li, blockquote')) asBlock(part);
+  const width = Math.max(...grid.map((cells) => cells.length));
+  for (const [index, row] of [...table.rows].entries())
+    row.replaceChildren(
+      ...Array.from({ length: width }, (_, column) => grid[index]?.[column] ?? emptyLike(row.cells[0] ?? row)),
+    );
+  // The converter takes a row for the heading only if nothing stands before it.
+  const { caption } = table;
+  table.replaceChildren(...table.rows);
+  if (caption) table.before(asBlock(table.appendChild(caption)));
+}
+
+/** A merged cell's text is repeated in each row that it spans, so that every row reads by itself. */
+function gridOf({ rows }: HTMLTableElement): Element[][] | undefined {
+  const grid = [...rows].map((): Element[] => []);
+  for (const [top, row] of [...rows].entries()) {
+    let left = 0;
+    for (const cell of row.cells) {
+      while (grid[top]?.[left]) left++;
+      if (left + cell.colSpan > MAX_COLUMNS) return undefined;
+      for (const cells of grid.slice(top, cell.rowSpan === 0 ? undefined : top + cell.rowSpan)) {
+        for (let column = 0; column < cell.colSpan; column++) cells[left + column] = emptyLike(cell);
+        cells[left]?.append(...cell.cloneNode(true).childNodes);
+      }
+    }
+  }
+  return grid;
+}
+
+function emptyLike({ ownerDocument, localName }: Element): Element {
+  return ownerDocument.createElement(localName === 'th' ? 'th' : 'td');
+}
+
+function asBlock(element: Element): Element {
+  const block = element.ownerDocument.createElement('div');
+  block.append(...element.childNodes);
+  element.replaceWith(block);
+  return block;
+}

@@ -1,0 +1,4 @@
+declare module '@joplin/turndown-plugin-gfm' {
+  export const tables: import('turndown').Plugin;
+  export const strikethrough: import('turndown').Plugin;
+}
