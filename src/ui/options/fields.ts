@@ -38,7 +38,7 @@ export const FIELDS: Record<FieldKey, Field> = {
   agent_browser: {
     group: 'Protection',
     label: "This is an agent's browser",
-    help: 'Blanks visible injections too, from FLAG up, and leaves a note that the agent can read.',
+    help: 'Holds each page until it is screened, withholds all suspect text, visible too, and leaves a note for the agent. Reload open tabs.',
   },
   block_seconds: { group: 'Protection', label: 'Seconds that a gate stays closed' },
   screen_every_copy: {
