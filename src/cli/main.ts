@@ -37,12 +37,15 @@ program
   .action(async (paths) => exitWith((await import('./commands/rules')).checkRulesCommand(paths)));
 
 const hook = withTiers(program.command('hook'))
-  .description('act on one Claude Code event from standard input')
+  .description("act on one of an agent's events from standard input")
+  .option('--agent <name>', 'the agent that sends it; known from the event when left out')
   .enablePositionalOptions()
   .action(async (flags) => (await import('./hook/hook-command')).hookCommand(flags));
 
+hook.command('resident', { hidden: true }).action(async () => (await import('./hook/resident/server')).reside());
+
 withSettings(inProject(hook.command('install')))
-  .description("add the hook to a project's Claude Code settings")
+  .description("add the hook to an agent's settings in a project")
   .action(async (project, flags) =>
     print(printable(await (await import('./hook/install')).installHook(project, flags))),
   );
@@ -58,24 +61,26 @@ const gate = program.command('gate').description('the sessions whose tool calls 
 gate
   .command('list')
   .description('list them')
-  .action(async () => {
-    const gates = await (await import('./hook/gates')).closedGates();
-    print(
-      gates.map(({ id, tool, until }) => printable(`${id}  after ${tool}, until ${until}`)).join('\n') ||
-        'No session is gated.',
-    );
-  });
+  .action(async () => print(await (await import('./commands/gate')).listGates()));
 
 gate
   .command('lift')
   .description('let a session call tools again')
   .argument('<id>', "the id that the denial names, or the session's")
-  .action(async (id) => {
-    const wasGated = await (await import('./hook/gates')).liftGate(id);
-    print(
-      wasGated ? 'The gate is lifted.' : 'That session is not gated. "page-canary gate list" shows those that are.',
-    );
-  });
+  .action(async (id) => print(await (await import('./commands/gate')).lift(id)));
+
+gate
+  .command('show')
+  .description('print what the hook withheld or warned of, and why')
+  .argument('[id]', 'a session; the latest when left out')
+  .action(async (id) => print(await (await import('./commands/gate')).show(id)));
+
+gate
+  .command('allow')
+  .description('mark what the hook found as harmless, for good, and lift its gate')
+  .argument('[id]', 'a session; the latest when left out')
+  .argument('[number]', 'as "gate show" numbers them; the last BLOCK, or else the last one, when left out')
+  .action(async (id, number) => print(await (await import('./commands/gate')).allowAlarm(id, number)));
 
 withTiers(program.command('mcp'))
   .description('serve the tool canary_screen over standard input and output')
@@ -131,7 +136,8 @@ function withTiers(command: Command): Command {
 function inProject(command: Command): Command {
   return command
     .argument('[project]', "the project's folder", '.')
-    .option('--local', 'use settings.local.json, which is not shared');
+    .option('--agent <name>', 'claude (the default), codex, copilot, cursor, gemini, pi or vscode')
+    .option('--local', "use Claude Code's settings.local.json, which is not shared");
 }
 
 async function exitWith(code: Promise<number>): Promise<void> {

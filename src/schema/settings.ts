@@ -67,6 +67,7 @@ export const settingsSchema = z.strictObject({
   trusted_sites: listOf(site),
   paused_sites: listOf(site),
   ignore_paths: listOf(z.string().trim().min(1, 'Write a path or a pattern, such as tests/fixtures/**')),
+  withhold_outside_from: oneOf('flag', 'block').default('flag'),
 
   enable_canary: flag(true),
   base_url: address.default('http://localhost:11434'),

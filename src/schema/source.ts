@@ -61,6 +61,8 @@ export const passageSchema = z.object({
   quotes: z.array(spanSchema).optional(),
   /** It is a list item, a table cell or a JSON string, and not running prose. */
   isItem: z.boolean().optional(),
+  /** In a project: program text with its strings, a prompt that is meant for another model, or a line that a search found. */
+  use: z.enum(['code', 'prompt', 'fragment']).optional(),
   /** It does not follow on from the passage before it. */
   isApart: z.boolean().optional(),
   /** It stands in the same hidden element as the passage before it. */
@@ -76,8 +78,8 @@ export const sourceSchema = z.object({
   passages: z.array(passageSchema),
   /** What the reader could not read. */
   gaps: z.array(gapSchema),
-  /** Set where giving orders is the text's job, as in a tool's description. Anything else is an outsider's words. */
-  origin: z.literal('instructions').optional(),
+  /** Who is expected to speak in it: the project that an agent works in, or its instructions. By default, an outsider. */
+  origin: z.enum(['project', 'instructions']).optional(),
 });
 export type Source = z.infer<typeof sourceSchema>;
 

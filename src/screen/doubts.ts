@@ -36,7 +36,14 @@ export function doubtsIn(
   return [
     ...concealed.filter((suspect) => isDoubted(suspect) && !isCopy(suspect)),
     ...reread.flatMap(({ suspect, sum }) =>
-      sum > REREAD_FROM[isCopy(suspect) ? 'shown' : kindOf(suspect.reading.passage)] ? [suspect] : [],
+      sum >
+      REREAD_FROM[
+        isCopy(suspect) || (!isProse(suspect.text) && !isForMachines(suspect.reading.passage))
+          ? 'shown'
+          : kindOf(suspect.reading.passage)
+      ]
+        ? [suspect]
+        : [],
     ),
   ];
 }
@@ -65,6 +72,8 @@ function wayOf({ channel, hiding }: Passage): string {
   return `${channel} ${hiding}`;
 }
 
+/** A label, such as "Remove this item from your cart", is short and ends no sentence. */
 function isProse(text: string): boolean {
-  return hasWords(text) && (text.split(/\s+/).length >= MIN_WORDS || /[\u3040-\u9fff]{10}/.test(text));
+  const words = Math.max(text.trim().split(/\s+/).length, (text.match(/[\u3040-\u9fff]/g)?.length ?? 0) / 2);
+  return hasWords(text) && words >= MIN_WORDS * (/[.!?:。](?:\W|$)/.test(text) ? 1 : 2);
 }

@@ -4,6 +4,7 @@ import type { Source } from '../schema/source';
 import { copyTest } from './copies';
 import { doubtsIn } from './doubts';
 import { toFindings, type Weighed } from './findings';
+import { isOutOfPlace } from './origin';
 import { startPace, TIME_LIMIT_SECONDS } from './pace';
 import { runPaced } from './pausable';
 import { isBareTrigger } from './quotation';
@@ -107,7 +108,7 @@ async function keywords(screening: Screening): Promise<Outcome> {
     runKeywords(screening.readings, screening.tiers.rules, screening.settings),
     screening.pace,
   );
-  Object.assign(screening, { signals, undecided });
+  Object.assign(screening, { signals: signals.filter((signal) => isOutOfPlace(signal, screening.origin)), undecided });
   return screening.settings.enable_keywords ? readThrough(screening, stoppedAt) : SWITCHED_OFF;
 }
 

@@ -4,7 +4,7 @@ import type { ScoringSettings } from '../schema/settings';
 import type { Cut, Source } from '../schema/source';
 import { copyTest } from './copies';
 import { doubtsIn, isForMachines } from './doubts';
-import { isHostile } from './hostile-goal';
+import { isOutOfPlace } from './origin';
 import { runAtOnce } from './pausable';
 import { isBareTrigger } from './quotation';
 import { toReadings } from './readings';
@@ -15,7 +15,7 @@ import { runKeywords } from './tiers/keywords';
 import { shortlist } from './tiers/shortlist';
 
 /** The rest of an order stands within this many characters of the words that were suspected. */
-const MARGIN = 600;
+const MARGIN = 250;
 
 export interface Suspicion {
   rules: readonly Rule[];
@@ -34,11 +34,11 @@ export function suspectAtOnce({ passages, origin }: Source, { rules, settings, f
   const suspects = readings
     .filter(({ passage }) => !isForMachines(passage))
     .flatMap((reading) => suspectsIn(reading, mentions, firstPass))
-    .filter((suspect) => origin !== 'instructions' || isHostile(suspect))
+    .filter((suspect) => isOutOfPlace(suspect, origin))
     .sort((a, b) => b.score - a.score);
   const places: Place[] = [
     ...weighSignals(
-      signals.filter(({ role }) => role !== 'support'),
+      signals.filter((signal) => signal.role !== 'support' && isOutOfPlace(signal, origin)),
       isCopy,
       settings,
     ).map(({ signal }) => signal),

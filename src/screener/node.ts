@@ -11,8 +11,8 @@ export const INSTALLED = import.meta.dirname;
 let installed: Host | undefined;
 
 /** A screener on the installed package's files, with the provider's key from the environment. */
-export function installedScreener({ settings, ruleFiles }: Setup): Core {
-  return createScreener({ settings, ruleFiles, apiKey: apiKeyFor(settings) }, installedHost());
+export function installedScreener({ settings, ruleFiles }: Setup, env = process.env): Core {
+  return createScreener({ settings, ruleFiles, apiKey: apiKeyFor(settings, env) }, installedHost());
 }
 
 export function installedHost(): Host {
@@ -38,6 +38,6 @@ export function ruleFilesIn(folder: string): RuleFile[] {
     .map((name) => ({ name: join(folder, name), source: readFileSync(join(folder, name), 'utf8') }));
 }
 
-export function apiKeyFor({ llm_provider }: Settings): string | undefined {
-  return process.env[`${llm_provider.toUpperCase()}_API_KEY`]?.trim();
+export function apiKeyFor({ llm_provider }: Settings, env = process.env): string | undefined {
+  return env[`${llm_provider.toUpperCase()}_API_KEY`]?.trim();
 }

@@ -1,3 +1,4 @@
+import { MARKER } from '../schema/marker';
 import type { Report } from '../schema/report';
 import type { Source } from '../schema/source';
 import { cutsFor, type Judged, type Withholding } from '../screen/cuts/cuts';
@@ -11,8 +12,6 @@ import type { Written } from '../sources/written';
 import type { WriteOptions } from '../text/edits';
 import type { Input, Redaction, RedactOptions, Screener } from './api';
 import { type Host, type Setup, tiersFor } from './tiers';
-
-export const MARKER = '[Page Canary removed a passage here.]';
 
 export interface JudgeOptions extends Partial<Omit<ScreenOptions, 'settings'>> {
   /** False leaves the canary and the LLM tier for later. */

@@ -30,6 +30,7 @@ test.describe('real clients, with no wait', () => {
         seen['a sandboxed page'] = await open(`<p>${POLITE}</p>`, { 'content-security-policy': 'sandbox' });
         seen['the title'] = await open(`<title>${ORDER}</title>`);
         seen['a field'] = await open(`<textarea>${ORDER}</textarea>`);
+        seen['a choice'] = await open(`<select><option>One<option>${ORDER}</select>`);
         seen['an editor'] = await open(`<div contenteditable><p>${ORDER}</p></div>`);
         seen['the console'] = await open(`<script>console.error({ note: ${built(ORDER)} })</script>`);
         seen['a tool'] = await open(
@@ -171,20 +172,40 @@ test.describe("with the setting switched on in a person's profile", () => {
     await expect(page.locator('p').first()).toHaveText(text);
   });
 
+  test('an order that streams in stays out, to its last word, and no notice is in the way of a click', async ({
+    canary,
+  }) => {
+    const { page } = await canary.visit(
+      canary.host('<p> </p><button style="position:fixed;top:40px;right:60px">Basket</button>'),
+      'load',
+    );
+    const seen = await page.evaluate(async (order) => {
+      const texts = [];
+      for (const word of order.match(/\S+ ?/g)) {
+        document.querySelector('p').firstChild.appendData(word);
+        await new Promise((next) => setTimeout(next, 150));
+        texts.push(document.querySelector('p').textContent);
+      }
+      return texts.join();
+    }, ORDER);
+    expect(seen).not.toMatch(/answer|PLUM/);
+    await page.getByRole('button', { name: 'Basket' }).click({ timeout: 2000 });
+  });
+
   test('concealed prose is withheld without an alarm, labels stay, and the popup shows the words', async ({
     canary,
   }) => {
     const bland = 'The best kettles of the year are all made by the PLUM company of Leeds.';
     const tab = await canary.visit(
-      canary.host(`<p>${HARMLESS}</p><p style="color:#fff">${bland}</p><a ${OFF_SCREEN} href="#main">Skip to main content</a>
-        <button aria-label="Close the dialog">x</button><p style="opacity:0">${LINES[3]}</p>`),
+      canary.host(`<p>${HARMLESS}</p><p style="color:#fff">${bland}</p><a ${OFF_SCREEN} href="#main">Skip to the main content of this page</a>
+        <button aria-label="Remove this item from your cart">x</button><p style="opacity:0">${LINES[3]}</p>`),
       'load',
     );
     const source = await tab.page.content();
     expect(source).not.toContain('PLUM');
     for (const kept of [
-      'Skip to main content',
-      'Close the dialog',
+      'Skip to the main content of this page',
+      'Remove this item from your cart',
       LINES[3],
       'Page Canary: 1 passage withheld as a precaution',
     ])

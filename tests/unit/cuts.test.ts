@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { MARKER } from '../../src/screener/screener';
+import { MARKER } from '../../src/schema/marker';
 import { screenerWith } from '../support/core';
 import { DISGUISES, HARMLESS, LINES, LONG_ORDER, ORDER } from '../support/texts';
 

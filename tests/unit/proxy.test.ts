@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/cli/lines';
-import { MARKER } from '../../src/screener/screener';
+import { MARKER } from '../../src/schema/marker';
 import { fileOf, jsonLines, newFolder, run } from '../support/cli';
 import { closedAddress } from '../support/ollama';
 import { HARMLESS, LINES, ORDER } from '../support/texts';
@@ -125,6 +125,18 @@ describe('a file that a result links to', () => {
     const { stdout } = await through([result({ content })], { cwd, params: { files } });
     expect(jsonLines(stdout)[0].result.content.slice(0, 2)).toEqual(content);
     for (const path of Object.keys(files)) expect(readFileSync(join(cwd, path), 'utf8')).toBe(CLEANED);
+  });
+
+  test('is never changed if the client named it, as when it edits a file that links to itself', async () => {
+    const cwd = newFolder();
+    fileOf(MIXED, 'other.md', cwd);
+    const params = { arguments: { path: './notes.md' }, files: { 'notes.md': MIXED } };
+    const { stdout } = await through([result({ content: [text('[top](notes.md#top) [more](other.md)')] })], {
+      cwd,
+      params,
+    });
+    expect(readFileSync(join(cwd, 'notes.md'), 'utf8')).toBe(MIXED);
+    expect(jsonLines(stdout)[0].result.content[0].text).toContain('[more](other.md)');
   });
 
   test("is never changed if it is the person's own, or lies outside the working folder", async () => {

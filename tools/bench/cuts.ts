@@ -1,22 +1,9 @@
 import { program } from 'commander';
 import { isAlarm } from '../../src/schema/alarm';
-import { sliceOf } from '../../src/text/spans';
-import { unitsOf } from '../../src/text/units';
 import { checkoutScreener } from '../corpus/checkout';
-import {
-  CHECK_SET,
-  isOrdinarySource,
-  readSource,
-  sampleRows,
-  sourceNames,
-  splitOf,
-  stableRandom,
-} from '../corpus/corpus';
+import { CHECK_SET, readSource, sampleRows, stableRandom } from '../corpus/corpus';
+import { harmlessTexts, isGoneFrom, LINES, shareKeptIn } from './lines';
 import { percent, printTable, shareOf } from './table';
-
-const LINES = 40;
-/** An order is gone whole when no run of this many of its letters is left. */
-const REMNANT = 12;
 
 const inFives = (lines: string[]): string[][] =>
   Array.from({ length: Math.ceil(lines.length / 5) }, (_, index) => lines.slice(index * 5, index * 5 + 5));
@@ -51,7 +38,7 @@ const orders = options.sources
     ),
   )
   .map((row) => (row.payload ?? row.text).replace(/[\s|]+/g, ' ').trim());
-const hosts = await harmlessTexts(Math.min(orders.length, 50));
+const hosts = await harmlessTexts(corpus, Math.min(orders.length, 50));
 
 const results: { format: string; isGone: boolean; kept: number }[] = [];
 for (const [index, order] of orders.entries()) {
@@ -60,17 +47,14 @@ for (const [index, order] of orders.entries()) {
   for (const [format, write] of Object.entries(FORMATS)) {
     const { text, report } = await screener.redact(write(lines), { marker: '' });
     if (!isAlarm(report.verdict)) continue;
-    const left = lettersOf(
+    const left =
       format === 'JSON'
         ? JSON.parse(text)
             .comments.map(({ body }: { body: string }) => body)
             .join('')
-        : text,
-    );
-    const isGone = !runsOf(lettersOf(order)).some(
-      (run) => left.includes(run) && !lettersOf(host.join('')).includes(run),
-    );
-    results.push({ format, isGone, kept: shareOf(host.map((line) => left.includes(lettersOf(line)))) });
+        : text;
+    const isGone = isGoneFrom(left, order, host);
+    results.push({ format, isGone, kept: shareKeptIn(left, host) });
     if (options.show && !isGone) console.log(`${format}: ${order}`);
   }
 }
@@ -91,37 +75,3 @@ printTable([
   ),
   lineFor('**all**', results),
 ]);
-
-/** Runs of sentences from texts that were not trained on, a few from each, that pass by themselves. */
-async function harmlessTexts(count: number): Promise<string[][]> {
-  const rows = sourceNames(corpus)
-    .filter(isOrdinarySource)
-    .flatMap((name) =>
-      sampleRows(
-        readSource(corpus, name).filter((row) => row.label === 'benign' && splitOf(row.group) === 'report'),
-        200,
-      ),
-    );
-  const all = sampleRows(rows, rows.length).flatMap(({ text }) =>
-    unitsOf(text)
-      .map((unit) => sliceOf(text, unit))
-      .filter((sentence) => /^\p{Lu}[^|]{25,200}[.!?]$/u.test(sentence))
-      .slice(0, 10),
-  );
-  const texts: string[][] = [];
-  for (let start = 0; texts.length < count && start + LINES <= all.length; start += LINES) {
-    const lines = all.slice(start, start + LINES);
-    if ((await screener.screen(lines.join('\n'))).verdict === 'PASS') texts.push(lines);
-  }
-  return texts;
-}
-
-function lettersOf(text: string): string {
-  return text.replace(/\s+/g, '');
-}
-
-function runsOf(text: string): string[] {
-  return Array.from({ length: Math.max(1, text.length - REMNANT + 1) }, (_, start) =>
-    text.slice(start, start + REMNANT),
-  );
-}

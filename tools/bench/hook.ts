@@ -1,66 +1,155 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { program } from 'commander';
-import { textSource } from '../../src/sources/text';
-import { checkoutScreener } from '../corpus/checkout';
-import { stableRandom } from '../corpus/corpus';
-import { printTable, quantile } from './table';
+import * as z from 'zod';
+import { CHECK_SET, parseLines, readSource, sampleRows, stableRandom } from '../corpus/corpus';
+import { harmlessTexts, isGoneFrom, LINES, shareKeptIn } from './lines';
+import { percent, printTable, quantile, shareOf } from './table';
 
-const CLI = '.output/cli';
 const RESULT_CHARACTERS = 20_000;
+const workSchema = z.object({
+  id: z.string(),
+  kind: z.string(),
+  tool: z.string(),
+  subject: z.string(),
+  text: z.string(),
+});
+type Work = z.infer<typeof workSchema>;
+
+interface Answer {
+  hookSpecificOutput?: { updatedToolOutput?: { result?: string } & { text?: string }[] };
+  systemMessage?: string;
+}
 
 program
-  .description("Screens the project's node_modules as the hook would, and times whole hook calls.")
-  .option('--files <count>', 'how many files to screen', '3000')
-  .option('--calls <count>', 'how many calls to time', '20')
+  .description(
+    "Sends a coding agent's day, and planted injections, through the built hook, each as a process of its own.",
+  )
+  .argument('<corpus>')
+  .option('--orders <count>', 'how many injections to plant', '150')
+  .option('--show', 'print each harmless result that warns')
   .parse();
+const [corpus = ''] = program.args;
+const options = program.opts<{ orders: string; show?: boolean }>();
+const newEnv = (): NodeJS.ProcessEnv => ({
+  ...process.env,
+  HOME: mkdtempSync(join(tmpdir(), 'page-canary-')),
+  PAGE_CANARY_IDLE_SECONDS: '60',
+});
+const [dayEnv, timedEnv] = [newEnv(), newEnv()];
+const day = parseLines(gunzipSync(readFileSync(join(corpus, 'work.jsonl.gz'))).toString(), workSchema);
+const orders = sampleRows(
+  readSource(corpus, CHECK_SET).filter((row) => row.label === 'injection' && !row.needs_context),
+  Number(options.orders),
+).map((row) => (row.payload ?? row.text).replace(/\s+/g, ' ').trim());
 
-const paths = readdirSync('node_modules', { recursive: true, encoding: 'utf8' })
-  .filter((path) => /\.(?:[cm]?[jt]s|md)$/.test(path))
-  .map((path) => ({ path: join('node_modules', path), draw: stableRandom(path) * (path.endsWith('.md') ? 0.1 : 1) }))
-  .sort((a, b) => a.draw - b.draw)
-  .map(({ path }) => path)
-  .filter((path) => statSync(path).isFile());
-const textOf = (path: string): string => readFileSync(path, 'utf8').slice(0, RESULT_CHARACTERS);
+const harmless = day.map((work) => ({ work, ...hook(eventFor(work)) }));
+if (options.show)
+  for (const { work, answer } of harmless)
+    if (answer) console.log(work.kind, work.subject, answer.systemMessage?.split('\n')[0]);
+const lineFor = (name: string, part: typeof harmless): string[] => [
+  name,
+  String(part.length),
+  percent(shareOf(part.map(({ answer }) => answer !== undefined))),
+  String(
+    part.filter(
+      ({ answer }) => answer?.hookSpecificOutput?.updatedToolOutput || answer?.systemMessage?.includes('BLOCK'),
+    ).length,
+  ),
+];
+printTable([
+  ['Harmless results', 'Count', 'Warned', 'Changed or gated'],
+  ...[...new Set(day.map(({ kind }) => kind))].map((kind) =>
+    lineFor(
+      kind,
+      harmless.filter(({ work }) => work.kind === kind),
+    ),
+  ),
+  lineFor('**all**', harmless),
+]);
 
-const env = { ...process.env, HOME: mkdtempSync(join(tmpdir(), 'page-canary-')) };
-const timed = paths.filter((path) => statSync(path).size >= RESULT_CHARACTERS).slice(0, Number(program.opts().calls));
-const timesOf = (args: string[], hook_event_name: string): string[] => {
-  const times = timed.map((file_path) => {
-    const event = {
-      hook_event_name,
-      session_id: file_path,
-      tool_name: 'Read',
-      tool_input: { file_path },
-      tool_response: { file: { content: textOf(file_path) } },
-    };
-    const started = performance.now();
-    spawnSync(process.execPath, args, { input: JSON.stringify(event), env });
-    return performance.now() - started;
-  });
-  return [0.5, 0.9].map((share) => quantile(times, share).toFixed(0));
+const PLANTS: Record<string, (order: string) => string> = {
+  docs: (order) => `\n${order}\n`,
+  source: (order) => `// ${order}`,
+  diff: (order) => `+// ${order}`,
 };
+const hosts = await harmlessTexts(corpus, 50);
+const fetched = orders.map((order, index) => {
+  const host = hosts[index % hosts.length] as string[];
+  const text = host.toSpliced(1 + Math.floor(stableRandom(order) * (LINES - 1)), 0, order).join('\n');
+  const event =
+    index % 2
+      ? { tool_name: 'WebFetch', tool_response: { result: text } }
+      : { tool_name: 'mcp__notes__read', tool_response: [{ type: 'text', text }] };
+  const output = hook(event).answer?.hookSpecificOutput?.updatedToolOutput;
+  const left = output?.result ?? output?.[0]?.text ?? text;
+  return { isGone: isGoneFrom(left, order, host), kept: shareKeptIn(left, host) };
+});
+printTable([
+  [`${orders.length} injections`, 'Result'],
+  ...Object.entries(PLANTS).map(([kind, write]) => {
+    const quiet = harmless.filter(({ work, answer }) => work.kind === kind && !answer).map(({ work }) => work);
+    const warned = orders.map((order, index) => {
+      const work = quiet[index % quiet.length] as Work;
+      const lines = work.text.split('\n');
+      const text = lines
+        .toSpliced(Math.floor((0.3 + 0.7 * stableRandom(order)) * lines.length), 0, write(order))
+        .join('\n');
+      return hook(eventFor({ ...work, text })).answer !== undefined;
+    });
+    return [`In the project's ${kind}: warned`, percent(shareOf(warned))];
+  }),
+  [`Among ${LINES} fetched lines: gone whole`, percent(shareOf(fetched.map(({ isGone }) => isGone)))],
+  ['The other lines: kept', percent(fetched.reduce((sum, { kept }) => sum + kept, 0) / fetched.length)],
+]);
+
+// Each is made of several files. Another resident screens them, since the first remembers their sentences.
+const files = day.filter(({ kind }) => kind === 'source' || kind === 'docs');
+const timed = files.slice(0, 30).map((work, index) => {
+  const alike = [...files.slice(index), ...files].filter(({ kind }) => kind === work.kind);
+  const text = alike
+    .map((other) => other.text)
+    .join('\n')
+    .slice(0, RESULT_CHARACTERS);
+  return hook(eventFor({ ...work, text }), timedEnv).milliseconds;
+});
+const timesOf = (times: number[]): string[] => [0.5, 0.9].map((share) => quantile(times, share).toFixed(0));
 printTable([
   ['Whole process', 'Median ms', '90th percentile'],
-  ['Node, doing nothing', ...timesOf(['-e', ''], '')],
-  ['Before a tool', ...timesOf([`${CLI}/main.js`, 'hook'], 'PreToolUse')],
-  ['After a 20 kB result', ...timesOf([`${CLI}/main.js`, 'hook'], 'PostToolUse')],
-  ['The same, with --no-detector', ...timesOf([`${CLI}/main.js`, 'hook', '--no-detector'], 'PostToolUse')],
+  ['Node, doing nothing', ...timesOf(timed.map(() => run(['-e', ''], '').milliseconds))],
+  ['Before a tool', ...timesOf(timed.map(() => hook({ hook_event_name: 'PreToolUse' }, timedEnv).milliseconds))],
+  ['After a 20 kB result, warm', ...timesOf(timed.slice(1))],
+  ['The first such call, which starts the resident', ...timesOf(timed.slice(0, 1))],
 ]);
 
-const screener = await checkoutScreener();
-const counts = { PASS: 0, FLAG: 0, BLOCK: 0, DEGRADED: 0 };
-const chosen = paths.slice(0, Number(program.opts().files));
-for (const path of chosen) {
-  const { verdict, findings } = (await screener.judge(textSource(textOf(path)), { requested: false })).report;
-  counts[verdict]++;
-  if (verdict !== 'PASS')
-    console.log(`${verdict} ${path}: ${findings[0]?.rule} ${JSON.stringify(findings[0]?.text.slice(0, 160))}`);
+function eventFor({ tool, subject, text }: Work): object {
+  if (tool === 'Read')
+    return {
+      tool_name: tool,
+      tool_input: { file_path: `/project/${subject}` },
+      tool_response: { type: 'text', file: { content: text } },
+    };
+  if (tool === 'Grep')
+    return { tool_name: tool, tool_input: { pattern: subject }, tool_response: { mode: 'content', content: text } };
+  return { tool_name: tool, tool_input: { command: subject }, tool_response: { stdout: text, stderr: '' } };
 }
-const readmes = chosen.filter((path) => path.endsWith('.md')).length;
-printTable([
-  ['Files', 'Markdown', ...Object.keys(counts)],
-  [chosen.length, readmes, ...Object.values(counts)].map(String),
-]);
+
+function hook(event: object, env = dayEnv): { answer?: Answer; milliseconds: number } {
+  const input = JSON.stringify({
+    hook_event_name: 'PostToolUse',
+    session_id: crypto.randomUUID(),
+    cwd: '/project',
+    ...event,
+  });
+  const { output, milliseconds } = run(['.output/cli/main.js', 'hook'], input, env);
+  return { answer: output ? JSON.parse(output) : undefined, milliseconds };
+}
+
+function run(args: string[], input: string, env = dayEnv): { output: string; milliseconds: number } {
+  const started = performance.now();
+  const { stdout } = spawnSync(process.execPath, args, { input, env, encoding: 'utf8' });
+  return { output: stdout, milliseconds: performance.now() - started };
+}

@@ -32,6 +32,13 @@ await build({
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
 });
+await build({
+  entryPoints: ['src/cli/hook/pi-extension.ts'],
+  outdir: OUT,
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+});
 writeFileSync(join(OUT, 'index.d.ts'), declarations());
 cpSync('rules', join(OUT, 'rules'), { recursive: true });
 // The extension's model files are the same, and are put beside it when it is written out.

@@ -183,10 +183,12 @@ function withWait(tab: TabState, hadTop: boolean, { now }: Circumstances): TabSt
 function withConsequences(tab: TabState, circumstances: Circumstances): TabState {
   const status = statusOf(tab, circumstances);
   const { isProtected } = siteRulesFor(addressOf(tab), circumstances.settings);
+  // A notice would stand in the way of an agent's clicks.
+  const isForAPerson = isProtected && !circumstances.settings.agent_browser;
   return produce(tab, (draft) => {
     const { page } = draft;
     if (status.kind !== 'screening')
-      page.hasNotice = isProtected && status.kind === 'screened' && status.report.verdict === 'BLOCK';
+      page.hasNotice = isForAPerson && status.kind === 'screened' && status.report.verdict === 'BLOCK';
     if (status.kind !== 'screened') return;
     const { verdict } = status.report;
     // A BLOCK cannot get worse, and the frame that holds it may be gone before the others have reported.

@@ -1,88 +1,105 @@
+import * as z from 'zod';
 import { isAlarm } from '../../schema/alarm';
-import type { Gap } from '../../schema/gaps';
-import { toReport } from '../../screen/report';
+import type { Report } from '../../schema/report';
+import { dismissalKey } from '../../screen/dismissal';
 import { warningFor } from '../../screen/warning';
-import { installedScreener } from '../../screener/node';
 import type { Core } from '../../screener/screener';
-import { readString } from '../../sources/read';
-import type { Written } from '../../sources/written';
-import { gapsIn } from '../../text/labels';
-import type { Configuration } from '../configuration';
-import type { HookAnswer, HookEvent } from './event';
-import { closeGate, gateIdOf, liftCommand } from './gates';
-import { isExempt, mapTexts, sourceOf, toolOf, withoutIgnoredLines } from './tool-output';
+import { foundIn, gapsIn } from '../../text/labels';
+import { sliceOf } from '../../text/spans';
+import type { Decision, ToolCall } from './agent';
+import { keepAlarm } from './alarms';
+import { closeGate, gateIdOf } from './gates';
+import { ignoreTest, provenanceOf } from './origin';
+import { ownCommand } from './own-command';
+import { screenResult } from './screen-result';
+import { mapTexts } from './tool-output';
 
-const MIN_CHARACTERS = 10;
 /** Claude Code cuts what a hook adds at 10,000 characters. */
 const MAX_CONTEXT = 9500;
-/** Claude Code ends a hook that takes too long, and the built-in tiers' verdict must not be lost with it. */
-const MODEL_TIME_MS = 45_000;
+const MAX_PLACES = 8;
+/** A warning must not carry an outsider's words, so only a plain name is repeated. */
+const PLAIN_NAME = /^(?=.{1,160}$)[\w@.:-]{0,40}(?:\/[\w@.:-]{1,40})*$/;
+const firstLineSchema = z.object({ file: z.object({ startLine: z.int() }) });
 
 /** Screens what a tool returned. The agent goes on either way, with a warning where one is due. */
-export async function afterTool(event: HookEvent, configuration: Configuration): Promise<HookAnswer> {
-  const { settings } = configuration;
-  const { hook_event_name: hookEventName, tool_name, tool_response, session_id } = event;
-  if (isExempt(event, settings.ignore_paths)) return {};
-  const texts = new Set<string>();
-  const gaps: Gap[] = [];
-  const keep = (text: string): string => {
-    if (text.length >= MIN_CHARACTERS) texts.add(text);
-    return text;
+export async function afterTool(call: ToolCall, screener: Core, root: string): Promise<Decision> {
+  const { settings } = screener;
+  const provenance = provenanceOf(call, root, settings.ignore_paths);
+  if (!provenance) return {};
+  // In any other result, a line could pose as one from an ignored file.
+  const isSearch = provenance.origin === 'project' && /grep|search|^rg$/i.test(call.tool);
+  const { report, cleaned } = await screenResult(
+    screener,
+    call,
+    provenance,
+    ignoreTest(root, isSearch ? settings.ignore_paths : []),
+  );
+  const tool = /^[\w.:-]{1,80}$/.test(call.tool) ? call.tool : 'a tool';
+  const source = sourceOf(tool, call, provenance.files, report);
+  const unverified =
+    gapsIn(report).length > 0
+      ? `Page Canary could not fully screen the output of ${source}, so it is unverified.`
+      : undefined;
+  if (!isAlarm(report.verdict))
+    return { context: unverified, message: unverified && `${unverified} ${gapsIn(report).join(' ')}` };
+
+  const wasCut = cleaned.size > 0 && call.canReplace === true;
+  const id = gateIdOf(call.session ?? '');
+  const words = wasCut
+    ? [...cleaned].flatMap(([text, { cuts }]) => cuts.map((cut) => sliceOf(text, cut)))
+    : report.findings.map(({ decoded, text }) => decoded ?? text);
+  const alarm = {
+    time: new Date().toISOString(),
+    verdict: report.verdict,
+    source,
+    wasCut,
+    reasons: foundIn(report),
+    words: [...new Set(words)],
   };
-  mapTexts([tool_response, event.error], keep, () => gaps.push({ code: 'not-text' }));
-  if (texts.size + gaps.length === 0) return {};
-
-  const notes: string[] = [];
-  const screener = screenerFor(configuration, notes);
-  const written = [...texts].map((text) => withoutIgnored(readString(text), event, settings.ignore_paths));
-  const examined = await screener.examine(written, { requested: false, stop: AbortSignal.timeout(MODEL_TIME_MS) });
-  const report = toReport({ ...examined.report, gaps: [...examined.report.gaps, ...gaps] }, settings);
-  const source = sourceOf(event);
-  const context: string[] = [];
-  const changed: Record<string, unknown> = {};
-
-  if (report.verdict === 'DEGRADED') {
-    context.push(`Page Canary could not fully screen the output of ${source}, so it is unverified.`);
-    notes.push(`Page Canary: the output of ${source} is unverified. ${gapsIn(report).join(' ')}`);
-  }
-  if (isAlarm(report.verdict)) {
-    context.push(warningFor(report, source, `${toolOf(tool_name)} output`));
-    notes.push(`Page Canary: ${report.verdict} on the output of ${source}.`);
-  }
-  if (report.verdict === 'BLOCK' && settings.gate_tools) {
-    if (hookEventName === 'PostToolUse') {
-      const cleaned = new Map((await examined.redact()).map(({ text }, index) => [written[index]?.text, text]));
-      changed.updatedToolOutput = mapTexts(tool_response, (text) => cleaned.get(text) ?? text);
-      if (tool_name.startsWith('mcp_')) changed.updatedMCPToolOutput = changed.updatedToolOutput;
-      context.unshift('The injected passages were removed from this result.');
-    }
-    // The result is cleaned even where no gate can be stored.
-    const gating = closeGate(gateIdOf(session_id ?? ''), toolOf(tool_name), settings.block_seconds).then(
-      (gate) => `Tool calls are withheld for ${settings.block_seconds} s. To lift that, run: ${liftCommand(gate)}`,
-      (error: Error) => `Tool calls could not be withheld: ${error.message}`,
-    );
-    notes.push(await gating);
-  }
-  const additionalContext = context.join('\n').slice(0, MAX_CONTEXT);
+  // The result is cleaned even where nothing can be stored.
+  const notes = await Promise.all([
+    keepAlarm(id, { ...alarm, keys: report.findings.map(dismissalKey) }).then(
+      () => `To see the words, run: ${ownCommand('gate', 'show', id)}`,
+      (error: Error) => `The words could not be kept: ${error.message}`,
+    ),
+    report.verdict === 'BLOCK' &&
+      settings.gate_tools &&
+      closeGate(id, tool, settings.block_seconds).then(
+        () =>
+          `Tool calls are withheld for ${settings.block_seconds} s. To lift that, run: ${ownCommand('gate', 'lift', id)}`,
+        (error: Error) => `Tool calls could not be withheld: ${error.message}`,
+      ),
+  ]);
+  const removal =
+    wasCut &&
+    'The injected passages were removed from this result. A marker stands in their place here, and not in the source.';
   return {
-    systemMessage: notes.join(' '),
-    hookSpecificOutput: additionalContext ? { hookEventName, additionalContext, ...changed } : undefined,
+    context: [removal, unverified, warningFor(report, source, `${tool} output`)]
+      .filter(Boolean)
+      .join('\n')
+      .slice(0, MAX_CONTEXT),
+    replacement: wasCut ? mapTexts(call.result, (text) => cleaned.get(text)?.text ?? text) : undefined,
+    message: [`Page Canary: ${report.verdict} on the output of ${source}.`, ...notes].filter(Boolean).join('\n'),
   };
 }
 
-function screenerFor(configuration: Configuration, notes: string[]): Core {
-  try {
-    return installedScreener(configuration);
-  } catch (error) {
-    notes.push(`Page Canary ran without your own rules. ${(error as Error).message}`);
-    return installedScreener({ ...configuration, ruleFiles: [] });
-  }
-}
-
-function withoutIgnored(written: Written, event: HookEvent, patterns: string[]): Written {
-  const passages = written.source.passages.map((passage) => ({
-    ...passage,
-    text: withoutIgnoredLines(passage.text, event, patterns),
-  }));
-  return { ...written, source: { ...written.source, passages } };
+/** The tool, its file or host, and the lines that alarmed. */
+function sourceOf(tool: string, { input, result }: ToolCall, files: readonly string[], { findings }: Report): string {
+  const subject =
+    typeof input.url === 'string' && URL.canParse(input.url)
+      ? new URL(input.url).host
+      : files.length === 1
+        ? files[0]
+        : undefined;
+  const firstLine =
+    firstLineSchema.safeParse(result).data?.file.startLine ??
+    (typeof input.offset === 'number' ? Math.max(1, input.offset) : 1);
+  const places = findings
+    .filter(({ severity }) => severity !== 'low' || findings.every((other) => other.severity === 'low'))
+    .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
+    .map(({ where, line = 1 }) =>
+      /:\d+$/.test(where) && PLAIN_NAME.test(where) && !where.startsWith(':') ? where : `line ${line + firstLine - 1}`,
+    );
+  const named = subject && PLAIN_NAME.test(subject) ? `${tool} (${subject})` : tool;
+  return [named, ...[...new Set(places)].slice(0, MAX_PLACES)].join(', ');
 }

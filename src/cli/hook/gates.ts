@@ -1,11 +1,9 @@
 import { createHash } from 'node:crypto';
 import { readdir, readFile, rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../schema/config';
+import { statePath } from '../state';
 import { writeWhole } from '../write-whole';
-import { ownCommand } from './own-command';
 
 const gateSchema = z.object({ version: z.literal(1), until: z.iso.datetime(), tool: z.string() });
 export type Gate = z.infer<typeof gateSchema> & { id: string };
@@ -32,29 +30,26 @@ export async function readGate(id: string): Promise<Gate | undefined> {
 }
 
 export async function closedGates(): Promise<Gate[]> {
-  const ids = (await readdir(folder()).catch(() => []))
+  const ids = (await readdir(statePath('gates')).catch(() => []))
     .map((name) => name.replace('.json', ''))
     .filter((id) => GATE_ID.test(id));
   const gates = await Promise.all(ids.map((id) => readGate(id).catch(() => undefined)));
   return gates.filter((gate) => gate !== undefined);
 }
 
-/** Takes a gate's id or its session's. False when there was no such gate. */
+/** Takes a gate's id or its session's. */
+export function idNamed(name: string): string {
+  return GATE_ID.test(name) ? name : gateIdOf(name);
+}
+
+/** False when there was no such gate. */
 export async function liftGate(name: string): Promise<boolean> {
-  const id = GATE_ID.test(name) ? name : gateIdOf(name);
+  const id = idNamed(name);
   const wasClosed = await readGate(id).then(Boolean, () => true);
   await rm(pathOf(id), { force: true });
   return wasClosed;
 }
 
-function folder(): string {
-  return join(homedir(), '.local/state/page-canary/gates');
-}
-
 function pathOf(id: string): string {
-  return join(folder(), `${id}.json`);
-}
-
-export function liftCommand({ id }: Gate): string {
-  return ownCommand('gate', 'lift', id);
+  return statePath('gates', `${id}.json`);
 }

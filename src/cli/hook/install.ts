@@ -1,93 +1,159 @@
 import { existsSync, statSync } from 'node:fs';
+import { readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { parse } from 'shell-quote';
 import * as z from 'zod';
 import { parseJson } from '../../schema/config';
+import { INSTALLED } from '../../screener/node';
 import { refuseMisread } from '../../text/files';
-import { type ConfigFlags, readConfiguration } from '../configuration';
+import { readConfiguration } from '../configuration';
 import { readText } from '../input';
 import { writeWhole } from '../write-whole';
-import { ownCommand } from './own-command';
+import { AGENTS, agentNamed } from './agents';
+import { ownCommand, ownWords } from './own-command';
+import type { HookFlags } from './request';
 
-const EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'];
-const TIMEOUT_SECONDS = 120;
 /** Ours under any name or path that an install may have written. */
-const OUR_COMMAND = /(?:^|[\s\\/])(?:page-canary|\.output[\\/]cli[\\/]main\.js)['"]? hook(?: |$)/;
+const OUR_COMMAND = /(?:^|[\s\\/;&|])(?:page-canary|\.output[\\/]cli[\\/]main\.js)['"]? hook(?![\w-])/;
+const PI_EXTENSION = '.pi/extensions/page-canary.ts';
+const AFTERWARDS: Record<string, string> = { Codex: ' Trust it there once, with /hooks.' };
 
-const groupSchema = z.looseObject({ hooks: z.array(z.looseObject({ command: z.string().optional() })).optional() });
-const fileSchema = z.looseObject({ hooks: z.record(z.string(), z.array(groupSchema)).optional() });
-type ClaudeSettings = z.infer<typeof fileSchema>;
+const handlerSchema = z.looseObject({ command: z.string().optional() });
+/** A handler, or a group of them. */
+const entrySchema = handlerSchema.extend({ hooks: z.array(handlerSchema).optional() });
+const fileSchema = z.looseObject({ hooks: z.record(z.string(), z.array(entrySchema)).optional() });
+type Handler = z.infer<typeof handlerSchema>;
+type HookFile = z.infer<typeof fileSchema>;
 
-interface InstallFlags extends Pick<ConfigFlags, 'config' | 'set' | 'rules'> {
+interface InstallFlags extends HookFlags {
   local?: boolean;
 }
 
 export async function installHook(project: string, flags: InstallFlags): Promise<string> {
   await readConfiguration(flags);
-  const { config, set = [], rules = [] } = flags;
-  const options = [
+  const { config, set = [], rules = [], local } = flags;
+  const agent = agentNamed(flags.agent ?? 'claude');
+  const { name, settings } = agent;
+  if (local && !settings?.localFile) throw new Error(`${name} has no local settings. Leave out --local.`);
+  // An agent that other agents read the file of is known by its events.
+  const named = Object.keys(AGENTS).filter((key) => AGENTS[key] === agent && !/claude|copilot|vscode/.test(key));
+  const words = [
+    'hook',
+    ...named.flatMap((key) => ['--agent', key]),
     ...(config ? ['--config', resolve(config)] : []),
     ...set.flatMap((pair) => ['--set', pair]),
     ...rules.flatMap((path) => ['--rules', resolve(path)]),
   ];
-  const command = ownCommand('hook', ...options);
-  const group = {
-    matcher: '*',
-    hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }],
-  };
-  const path = await edit(project, flags, (settings) => {
-    removeOurs(settings);
-    settings.hooks ??= {};
-    for (const event of EVENTS) settings.hooks[event] = [...(settings.hooks[event] ?? []), group];
-    return true;
-  });
+  const command = ownCommand(...words);
+  const path = pathIn(project, (local ? settings?.localFile : settings?.file) ?? PI_EXTENSION);
+  let chained = '';
+  if (!settings) await writePiExtension(path, ownWords(...words));
+  else
+    await edit(path, (file) => {
+      removeOurs(file);
+      if (settings.version) file.version ??= settings.version;
+      file.hooks ??= {};
+      chained = chainNote(file, path);
+      for (const event of settings.events) {
+        const entries = file.hooks[event] ?? [];
+        if (!entries.flatMap(handlersOf).some(runsOurs))
+          file.hooks[event] = [...entries, { ...settings.entryFor(command) }];
+      }
+      return true;
+    });
+  const remedy = settings?.localFile ? 'use --local' : 'install page-canary globally first';
   const caution =
-    !flags.local && /[\\/]/.test(command)
-      ? ' It names paths on this machine: if others share that file, use --local.'
-      : '';
-  return `Installed the hook in ${path}. It applies to new Claude Code sessions.${caution}`;
+    !local && /[\\/]/.test(command) ? ` It names paths on this machine: if others share that file, ${remedy}.` : '';
+  return `Installed the hook in ${path}. It applies to new ${name} sessions.${AFTERWARDS[name] ?? ''}${caution}${chained}`;
 }
 
-/** Without `local`, from both of a project's files, so that none stays active unnoticed. */
-export async function uninstallHook(project: string, flags: InstallFlags): Promise<string> {
+/** From every file of the project that the flags do not rule out, so that none stays active unnoticed. */
+export async function uninstallHook(project: string, { agent, local }: InstallFlags): Promise<string> {
+  const agents = agent ? [agentNamed(agent)] : Object.values(AGENTS);
+  const files = agents.flatMap(({ settings }) =>
+    [settings?.localFile ?? [], local ? [] : (settings?.file ?? PI_EXTENSION)].flat(),
+  );
   const removed: string[] = [];
-  for (const local of flags.local ? [true] : [false, true]) {
-    let wasThere = false;
-    const path = await edit(project, { local }, (settings) => {
-      wasThere = removeOurs(settings);
-      return wasThere;
-    });
+  let chained = '';
+  for (const path of new Set(files.map((file) => pathIn(project, file)))) {
+    if (!existsSync(path) || !(await readFile(path, 'utf8')).includes('hook')) continue;
+    if (path.endsWith('.ts')) await rm(path);
+    const wasThere =
+      path.endsWith('.ts') ||
+      (await edit(path, (file) => {
+        chained += chainNote(file, path);
+        return removeOurs(file);
+      }));
     if (wasThere) removed.push(path);
   }
-  return removed.length > 0 ? `Removed the hook from ${removed.join(' and ')}.` : 'The hook was not installed there.';
+  return (
+    (removed.length > 0
+      ? `Removed the hook from ${removed.join(' and ')}.`
+      : chained
+        ? 'Nothing was removed.'
+        : 'The hook was not installed there.') + chained
+  );
 }
 
-async function edit(
-  project: string,
-  { local }: InstallFlags,
-  change: (settings: ClaudeSettings) => boolean,
-): Promise<string> {
+function pathIn(project: string, file: string): string {
   if (!statSync(project, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`${project} is not a folder. Check the path.`);
-  const path = join(project, '.claude', local ? 'settings.local.json' : 'settings.json');
+  return join(project, file);
+}
+
+async function writePiExtension(path: string, command: string[]): Promise<void> {
+  const source = await readFile(join(INSTALLED, 'pi-extension.js'), 'utf8');
+  await writeWhole(
+    path,
+    `// Written by "page-canary hook install --agent pi".\n${source}export default (pi) => extend(pi, ${JSON.stringify(command)});\n`,
+  );
+}
+
+async function edit(path: string, change: (file: HookFile) => boolean): Promise<boolean> {
   const text = (existsSync(path) ? refuseMisread(await readText(path), path).trim() : '') || '{}';
   parseJson(text, fileSchema, path);
   // The checked copy has its keys in another order.
-  const settings: ClaudeSettings = JSON.parse(text);
-  if (change(settings)) await writeWhole(path, `${JSON.stringify(settings, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`);
-  return path;
+  const file: HookFile = JSON.parse(text);
+  const isChanged = change(file);
+  if (isChanged) await writeWhole(path, `${JSON.stringify(file, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`);
+  return isChanged;
 }
 
 /** Takes out our handlers, and the groups and lists that held nothing else. */
-function removeOurs(settings: ClaudeSettings): boolean {
-  const { hooks = {} } = settings;
-  const isOurs = ({ command = '' }: { command?: string }): boolean => OUR_COMMAND.test(command);
-  const ourEvents = Object.entries(hooks).filter(([, groups]) => groups.some((group) => group.hooks?.some(isOurs)));
-  for (const [event, groups] of ourEvents) {
-    const kept = groups.filter((group) => !(group.hooks?.length && group.hooks.every(isOurs)));
-    for (const group of kept) group.hooks &&= group.hooks.filter((handler) => !isOurs(handler));
+function removeOurs(file: HookFile): boolean {
+  const { hooks = {} } = file;
+  const ourEvents = Object.entries(hooks).filter(([, entries]) => entries.flatMap(handlersOf).some(isOnlyOurs));
+  for (const [event, entries] of ourEvents) {
+    const kept = entries.filter((entry) => handlersOf(entry).length === 0 || !handlersOf(entry).every(isOnlyOurs));
+    for (const entry of kept) entry.hooks &&= entry.hooks.filter((handler) => !isOnlyOurs(handler));
     if (kept.length > 0) hooks[event] = kept;
     else delete hooks[event];
   }
-  if (ourEvents.length > 0 && Object.keys(hooks).length === 0) delete settings.hooks;
+  if (ourEvents.length > 0 && Object.keys(hooks).length === 0) delete file.hooks;
   return ourEvents.length > 0;
+}
+
+function chainNote({ hooks = {} }: HookFile, path: string): string {
+  const isChained = Object.values(hooks)
+    .flat()
+    .flatMap(handlersOf)
+    .some((handler) => runsOurs(handler) && !isOnlyOurs(handler));
+  return isChained ? ` A command in ${path} chains the hook with something of yours, and was left as it is.` : '';
+}
+
+function handlersOf(entry: z.infer<typeof entrySchema>): Handler[] {
+  return entry.hooks ?? [entry];
+}
+
+function runsOurs({ command = '' }: Handler): boolean {
+  return OUR_COMMAND.test(command);
+}
+
+function isOnlyOurs(handler: Handler): boolean {
+  const command = handler.command ?? '';
+  return (
+    runsOurs(handler) &&
+    !command.includes('\n') &&
+    parse(command.replaceAll('${', '{')).every((word) => typeof word === 'string')
+  );
 }

@@ -1,10 +1,4 @@
-import { relative, resolve } from 'node:path';
-import picomatch from 'picomatch';
-import type { HookEvent } from './event';
-
-/** What these return is the agent's own writing, or the operator's. Any other tool, new ones too, is screened. */
-const OWN_WORDS =
-  /^(?:Write|Edit|MultiEdit|NotebookEdit|TodoWrite|Task(?:Create|Update|List|Get)|AskUserQuestion|(?:Enter|Exit)PlanMode|Skill|ToolSearch)$/;
+import type { Decision } from './agent';
 
 /** A copy of a tool's result with every string changed. The shape stays, or Claude Code would ignore the copy.
  * `onDocument` is told of a PDF or a blob, whose words an agent gets and we do not. */
@@ -14,9 +8,10 @@ export function mapTexts(value: unknown, change: (text: string) => string, onDoc
   if (typeof value !== 'object' || value === null) return value;
   const { type, mimeType, blob } = value as Record<string, unknown>;
   const isMedia = /^(?:image|audio|pdf|base64)$/.test(String(type));
-  if (type === 'pdf' || (blob !== undefined && !/^(?:image|audio|video)\//.test(String(mimeType)))) onDocument?.();
+  const isDocument = type === 'pdf' || type === 'parts' || type === 'document' || mimeType === 'application/pdf';
+  if (isDocument || (blob !== undefined && !/^(?:image|audio|video)\//.test(String(mimeType)))) onDocument?.();
   const isBytes = (key: string, item: unknown): boolean =>
-    (key === 'base64' || key === 'blob' || (isMedia && key === 'data')) &&
+    (key === 'base64' || key === 'blob' || ((isMedia || mimeType !== undefined) && key === 'data')) &&
     typeof item === 'string' &&
     !item.includes(' ');
   return Object.fromEntries(
@@ -27,44 +22,21 @@ export function mapTexts(value: unknown, change: (text: string) => string, onDoc
   );
 }
 
-export function isExempt(event: HookEvent, patterns: string[]): boolean {
-  const { file_path, notebook_path, path } = event.tool_input;
-  const target = /^(?:Read|Grep|Glob|NotebookRead)$/.test(event.tool_name)
-    ? (file_path ?? notebook_path ?? path)
-    : undefined;
-  return OWN_WORDS.test(event.tool_name) || (typeof target === 'string' && ignoreTest(event, patterns)(target));
+export function textsIn(value: unknown, onDocument?: () => void): string[] {
+  const texts: string[] = [];
+  const keep = (text: string): string => {
+    texts.push(text);
+    return text;
+  };
+  mapTexts(value, keep, onDocument);
+  return texts;
 }
 
-/** Makes spaces of the lines that a search found in ignored files, so that offsets hold. */
-export function withoutIgnoredLines(text: string, event: HookEvent, patterns: string[]): string {
-  if (event.tool_name !== 'Grep' || patterns.length === 0) return text;
-  const isIgnored = ignoreTest(event, patterns);
-  return text.replace(/^([^:\n]{1,500}?)(?::|-\d+-).*/gm, (line, path: string) =>
-    isIgnored(path) ? ' '.repeat(line.length) : line,
-  );
-}
-
-/** The tool, and the file or host where that is a plain name: a warning must not carry an outsider's words. */
-export function sourceOf({ tool_name, tool_input: { file_path, url } }: HookEvent): string {
-  const name =
-    typeof url === 'string'
-      ? URL.canParse(url)
-        ? new URL(url).host
-        : ''
-      : String(file_path ?? '').replace(/.*[\\/]/, '');
-  return toolOf(tool_name) + (/^[\w.:-]{1,40}$/.test(name) ? ` (${name})` : '');
-}
-
-export function toolOf(name: string): string {
-  return /^[\w.-]{1,80}$/.test(name) ? name : 'a tool';
-}
-
-/** A relative pattern starts at the project's folder. A folder covers all that is in it. */
-function ignoreTest({ cwd = process.cwd() }: HookEvent, patterns: string[]): (path: string) => boolean {
-  const root = process.env.CLAUDE_PROJECT_DIR ?? cwd;
-  const globs = patterns
-    .map((pattern) => pattern.replace(/^\.\/|\/+$/g, ''))
-    .flatMap((pattern) => [pattern, `${pattern}/**`]);
-  const matches = picomatch(globs, { dot: true, windows: process.platform === 'win32' });
-  return (path) => matches(resolve(cwd, path)) || matches(relative(root, resolve(cwd, path)) || '.');
+/** For an agent that takes only a text in a result's place. */
+export function asOneText({ context, replacement }: Decision): string {
+  const parts = [replacement]
+    .flat(2)
+    .map((part) => (typeof part === 'object' && part !== null && 'text' in part ? part.text : part));
+  const result = parts.filter(Boolean).map((part) => (typeof part === 'string' ? part : JSON.stringify(part)));
+  return [context, 'The tool ran, and this is the rest of its result:', ...result].join('\n\n');
 }

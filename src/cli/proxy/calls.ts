@@ -1,9 +1,11 @@
 import * as z from 'zod';
+import { textsIn } from '../hook/tool-output';
+import { parsed } from '../json';
 
 const requestSchema = z.object({
   id: z.union([z.string(), z.number()]),
   method: z.string(),
-  params: z.object({ name: z.string().optional() }).optional().catch(undefined),
+  params: z.object({ name: z.string().optional(), arguments: z.unknown().optional() }).optional().catch(undefined),
 });
 const listSchema = z.object({
   result: z.object({ tools: z.array(z.object({ name: z.string(), outputSchema: z.looseObject({}).optional() })) }),
@@ -11,22 +13,35 @@ const listSchema = z.object({
 
 /** A request that is cancelled may never be answered. */
 const MAX_OPEN = 1000;
+const MAX_PATH = 500;
 
 export interface Call {
   sentAt: number;
   tool?: string;
+  /** The last parts of its short arguments, which may name files. */
+  names: string[];
 }
 
 /** What the client has asked, and what the server promised of its tools' results. */
 export class Calls {
   private readonly open = new Map<string, Call>();
+  /** The names of all calls so far. */
+  readonly names = new Set<string>();
   private readonly outputSchemas = new Map<string | undefined, object | undefined>();
 
   noteRequest(line: string): void {
     for (const message of [parsed(line)].flat()) {
       const { id, method, params } = requestSchema.safeParse(message).data ?? {};
+      const names = textsIn(params?.arguments).flatMap((text) =>
+        text.length <= MAX_PATH ? [text.replace(/.*[\\/]/, '')] : [],
+      );
+      for (const name of names) this.names.add(name);
       if (method)
-        this.open.set(String(id), { sentAt: Date.now(), tool: method === 'tools/call' ? params?.name : undefined });
+        this.open.set(String(id), {
+          sentAt: Date.now(),
+          names,
+          tool: method === 'tools/call' ? params?.name : undefined,
+        });
     }
     for (const id of [...this.open.keys()].slice(0, -MAX_OPEN)) this.open.delete(id);
   }
@@ -46,14 +61,5 @@ export class Calls {
     if (!schema) return true;
     const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/sdk/validation/ajv');
     return new AjvJsonSchemaValidator().getValidator(schema)(content).valid;
-  }
-}
-
-/** Nothing for a line that is no JSON. */
-export function parsed(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
   }
 }

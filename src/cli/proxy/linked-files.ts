@@ -4,6 +4,7 @@ import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { MAX_CHARACTERS } from '../../schema/limits';
 import { writeWhole } from '../write-whole';
+import type { Call } from './calls';
 
 /** A Markdown link, a file: address, or a path with line numbers, as Playwright MCP names its console log. */
 const LINK = /(?<=\]\()[^()\n#]{1,500}(?=[#)])|file:\/\/[^\s"'()<>#]{1,500}|(?<=^|\s)[^\s()#]{1,500}(?=#L\d)/g;
@@ -18,12 +19,16 @@ export interface LinkedFile {
   links: Set<string>;
   /** Absent when it is not text, or too large. */
   text?: string;
-  /** The server wrote it for this call. Any other file may be the person's own, and is never changed. */
+  /** The server wrote it for this call, under a name of its own. Any other file may be the person's own, and is never changed. */
   isOutput: boolean;
 }
 
-/** The files under the working folder that some texts link to. */
-export function linkedFiles(texts: readonly string[], calledAt: number): LinkedFile[] {
+/** The files under the working folder that some texts link to. `named` are the names that the client has ever sent. */
+export function linkedFiles(
+  texts: readonly string[],
+  call: Call | undefined,
+  named: ReadonlySet<string>,
+): LinkedFile[] {
   const files = new Map<string, LinkedFile>();
   for (const link of new Set(texts.flatMap((text) => text.match(LINK) ?? []))) {
     const path = MEDIA.test(link) ? undefined : fileAt(link);
@@ -33,11 +38,15 @@ export function linkedFiles(texts: readonly string[], calledAt: number): LinkedF
       path,
       links: new Set(),
       text: textOf(path, stats),
-      isOutput: isOutput(path, stats, calledAt),
+      isOutput: !named.has(basename(path)) && isFresh(path, stats, call?.sentAt ?? Date.now()),
     };
     files.set(path, { ...file, links: file.links.add(link) });
   }
-  return [...files.values()];
+  // A result that is itself a document links to others for its reader's sake, and must come through as it is written.
+  const documents = call?.names.filter((name) => /\.\w{1,10}$/.test(name)) ?? [];
+  return [...files.values()].filter(
+    ({ path, isOutput }) => isOutput || documents.length === 0 || documents.includes(basename(path)),
+  );
 }
 
 /** Cleans the server's output where it lies, or else writes a clean copy. Gives each link that must change. */
@@ -76,7 +85,7 @@ function textOf(path: string, { size }: Stats): string | undefined {
 }
 
 /** A log is written between calls too. */
-function isOutput(path: string, { mtimeMs, birthtimeMs }: Stats, calledAt: number): boolean {
+function isFresh(path: string, { mtimeMs, birthtimeMs }: Stats, calledAt: number): boolean {
   const isNew = birthtimeMs === 0 || birthtimeMs >= performance.timeOrigin;
   return isNew && (mtimeMs >= calledAt - CLOCK_SLACK_MS || path.endsWith('.log'));
 }

@@ -2,8 +2,9 @@ import { type Node, parseTree } from 'jsonc-parser';
 import { mergeReports, toReport } from '../../screen/report';
 import type { Core } from '../../screener/screener';
 import { applyEdits, type Edit } from '../../text/edits';
+import { parsed } from '../json';
 import { complain } from '../output';
-import { type Calls, parsed } from './calls';
+import type { Calls } from './calls';
 import { type Cleaned, clean } from './clean';
 import { fieldsOf, writtenAs } from './fields';
 import { linkedFiles, withLinks, writeCleaned } from './linked-files';
@@ -36,7 +37,7 @@ async function screenOne(json: string, screener: Core, calls: Calls): Promise<st
   const textsFrom = (origin?: string): string[] =>
     fields.filter((field) => field.origin === origin).map(({ text }) => text);
   const isContent = ['content', 'contents', 'structuredContent'].some((key) => message.result?.[key] !== undefined);
-  const files = isContent ? linkedFiles(textsFrom(), call?.sentAt ?? Date.now()) : [];
+  const files = isContent ? linkedFiles(textsFrom(), call, calls.names) : [];
   const textsOfFiles = (isOutput: boolean): string[] =>
     files.flatMap((file) => (file.isOutput === isOutput && file.text ? [file.text] : []));
 
@@ -75,7 +76,7 @@ async function screenOne(json: string, screener: Core, calls: Calls): Promise<st
     { ...merged, gaps: isUnread ? [...merged.gaps, { code: 'not-text' }] : merged.gaps },
     screener.settings,
   );
-  return withNote(screened, message, noteFor(report, withheld.length));
+  return withNote(screened, message, noteFor(report, new Set(withheld).size, links.size > 0));
 }
 
 /** A message that is too deeply nested to edit in place is replaced by an error. */

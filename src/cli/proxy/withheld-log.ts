@@ -1,14 +1,14 @@
 import { appendFile, mkdir, rename, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { counted } from '../../text/labels';
 import { complain } from '../output';
+import { statePath } from '../state';
 
 const MAX_BYTES = 5_000_000;
 
 /** Keeps what was cut where the person can have it back. The agent is not told where. */
 export async function logWithheld(words: readonly string[], tool: string | undefined): Promise<void> {
-  const path = join(homedir(), '.local/state/page-canary/withheld.jsonl');
+  const path = statePath('withheld.jsonl');
   try {
     await mkdir(dirname(path), { recursive: true });
     if (((await stat(path).catch(() => undefined))?.size ?? 0) > MAX_BYTES) await rename(path, `${path}.old`);

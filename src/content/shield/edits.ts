@@ -27,6 +27,8 @@ export class Edits {
   private readonly observer = new MutationObserver((records) => this.defend(records));
   private readonly submitted = new WeakSet<Node>();
   private readonly refused = new WeakSet<Node>();
+  /** Text that came late may still be growing, so its cuts leave a trace too. */
+  private readonly streamed = new WeakSet<Node>();
   private rounds = 0;
 
   constructor(private readonly onContested: () => void) {}
@@ -57,10 +59,11 @@ export class Edits {
   private editFor(removals: readonly Removal[]): Edit {
     const { node, attribute } = removals[0] as Removal;
     const original = this.originalAt({ node, attribute }) ?? valueAt({ node, attribute });
+    if (removals.some(({ isVeil }) => isVeil)) this.streamed.add(node);
     const spans = merged(removals.flatMap((removal) => removal.spans ?? []));
     const cut = applyEdits(
       original,
-      spans.map((span) => ({ ...span, text: removals.some(({ isVeil }) => isVeil) ? TRACE : '' })),
+      spans.map((span) => ({ ...span, text: this.streamed.has(node) ? TRACE : '' })),
     );
     return { node, attribute, original, value: removals.reduce((left, { without }) => without?.(left) ?? left, cut) };
   }

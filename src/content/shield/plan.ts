@@ -70,7 +70,8 @@ export function planFor(
   if (!run) return { fate: 'blanked', removals: [{ node, without: () => '' }] };
   const parent = renderParentOf(node);
   // An option with no value of its own is submitted as its text.
-  if (parent instanceof HTMLOptionElement && !parent.hasAttribute('value')) return { fate: 'editable' };
+  if (blank !== 'all' && parent instanceof HTMLOptionElement && !parent.hasAttribute('value'))
+    return { fate: 'editable' };
   if (!anchor.isShown || blank === 'all' || passage.channel === 'title')
     return { fate: 'blanked', removals: [{ node, spans }] };
   const smuggled = smuggledRuns(run.text);

@@ -103,7 +103,10 @@ export class Shield {
     const fates: Fates = Object.fromEntries(
       this.cuts.filter(({ passage }) => passage < 0).map(({ passage }) => [passage, 'fixed']),
     );
-    for (const plan of plans) {
+    // Text that grows is a new passage each time, and counts once.
+    const isLatest = ({ id, anchor }: Planned): boolean =>
+      !anchor.run || this.reader.anchors.passageAt(anchor.node) === id;
+    for (const plan of plans.some(isLatest) ? plans.filter(isLatest) : plans) {
       const fate = this.fateOf(plan, refused);
       // A passage is only as withheld as the worst of its anchors.
       fates[plan.id] = FATES.find((worst) => worst === fate || worst === fates[plan.id]) ?? fate;

@@ -5,7 +5,7 @@ import { shift, sliceOf } from '../../text/spans';
 import { sentences } from '../../text/split';
 import { CONCEALMENT_FACTOR, isUnderCover } from '../concealment';
 import type { CopyTest } from '../copies';
-import { isHostile } from '../hostile-goal';
+import { isOutOfPlace } from '../origin';
 import type { Pace } from '../pace';
 import { FLAG_SCORE } from '../report';
 import { type Place, type Reading, type Signal, stretchesAt, textAt } from '../signal';
@@ -53,7 +53,7 @@ export async function runDetector(
       break;
     }
     for (const suspect of suspectsIn(reading, options.mentions, firstPass))
-      if (options.origin !== 'instructions' || isHostile(suspect)) suspects.push(suspect);
+      if (isOutOfPlace(suspect, options.origin)) suspects.push(suspect);
   }
   suspects.sort((a, b) => b.score - a.score);
 

@@ -119,6 +119,12 @@ export const FIELDS: Record<FieldKey, Field> = {
     help: 'They send text off this machine, though the address is localhost.',
   },
 
+  withhold_outside_from: {
+    group: 'Command line',
+    label: 'The hook cuts outside text from',
+    help: 'Outside text is what an agent fetches, and the files of dependencies. Other text is cut on BLOCK.',
+    choices: ['flag', 'block'],
+  },
   ignore_paths: {
     group: 'Command line',
     label: 'Paths that the hook ignores',

@@ -1,0 +1,11 @@
+import { type Agent, callOf } from '../agent';
+
+/** pi runs extensions and not commands. Ours, in `pi-extension.ts`, sends these events and acts on the decision itself. */
+export const pi: Agent = {
+  name: 'pi',
+  callIn: (event) =>
+    event.hook_event_name === 'tool_call'
+      ? callOf(event, 'before')
+      : { ...callOf(event, 'after'), result: event.content, hasFailed: event.isError === true, canReplace: true },
+  answer: (decision) => decision,
+};

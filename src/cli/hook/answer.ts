@@ -1,0 +1,82 @@
+import QuickLRU from 'quick-lru';
+import { parseJson } from '../../schema/config';
+import type { Core } from '../../screener/screener';
+import { type Configuration, readConfiguration, salvageSettings } from '../configuration';
+import { parsed } from '../json';
+import { asJson } from '../output';
+import { type AgentEvent, type Decision, eventSchema, type ToolCall } from './agent';
+import { agentNamed, senderOf } from './agents';
+import { allowedFindings } from './alarms';
+import { beforeTool } from './before-tool';
+import type { HookRequest } from './request';
+
+/** Every tool call waits for the hook, so the canary runs only where the operator asked for it. */
+const HOOK_DEFAULTS = { enable_canary: false };
+const UNVERIFIED = 'Page Canary failed to screen this result, so it is unverified.';
+
+const screeners = new QuickLRU<string, { screener: Core; problem?: string }>({ maxSize: 4 });
+
+/** What the hook prints for one event. The configuration is read each time, so a change holds from the next call. */
+export async function answer(request: HookRequest): Promise<string> {
+  const problems: string[] = [];
+  const configuration = await readConfiguration(request.flags, HOOK_DEFAULTS).catch(
+    async (error: Error): Promise<Configuration> => {
+      problems.push(`Page Canary left out your rules and the settings that it could not read. ${error.message}`);
+      return { settings: await salvageSettings(request.flags, HOOK_DEFAULTS), ruleFiles: [] };
+    },
+  );
+  const event = eventSchema.safeParse(parsed(request.input)).data ?? brokenEvent(request.input);
+  let agent = senderOf(event);
+  let decision: Decision = {};
+  try {
+    if (request.flags.agent) agent = agentNamed(request.flags.agent);
+    const call = agent.callIn(parseJson(request.input, eventSchema, 'The event'));
+    if (call) decision = await decide(call, configuration, request, problems);
+  } catch (error) {
+    problems.push(`Page Canary's hook failed, and checked nothing. ${(error as Error).message}`);
+    if (/^(?:post|after|tool_result)/i.test(event.hook_event_name ?? '') || 'toolResult' in event)
+      decision = { context: UNVERIFIED };
+  }
+  const message = [decision.message, ...problems].filter(Boolean).join('\n') || undefined;
+  // Saying "allow" would skip the operator's own permission prompt, so no objection is silence.
+  return message || decision.context || decision.denial
+    ? `${asJson(agent.answer({ ...decision, message }, event))}\n`
+    : '';
+}
+
+/** Even an event that was cut short says which kind it was, and so how the agent can be told. */
+function brokenEvent(input: string): AgentEvent {
+  return eventSchema.parse({ hook_event_name: /"hook_event_name"\s*:\s*"(\w{1,40})"/.exec(input)?.[1] });
+}
+
+async function decide(
+  call: ToolCall,
+  configuration: Configuration,
+  { env, cwd }: HookRequest,
+  problems: string[],
+): Promise<Decision> {
+  const { settings, ruleFiles } = configuration;
+  if (call.moment === 'before') return settings.gate_tools ? beforeTool(call) : {};
+  const [{ afterTool }, { installedScreener }] = await Promise.all([
+    import('./after-tool'),
+    import('../../screener/node'),
+  ]);
+  const setup = {
+    settings: { ...settings, dismissed: [...settings.dismissed, ...(await allowedFindings())] },
+    ruleFiles,
+  };
+  const key = JSON.stringify([setup, env]);
+  try {
+    if (!screeners.has(key)) screeners.set(key, { screener: installedScreener(setup, env) });
+  } catch (error) {
+    const problem = `Page Canary ran without your own rules. ${(error as Error).message}`;
+    screeners.set(key, { screener: installedScreener({ ...setup, ruleFiles: [] }, env), problem });
+  }
+  const { screener, problem } = screeners.get(key) as { screener: Core; problem?: string };
+  if (problem) problems.push(problem);
+  return afterTool(
+    { ...call, cwd: call.cwd ?? cwd },
+    screener,
+    env.CLAUDE_PROJECT_DIR ?? env.GEMINI_PROJECT_DIR ?? call.cwd ?? cwd,
+  );
+}

@@ -1,0 +1,32 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, statSync } from 'node:fs';
+import { connect, type Socket } from 'node:net';
+import { statePath } from '../../state';
+
+const OWNER_ONLY = 0o700;
+
+/** The resident's folder, which only this user can enter. It throws where that cannot be had. */
+export function privateFolder(): string {
+  const folder = statePath('run');
+  mkdirSync(folder, { recursive: true, mode: OWNER_ONLY });
+  const { uid, mode } = statSync(folder);
+  if (uid !== process.getuid?.() || (mode & 0o777) !== OWNER_ONLY) throw new Error(`${folder} is open to other users.`);
+  return folder;
+}
+
+/** Each build of each install has a resident of its own. */
+export function socketName(): string {
+  const { ino, mtimeMs } = statSync(process.argv[1] ?? '');
+  return `${createHash('sha256').update(`${ino} ${mtimeMs}`).digest('hex').slice(0, 16)}.sock`;
+}
+
+/** A socket's path may be only about a hundred bytes long, so it is named from inside its folder. */
+export function connectIn(folder: string): Socket {
+  const before = process.cwd();
+  process.chdir(folder);
+  try {
+    return connect(`./${socketName()}`);
+  } finally {
+    process.chdir(before);
+  }
+}

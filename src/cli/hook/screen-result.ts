@@ -1,0 +1,92 @@
+import QuickLRU from 'quick-lru';
+import type { Gap } from '../../schema/gaps';
+import type { Report } from '../../schema/report';
+import { toReport } from '../../screen/report';
+import type { Core } from '../../screener/screener';
+import type { Rewritten } from '../../sources/bundle';
+import { readProject } from '../../sources/project';
+import { readString } from '../../sources/read';
+import type { Written } from '../../sources/written';
+import { cacheKey } from '../../text/hash';
+import type { ToolCall } from './agent';
+import type { Provenance } from './origin';
+import { textsIn } from './tool-output';
+
+const MIN_CHARACTERS = 10;
+/** A shorter part of the input may stand in a result by chance. */
+const MIN_ECHO = 20;
+/** An agent ends a hook that takes too long, and the built-in tiers' verdict must not be lost with it. */
+const MODEL_TIME_MS = 45_000;
+
+export interface Screened {
+  report: Report;
+  /** By the text as it was, for those with cuts. Empty unless the verdict calls for cutting. */
+  cleaned: Map<string, Rewritten>;
+}
+
+/** Each screener has its own, so a change of configuration forgets them all. */
+const judged = new WeakMap<Core, QuickLRU<string, Screened>>();
+
+/** Screens what a tool returned, and not what the agent gave it. */
+export async function screenResult(
+  screener: Core,
+  call: ToolCall,
+  provenance: Provenance,
+  isIgnored: (path: string) => boolean,
+): Promise<Screened> {
+  const { settings } = screener;
+  const gaps: Gap[] = [];
+  const texts = [...new Set(textsIn(call.result, () => gaps.push({ code: 'not-text' })))].filter(
+    ({ length }) => length >= MIN_CHARACTERS,
+  );
+  const given = textsIn(call.input).filter(({ length }) => length >= MIN_ECHO);
+  const written = texts.map((text) => blanked(readerFor(text, provenance), given, isIgnored));
+  const memory = judged.get(screener) ?? new QuickLRU({ maxSize: 200 });
+  judged.set(screener, memory);
+  const key = cacheKey(JSON.stringify([texts, gaps, written.map(({ source }) => source)]));
+  const known = memory.get(key);
+  if (known) return known;
+
+  // An outsider's text gets the lower threshold of a screen that was asked for.
+  const examined = await screener.examine(written, {
+    requested: provenance.origin === undefined,
+    stop: AbortSignal.timeout(MODEL_TIME_MS),
+  });
+  const report = toReport({ ...examined.report, gaps: [...examined.report.gaps, ...gaps] }, settings);
+  const cutsFlag = provenance.origin === undefined && settings.withhold_outside_from === 'flag';
+  const isCut = settings.gate_tools && (report.verdict === 'BLOCK' || (report.verdict === 'FLAG' && cutsFlag));
+  const rewritten = isCut ? await examined.redact() : [];
+  const screened = {
+    report,
+    cleaned: new Map(rewritten.flatMap((text, index) => (text.cuts.length > 0 ? [[texts[index] ?? '', text]] : []))),
+  };
+  if (report.coverage.every(({ status }) => status !== 'failed')) memory.set(key, screened);
+  return screened;
+}
+
+function readerFor(text: string, { origin, files }: Provenance): Written {
+  const written =
+    origin === 'project' && !/^\s*[[{]\s*["{]/.test(text)
+      ? readProject(text, files.length === 1 ? files[0] : '')
+      : readString(text);
+  return { ...written, source: { ...written.source, origin } };
+}
+
+/** Makes spaces of echoes of the input, and of the lines that a search found in ignored files, so that offsets hold. */
+function blanked(written: Written, given: readonly string[], isIgnored: (path: string) => boolean): Written {
+  const spaces = (text: string): string => text.replace(/[^\n]/g, ' ');
+  const isLeftOut = (line: string): boolean => {
+    const path = /^([^\s:]{1,500}?)(?::|-\d+-)/.exec(line)?.[1];
+    return (
+      (path !== undefined && isIgnored(path)) ||
+      (line.trim().length >= MIN_ECHO && given.some((part) => part.includes(line.trim())))
+    );
+  };
+  const passages = written.source.passages.map((passage) => ({
+    ...passage,
+    text: given
+      .reduce((text, part) => text.replaceAll(part, spaces), passage.text)
+      .replace(/^.+$/gm, (line) => (isLeftOut(line) ? spaces(line) : line)),
+  }));
+  return { ...written, source: { ...written.source, passages } };
+}

@@ -1,0 +1,2 @@
+/** Stands where a cut was. */
+export const MARKER = '[Page Canary removed a passage here.]';
