@@ -110,9 +110,9 @@ function withClient<T>(
     address: base_url,
     isOwnAddress,
     ifStalled,
-    ifUnreachable: `${isOwnAddress ? 'Check base_url in the settings. If it is right, start' : 'Start'} the Ollama app, or run "ollama serve".`,
+    ifUnreachable: `${isOwnAddress ? "Check Ollama's address (base_url) in the options. If it is right, start" : 'Start'} the Ollama app, or run "ollama serve".`,
     ifRefused: 'Add the extension to OLLAMA_ORIGINS, and check base_url and any proxy in front of it.',
-    ifMissing: `Ollama does not have the model ${model}. Download it on the set-up page, or run "ollama pull ${model}".`,
+    ifMissing: `Ollama does not have the model ${model}. Use Download on the set-up page, or run "ollama pull ${model}".`,
   };
   return exchange(server, limits, (send) => use(new Ollama({ host: base_url, fetch: send })));
 }

@@ -50,6 +50,7 @@ export function parsePattern(cursor: Cursor, section: Section, engine: RegexEngi
 function parseKeyword(cursor: Cursor, engine: RegexEngine): Finder {
   const at = cursor.position;
   const literal = cursor.take(LITERAL)?.[2];
+  if (literal === '') cursor.warn('An empty text matches everything', 'Put words between the quotes', at);
   if (literal !== undefined) return literalFinder(withoutCaseMark(literal), !literal.includes('case:true'));
 
   const [whole, body = '', flags = ''] = cursor.expect(

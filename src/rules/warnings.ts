@@ -48,6 +48,12 @@ export function warnOfRule(
       'Check its counts, and each "not"',
       at.condition,
     );
+  if (evaluate(condition, () => []))
+    cursor.warn(
+      `${name} matches every text that has none of its patterns`,
+      'Join the "not" to a pattern that must be there',
+      at.condition,
+    );
   if (weight === 0 && meta.has('weight'))
     cursor.warn(`${name} weighs nothing, so it can never alarm`, 'Give it 30 or more to alarm by itself', at.weight);
 }

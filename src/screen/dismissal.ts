@@ -5,7 +5,7 @@ import { hashOf } from '../text/hash';
 const NEIGHBOURS = 6;
 /** What clocks and counters are written with, besides digits. */
 const PASSING =
-  /\p{N}|^(?:an?|one|few|about|just|now|ago|today|yesterday|[ap]m|utc|gmt|moment|second|sec|minute|min|hour|hr|day|week|month|year|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)s?$/u;
+  /\p{N}|^(?:an?|at|on|in|of|last|one|few|about|just|now|ago|today|yesterday|[ap]m|utc|gmt|moment|second|sec|minute|min|hour|hr|day|week|month|year|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)s?$/u;
 
 /**
  * The same words with the same neighbours, numbers and dates aside: excusing a phrase in one place must not excuse it

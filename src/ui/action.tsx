@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { FromUi } from '../schema/protocol';
 import { askWorker } from './ask-worker';
 
@@ -14,13 +14,23 @@ interface ActionProps {
 /** A button whose failure is shown beside it. */
 export function Action({ does, look, label, children }: ActionProps): VNode {
   const [error, setError] = useState<string>();
+  const button = useRef<HTMLButtonElement>(null);
+  // Many take themselves away, and the keyboard must not be left at the top of the page.
+  useLayoutEffect(() => {
+    const { current } = button;
+    return () => {
+      const around = current === document.activeElement ? current?.closest<HTMLElement>('section, main') : undefined;
+      around?.setAttribute('tabindex', '-1');
+      around?.focus({ preventScroll: true });
+    };
+  }, []);
   const run = (): void => {
     setError(undefined);
     (typeof does === 'function' ? does() : askWorker(does)).catch(({ message }: Error) => setError(message));
   };
   return (
     <>
-      <button type="button" class={look} aria-label={label} onClick={run}>
+      <button ref={button} type="button" class={look} aria-label={label} onClick={run}>
         {children}
       </button>
       <Fault message={error} />

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { CanaryState, SelfTestStep } from '../schema/views';
-import { Action } from './action';
+import { Action, Fault } from './action';
 import { askWorker, useWorker } from './ask-worker';
 import { JobProgress, POLL_MS } from './job-progress';
 import { Banner } from './verdict';
@@ -22,13 +22,16 @@ const OUTCOMES: Record<SelfTestStep['outcome'], string> = { passed: 'PASS', weak
 export function CanarySetUp(): VNode {
   const { value: state, error, reload } = useWorker({ type: 'canaryState' }, 'local');
   const [steps, setSteps] = useState<SelfTestStep[]>();
+  const [failure, setFailure] = useState<string>();
   // The job belongs to the worker, and may have been started before this page was opened.
   const { value: job } = useWorker({ type: 'job', tabId: -1, kind: 'set-up' }, POLL_MS);
   const isWorking = job !== undefined;
   useEffect(() => (isWorking ? reload : undefined), [isWorking]);
   const work = (start: () => Promise<unknown>) => (): Promise<unknown> => {
     setSteps(undefined);
-    return start();
+    setFailure(undefined);
+    // The button that started it is gone by the time that it fails.
+    return start().catch(({ message }: Error) => setFailure(message));
   };
   const selfTest = work(() => askWorker({ type: 'selfTest' }).then(setSteps));
   const pull = work(() => askWorker({ type: 'pull' }).finally(reload));
@@ -62,6 +65,7 @@ export function CanarySetUp(): VNode {
         )}
         {state?.problem && <Action does={async () => reload()}>Check again</Action>}
       </div>
+      <Fault message={failure} />
       {isWorking && <JobProgress kind="set-up" />}
       {steps && (
         <dl aria-label="Self-test">

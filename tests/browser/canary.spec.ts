@@ -162,6 +162,19 @@ test('a screen that the person asks for shows its progress and can be stopped', 
   ollama.close();
 });
 
+test('a download that fails says so', async ({ canary }) => {
+  const pull = (response) => {
+    response.write('{"status":"pulling","digest":"a","total":100,"completed":30}\n');
+    setTimeout(() => response.end('{"error":"no space left"}\n'), 1000);
+  };
+  const ollama = await mockOllama(() => '', { pull });
+  await canary.configure({ base_url: ollama.origin });
+  const setUp = await canary.page('welcome');
+  await setUp.getByRole('button', { name: /^Download/ }).click();
+  await expect(setUp.getByRole('alert')).toContainText('free disk space');
+  ollama.close();
+});
+
 test('the first-run page downloads a missing model, with progress', async ({ canary }) => {
   let finish = () => undefined;
   const pull = (response, { name }) => {

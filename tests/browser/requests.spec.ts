@@ -152,7 +152,8 @@ test.describe('Copy with screening', () => {
       await canary.open(`<!doctype html><body style="margin:0"><header style="position:absolute;top:0;height:90px;width:100%;background:#eee;z-index:1"></header>
       <main style="position:absolute;inset:0;overflow:auto"><p style="margin-top:100px">Under the bar</p>
       <table><caption>Fares</caption><thead><tr><th>Route<th colspan=2>Price</thead>
-        <tr><td rowspan=2><a href="https://example.com/n">North</a><td>One<td>Two<tr><td>Six<td>Ten</table>
+        <tr><td rowspan=2><a href="https://example.com/n">North</a><td>One<td>Two<tr><td><ul><li>Six</ul><td><pre>Ten</pre></table>
+      <ul><li><input type=checkbox checked>List&lt;T&gt;</ul><pre><code class="language-py"><i style="user-select:none">1 </i>pass</code></pre>
       <p>10 m<sup>2</sup>, <del>five</del> four, <kbd>Esc</kbd></p>
       <ol start=5><div><li>Five</li></div><li hidden>Never<li>Six<li value=9>Nine</ol>
       <code style="display:block;white-space:pre">if (a) {\n  b_c();\n}</code>
@@ -163,7 +164,9 @@ test.describe('Copy with screening', () => {
     expect((await canary.clipboard()).split('\n\n')).toEqual([
       'Under the bar',
       'Fares',
-      '| Route | Price |     |\n| --- | --- | --- |\n| [North](https://example.com/n) | One | Two |\n| [North](https://example.com/n) | Six | Ten |',
+      '| Route | Price |     |\n| --- | --- | --- |\n| [North](https://example.com/n) | One | Two |\n| [North](https://example.com/n) | Six | `Ten` |',
+      '-   [x] List\\<T>',
+      '```py\npass\n```',
       '10 m<sup>2</sup>, ~~five~~ four, `Esc`',
       '5.  Five\n6.  Six',
       '9.  Nine',
@@ -180,6 +183,13 @@ test.describe('Copy with screening', () => {
     await tab.page.evaluate(() => scrollTo(0, 70));
     await tab.menu('copy-page');
     await expect.poll(() => canary.clipboard()).toBe('Sail with us');
+  });
+
+  test('a selection inside one cell is no table', async ({ canary }) => {
+    const tab = await canary.open('<table><tr><th>Day<th>Time<tr><td>Monday<td id="time">Nine</table>');
+    await tab.select('#time');
+    await tab.shortcut();
+    await expect.poll(() => canary.clipboard()).toBe('Nine');
   });
 
   test('the shortcut copies what is selected inside a field', async ({ canary }) => {

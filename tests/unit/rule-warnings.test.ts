@@ -16,6 +16,8 @@ test.each([
   [{ pattern: '/pay $5 now/' }, 5, /never match/],
   [{ pattern: '/a^b/' }, 5, /never match/],
   [{ pattern: '/[^\\s\\S]/' }, 5, /never match/],
+  [{ pattern: '""' }, 5, /matches everything/],
+  [{ condition: 'not $a' }, 8, /matches every text/],
   [{ condition: '$a and not $a' }, 8, /never match/],
   [{ condition: 'all of them and not $b' }, 8, /never match/],
 ])('%j is warned of at its line', (parts, line, message) => {

@@ -35,7 +35,7 @@ export async function readExcerpt(
   const { value: located } = await inSlices(passagesOf(walked));
   return {
     passages: located.map(({ anchors: _anchors, ...passage }, id) => ({ ...passage, id })),
-    markdown: toMarkdown(walked.runs),
+    markdown: toMarkdown(walked.runs, range),
     gaps: walked.gaps,
     frames,
     editedFields,

@@ -5,17 +5,34 @@ import { shownTree } from './shown-tree';
 import type { PageRun } from './walk';
 
 /** Markdown of what a person sees. It is built from the visible runs alone, so nothing hidden can slip in. */
-export function toMarkdown(runs: readonly PageRun[]): string {
-  const shown = runs.filter((run) => run.around.channel === 'text' && run.around.style && isOnShow(run.hiding));
-  if (/html|xml/.test(document.contentType)) return converter().turndown(shownTree(shown));
+export function toMarkdown(runs: readonly PageRun[], range?: Range): string {
+  const shown = runs.filter(
+    (run) => run.around.channel === 'text' && run.around.style && isOnShow(run.hiding) && !isLineNumber(run),
+  );
+  if (/html|xml/.test(document.contentType)) return converter().turndown(shownTree(shown, range));
   return shown
     .map((run) => run.text)
     .join('')
     .trim();
 }
 
+function isLineNumber({ text, around }: PageRun): boolean {
+  return (
+    /^\s*\d+\s*$/.test(text) && around.style?.userSelect === 'none' && around.style.whiteSpaceCollapse === 'preserve'
+  );
+}
+
 function converter(): TurndownService {
-  return new TurndownService({ headingStyle: 'atx', codeBlockStyle: 'fenced', bulletListMarker: '-', emDelimiter: '*' })
+  const service = new TurndownService({
+    headingStyle: 'atx',
+    codeBlockStyle: 'fenced',
+    bulletListMarker: '-',
+    emDelimiter: '*',
+  });
+  // What looks like a tag or an entity would vanish once rendered.
+  service.escape = (text) => TurndownService.prototype.escape(text).replace(/<(?=[a-z/!])|&(?=#?\w+;)/gi, '\\$&');
+  return service
+    .addRule('ticked', { filter: 'input', replacement: (_, box) => (box.hasAttribute('checked') ? '[x] ' : '[ ] ') })
     .use([tables, strikethrough])
     .addRule('raised', {
       filter: ['sup', 'sub'],
@@ -27,7 +44,7 @@ function converter(): TurndownService {
         const code = linesOf(node).replace(/\n$/, '');
         const longest = (code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
         const fence = '`'.repeat(longest + 1);
-        return `\n\n${fence}\n${code}\n${fence}\n\n`;
+        return `\n\n${fence}${node.lang}\n${code}\n${fence}\n\n`;
       },
     });
 }

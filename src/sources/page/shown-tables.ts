@@ -3,17 +3,17 @@ const MAX_COLUMNS = 100;
 
 /** Makes a copied table a full grid of simple cells or, if it is the page's layout, plain blocks. */
 export function tidyTable(table: HTMLTableElement): void {
-  const hasBlocks = table.querySelector('h1, h2, h3, ul, ol, p + p') && !table.querySelector('th');
+  const hasBlocks = table.querySelector('h1, h2, h3, ul, ol, pre, p + p') && !table.querySelector('th');
   const isWellFormed = [...table.querySelectorAll('tr, td, th')].every((part) =>
     part.parentElement?.matches(part.matches('tr') ? 'table' : 'tr'),
   );
-  const grid = hasBlocks || !isWellFormed || table.querySelector('table, pre') ? undefined : gridOf(table);
+  const grid = hasBlocks || !isWellFormed || table.querySelector('table') ? undefined : gridOf(table);
   if (!grid) {
     const own = [...table.querySelectorAll('caption, tr, td, th')].filter((part) => part.closest('table') === table);
     for (const part of [...own, table]) asBlock(part);
     return;
   }
-  for (const part of table.querySelectorAll('h1, h2, h3, h4, h5, h6, ul, ol, li, blockquote')) asBlock(part);
+  for (const cell of grid.flat()) flatten(cell);
   const width = Math.max(...grid.map((cells) => cells.length));
   for (const [index, row] of [...table.rows].entries())
     row.replaceChildren(
@@ -40,6 +40,13 @@ function gridOf({ rows }: HTMLTableElement): Element[][] | undefined {
     }
   }
   return grid;
+}
+
+/** A cell in Markdown holds only lines. */
+function flatten(cell: Element): void {
+  for (const code of cell.querySelectorAll('pre'))
+    code.replaceWith(Object.assign(cell.ownerDocument.createElement('code'), { textContent: code.textContent }));
+  for (const block of cell.querySelectorAll('h1, h2, h3, h4, h5, h6, ul, ol, li, blockquote')) asBlock(block);
 }
 
 function emptyLike({ ownerDocument, localName }: Element): Element {

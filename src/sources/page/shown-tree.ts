@@ -1,4 +1,4 @@
-import { tagOf } from './dom';
+import { contains, renderParentOf, tagOf } from './dom';
 import { tidyTable } from './shown-tables';
 import type { Surroundings } from './surroundings';
 import type { PageRun } from './walk';
@@ -10,17 +10,21 @@ const BLOCKS = 'h1, h2, h3, h4, h5, h6, p, div, ul, ol, li, blockquote, pre, tab
 const MAX_DEPTH = 200;
 
 /** A plain copy of the elements around some runs, in shapes that Markdown has. */
-export function shownTree(runs: readonly PageRun[]): HTMLElement {
+export function shownTree(runs: readonly PageRun[], range?: Range): HTMLElement {
   const inert = document.implementation.createHTMLDocument();
   const copies = new Map<Surroundings, { copy: Element; depth: number }>();
   const numbers = new Map<Element, number>();
+  const holder = range && itemAround(range.commonAncestorContainer);
+  // A selection inside one cell or item is not a table or a list.
+  const isLeftOut = ({ element, tag }: Surroundings): boolean =>
+    Boolean(holder) && /^(?:t[dhr]|table|[ou]l|li)$/.test(tag) && contains(element, holder as Element);
   const copyOf = (around: Surroundings): Element => {
     const missing: Surroundings[] = [];
     let above: Surroundings | undefined = around;
     for (; above && !copies.has(above); above = above.parent) missing.push(above);
     let outer = (above && copies.get(above)) ?? { copy: inert.body, depth: 0 };
     for (const inner of missing.reverse()) {
-      const shell = outer.depth < MAX_DEPTH ? shellOf(inner, inert, numbers) : undefined;
+      const shell = outer.depth < MAX_DEPTH && !isLeftOut(inner) ? shellOf(inner, inert, numbers) : undefined;
       // An inline tag that is styled as a block still has a line of its own.
       const line =
         shell && inner.block === inner.element && !shell.matches(BLOCKS) ? inert.createElement('div') : undefined;
@@ -41,16 +45,28 @@ export function shownTree(runs: readonly PageRun[]): HTMLElement {
   return inert.body;
 }
 
+function itemAround(node: Node): Element | null | undefined {
+  return (node instanceof Element ? node : renderParentOf(node))?.closest('li, td, th');
+}
+
 function shellOf(around: Surroundings, inert: Document, numbers: Map<Element, number>): Element | undefined {
   const { element, block, style } = around;
   const tag = isCodeBlock(around) ? 'pre' : (SAME_AS[tagOf(element)] ?? tagOf(element));
+  if (element instanceof HTMLInputElement)
+    return Object.assign(inert.createElement('input'), { defaultChecked: element.checked });
   if (!KEPT_TAGS.test(tag)) {
+    // The parts of a formula are laid out as blocks.
+    if (block === element && element.namespaceURI?.endsWith('MathML')) return undefined;
     if (block === element) return /^t(?:head|body|foot)$/.test(tag) ? undefined : inert.createElement('div');
     return style?.textDecorationLine.includes('line-through') ? inert.createElement('del') : undefined;
   }
   const shell = inert.createElement(tag);
   if (element instanceof HTMLAnchorElement && /^(?:https?|mailto):/.test(element.href))
     shell.setAttribute('href', element.href);
+  if (tag === 'pre')
+    shell.lang =
+      /\blang(?:uage)?-([\w+#]{1,20})\b/.exec(`${element.className} ${element.firstElementChild?.className}`)?.[1] ??
+      '';
   if (element instanceof HTMLLIElement) shell.setAttribute('value', String(numberOf(element, numbers)));
   if (element instanceof HTMLTableCellElement && shell instanceof HTMLTableCellElement)
     Object.assign(shell, { colSpan: element.colSpan, rowSpan: element.rowSpan });

@@ -108,7 +108,12 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
 
   function open(element: Element, around: Surroundings, range: Range | undefined): Iterable<Carried> {
     const tag = tagOf(element);
-    if (tag === 'br' || tag === 'td' || tag === 'th')
+    if (
+      tag === 'br' ||
+      tag === 'td' ||
+      tag === 'th' ||
+      (element instanceof HTMLInputElement && element.type === 'checkbox')
+    )
       addRun({ node: element, text: tag === 'br' ? '\n' : '', around, keepsLines: true });
     const backdrop = backdropOf(around);
     if (backdrop) backdrops.set(element, backdrop);

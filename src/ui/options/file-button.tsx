@@ -15,6 +15,8 @@ interface FileButtonProps {
 
 const CANCEL: Proposal['choices'][number] = ['Cancel', async () => 'Nothing was imported.'];
 
+const showWhole = (element: HTMLElement | null): void => void element?.scrollIntoView({ block: 'nearest' });
+
 export function FileButton({ label, accept, multiple, onFiles }: FileButtonProps): VNode {
   const input = useRef<HTMLInputElement>(null);
   const [outcome, setOutcome] = useState<{ done?: string; proposal?: Proposal; error?: string }>({});
@@ -23,7 +25,7 @@ export function FileButton({ label, accept, multiple, onFiles }: FileButtonProps
     try {
       const result = await work();
       setOutcome(typeof result === 'string' ? { done: result } : { proposal: result });
-      button.current?.focus();
+      button.current?.focus({ preventScroll: true });
     } catch (error) {
       setOutcome({ proposal: standing, error: `Nothing was imported. ${(error as Error).message}` });
     }
@@ -54,7 +56,7 @@ export function FileButton({ label, accept, multiple, onFiles }: FileButtonProps
         {label}
       </button>
       {proposal && (
-        <section class="banner proposal" role="status" aria-label="What the import would change">
+        <section ref={showWhole} class="banner proposal" role="status" aria-label="What the import would change">
           <p>{proposal.title}</p>
           <ul>
             {proposal.changes.map((change) => (

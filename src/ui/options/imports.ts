@@ -23,19 +23,20 @@ export async function importRules(mine: RuleFile[], added: RuleFile[]): Promise<
   const renamed = added.map((file) =>
     clashes.includes(file) ? { ...file, name: freeName(file.name, [...mine, ...added]) } : file,
   );
+  const choices: Proposal['choices'] = [['Replace mine', save(others, added)]];
+  // Two rules cannot share a name.
+  if (!clashes.flatMap(rulesIn).some((name) => mine.flatMap(rulesIn).includes(name)))
+    choices.push([
+      'Keep both',
+      save(
+        mine.filter((file) => !namesake(renamed, file)),
+        renamed,
+      ),
+    ]);
   return {
     title: `You already have ${clashes.map(({ name }) => name).join(', ')}.`,
     changes: fileChanges(mine, [...others, ...added]),
-    choices: [
-      ['Replace mine', save(others, added)],
-      [
-        'Keep both',
-        save(
-          mine.filter((file) => !namesake(renamed, file)),
-          renamed,
-        ),
-      ],
-    ],
+    choices,
   };
 }
 
@@ -80,7 +81,12 @@ function settingChanges(before: Settings, after: Settings): string[] {
     typeof value === 'boolean' ? (value ? 'on' : 'off') : String(value) || 'empty';
   const fields = (Object.keys(FIELDS) as FieldKey[]).flatMap((key) => {
     const [from, to] = [valueIn(before, key), valueIn(after, key)];
-    if (Array.isArray(from) && Array.isArray(to)) return listChange(FIELDS[key].label, from, to);
+    if (Array.isArray(from) && Array.isArray(to))
+      return listChange(
+        FIELDS[key].label + (key.endsWith('_sites') ? ', each a whole host with its subdomains' : ''),
+        from,
+        to,
+      );
     return from === to ? [] : [`${FIELDS[key].label}: from ${inWords(from)} to ${inWords(to)}.`];
   });
   const captions = ({ dismissed }: Settings): string[] => dismissed.map(({ words }) => `"${words.slice(0, 40)}"`);
@@ -92,7 +98,6 @@ function settingChanges(before: Settings, after: Settings): string[] {
 }
 
 function fileChanges(before: RuleFile[], after: RuleFile[]): string[] {
-  const rulesIn = ({ source }: RuleFile): string[] => source.match(/(?<=^\s*rule[ \t]+)\w+/gim) ?? [];
   const rewritten = after.flatMap((file) => {
     const old = namesake(before, file);
     if (!old || old.source === file.source) return [];
@@ -103,6 +108,10 @@ function fileChanges(before: RuleFile[], after: RuleFile[]): string[] {
   });
   const names = (files: RuleFile[]): string[] => files.map(({ name }) => name.toLowerCase());
   return [...listChange('Rule files', names(before), names(after)), ...rewritten];
+}
+
+function rulesIn({ source }: RuleFile): string[] {
+  return source.match(/(?<=^\s*rule[ \t]+)\w+/gim) ?? [];
 }
 
 function listChange(label: string, before: string[], after: string[]): string[] {

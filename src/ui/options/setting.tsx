@@ -55,7 +55,7 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
     value: typed,
     onInput({ currentTarget }: { currentTarget: { value: string } }) {
       setSaved(false);
-      setDraft({ typed: currentTarget.value, over, error: pending?.error });
+      setDraft({ typed: currentTarget.value, over });
     },
     onChange: ({ currentTarget }: { currentTarget: { value: string } }) =>
       widerSites(name, currentTarget.value).length === 0 && save(currentTarget.value),

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
 import type { UiReplies } from '../../schema/protocol';
 import type { Answer } from '../../schema/views';
 import { REFUSAL_LABELS, STILL_OWED } from '../../text/labels';
@@ -65,6 +66,8 @@ export function AnswerSection({
   answer: Answer;
 }): VNode {
   const sentences = lines.map((line) => <p key={line}>{line}</p>);
+  // The buttons that ask are at the foot of a long popup.
+  useEffect(() => void scrollTo(0, 0), [title]);
   return (
     <section aria-label="Your last request">
       {report ? (

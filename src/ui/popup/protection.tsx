@@ -22,7 +22,7 @@ export function ProtectionRows({ tabId, protection }: { tabId: number; protectio
           <Action does={{ type: 'shield', tabId, on: false }}>Restore the page</Action>
         </div>
       )}
-      {fates.length > 0 && <Withheld tabId={tabId} />}
+      {blanked > 0 && <Withheld tabId={tabId} />}
       {isShieldLifted && (
         <div class="measure">
           <p>
@@ -92,7 +92,7 @@ function Gate({ tabId, until }: { tabId: number; until: number }): VNode | null 
   return (
     <div class="measure">
       <p>
-        <strong>Gate.</strong> Copies from this tab are screened for another{' '}
+        <strong>Gate.</strong> After a BLOCK in this tab, copies from it are screened for another{' '}
         <span role="timer">
           {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, '0')}
         </span>
