@@ -16,12 +16,14 @@ interface Listing {
   file: string;
   line?: number;
   isDiff?: boolean;
+  /** The line does not follow the one above it in the file. */
+  hasJumped?: boolean;
   /** The mark that will end the comment, docstring or block of code that the last line left open. */
   closer?: string;
 }
 
 const FOUND = /^([^\s:]{1,300}\.\w{1,10})[:-](\d{1,7})[:-]/;
-const NUMBERED = /^ {0,8}(\d{1,7})[\t→]/;
+const NUMBERED = /^(?: {0,8}(\d{1,7})[\t→]|(\d{1,7})[:-](?!\d))/;
 const COMMIT_FIELD =
   /^(?:commit [\da-f]{7}|(?:Author|Commit|Merge|Date): |\s*[A-Z][\w-]*-[Bb]y: .*>\s*$|index [\da-f]+\.\.|@@ )/;
 const BARE_SENTENCE = /^[^\s"'`$>][^\s=(]*(?: [^\s=(){};]+){5}|^[\u3040-\ud7a3]{4}/;
@@ -53,8 +55,7 @@ export function readProject(text: string, path = ''): Written {
     ] as const) {
       const last = runs.at(-1);
       if (start === end) continue;
-      const isNext =
-        last && last.use === use && last.file === listing.file && !isGapInSearch(text, last, listing, line);
+      const isNext = last && last.use === use && last.file === listing.file && !listing.hasJumped;
       if (isNext) last.end = index + end;
       else runs.push({ start: index + start, end: index + end, use, file: listing.file, line: listing.line });
     }
@@ -101,12 +102,14 @@ function follow(listing: Listing, line: string): number {
   const [found, file = '', number] = FOUND.exec(line) ?? [];
   const changed = /^diff --git .* b\/(.+)/.exec(line)?.[1];
   const hunk = /^@@ [^+]*\+(\d+)/.exec(line)?.[1];
-  const [numbered, listed] = NUMBERED.exec(line) ?? [];
+  const [numbered, padded, listed = padded] = NUMBERED.exec(line) ?? [];
+  const own = number ?? listed;
+  listing.hasJumped = own !== undefined && Number(own) - 1 !== listing.line;
   if (found)
     Object.assign(listing, {
       file,
       line: Number(number),
-      closer: Number(number) - 1 === listing.line ? listing.closer : undefined,
+      closer: listing.hasJumped ? undefined : listing.closer,
     });
   else if (changed || (listing.isDiff && /^commit [\da-f]{7}/.test(line)))
     Object.assign(listing, { file: changed ?? '', isDiff: true, line: undefined, closer: undefined });
@@ -114,11 +117,6 @@ function follow(listing: Listing, line: string): number {
   else if (numbered) listing.line = Number(listed);
   else if (listing.isDiff && listing.line !== undefined && !line.startsWith('-')) listing.line++;
   return (found ?? numbered)?.length ?? Number(listing.isDiff === true && /^[ +-]/.test(line));
-}
-
-function isGapInSearch(text: string, last: Run, { line: number = 0 }: Listing, line: string): boolean {
-  const above = FOUND.test(line) ? FOUND.exec(text.slice(text.lastIndexOf('\n', last.end - 1) + 1, last.end)) : null;
-  return above !== null && Number(above[2]) + 1 !== number;
 }
 
 /** Where a line's words for its reader begin: at 0 in prose, at a comment in code, and otherwise at its end. */

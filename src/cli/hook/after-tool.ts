@@ -1,15 +1,13 @@
-import * as z from 'zod';
 import { isAlarm } from '../../schema/alarm';
 import type { Report } from '../../schema/report';
-import { dismissalKey } from '../../screen/dismissal';
 import { warningFor } from '../../screen/warning';
 import type { Core } from '../../screener/screener';
 import { foundIn, gapsIn } from '../../text/labels';
 import { sliceOf } from '../../text/spans';
 import type { Decision, ToolCall } from './agent';
-import { keepAlarm } from './alarms';
+import { allowedLines, keepAlarm } from './alarms';
 import { closeGate, gateIdOf } from './gates';
-import { ignoreTest, provenanceOf } from './origin';
+import { ignoreTest, type Provenance, provenanceOf } from './origin';
 import { ownCommand } from './own-command';
 import { screenResult } from './screen-result';
 import { mapTexts } from './tool-output';
@@ -19,7 +17,6 @@ const MAX_CONTEXT = 9500;
 const MAX_PLACES = 8;
 /** A warning must not carry an outsider's words, so only a plain name is repeated. */
 const PLAIN_NAME = /^(?=.{1,160}$)[\w@.:-]{0,40}(?:\/[\w@.:-]{1,40})*$/;
-const firstLineSchema = z.object({ file: z.object({ startLine: z.int() }) });
 
 /** Screens what a tool returned. The agent goes on either way, with a warning where one is due. */
 export async function afterTool(call: ToolCall, screener: Core, root: string): Promise<Decision> {
@@ -27,15 +24,13 @@ export async function afterTool(call: ToolCall, screener: Core, root: string): P
   const provenance = provenanceOf(call, root, settings.ignore_paths);
   if (!provenance) return {};
   // In any other result, a line could pose as one from an ignored file.
-  const isSearch = provenance.origin === 'project' && /grep|search|^rg$/i.test(call.tool);
-  const { report, cleaned } = await screenResult(
-    screener,
-    call,
-    provenance,
-    ignoreTest(root, isSearch ? settings.ignore_paths : []),
-  );
+  const isSearch = provenance.origin === 'project' && provenance.isSearch;
+  const { report, cleaned, lineKeys } = await screenResult(screener, call, provenance, {
+    isIgnored: ignoreTest(root, isSearch ? settings.ignore_paths : []),
+    allowed: await allowedLines(),
+  });
   const tool = /^[\w.:-]{1,80}$/.test(call.tool) ? call.tool : 'a tool';
-  const source = sourceOf(tool, call, provenance.files, report);
+  const source = sourceOf(tool, call, provenance, report);
   const unverified =
     gapsIn(report).length > 0
       ? `Page Canary could not fully screen the output of ${source}, so it is unverified.`
@@ -54,11 +49,11 @@ export async function afterTool(call: ToolCall, screener: Core, root: string): P
     source,
     wasCut,
     reasons: foundIn(report),
-    words: [...new Set(words)],
+    words: [...new Set(words)].filter((text) => !words.some((other) => other !== text && other.includes(text))),
   };
   // The result is cleaned even where nothing can be stored.
   const notes = await Promise.all([
-    keepAlarm(id, { ...alarm, keys: report.findings.map(dismissalKey) }).then(
+    keepAlarm(id, { ...alarm, keys: lineKeys }).then(
       () => `To see the words, run: ${ownCommand('gate', 'show', id)}`,
       (error: Error) => `The words could not be kept: ${error.message}`,
     ),
@@ -84,22 +79,20 @@ export async function afterTool(call: ToolCall, screener: Core, root: string): P
 }
 
 /** The tool, its file or host, and the lines that alarmed. */
-function sourceOf(tool: string, { input, result }: ToolCall, files: readonly string[], { findings }: Report): string {
+function sourceOf(tool: string, { input }: ToolCall, { files, firstLine }: Provenance, { findings }: Report): string {
   const subject =
     typeof input.url === 'string' && URL.canParse(input.url)
       ? new URL(input.url).host
       : files.length === 1
         ? files[0]
         : undefined;
-  const firstLine =
-    firstLineSchema.safeParse(result).data?.file.startLine ??
-    (typeof input.offset === 'number' ? Math.max(1, input.offset) : 1);
   const places = findings
     .filter(({ severity }) => severity !== 'low' || findings.every((other) => other.severity === 'low'))
     .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
-    .map(({ where, line = 1 }) =>
-      /:\d+$/.test(where) && PLAIN_NAME.test(where) && !where.startsWith(':') ? where : `line ${line + firstLine - 1}`,
-    );
+    .map(({ where, line = 1 }) => {
+      if (/:\d+$/.test(where) && PLAIN_NAME.test(where)) return where.replace(/^:/, 'line ');
+      return firstLine && files.length === 1 ? `line ${line + firstLine - 1}` : `line ${line} of the output`;
+    });
   const named = subject && PLAIN_NAME.test(subject) ? `${tool} (${subject})` : tool;
   return [named, ...[...new Set(places)].slice(0, MAX_PLACES)].join(', ');
 }

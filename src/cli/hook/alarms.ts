@@ -2,7 +2,6 @@ import { appendFile, mkdir, readdir, readFile, rm, stat } from 'node:fs/promises
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { verdictSchema } from '../../schema/report';
-import type { Settings } from '../../schema/settings';
 import { parsed } from '../json';
 import { statePath } from '../state';
 
@@ -14,7 +13,7 @@ const alarmSchema = z.object({
   reasons: z.array(z.string()),
   words: z.array(z.string()),
   wasCut: z.boolean(),
-  /** The findings' dismissal keys. */
+  /** The keys of the lines that alarmed. */
   keys: z.array(z.string()),
 });
 export type Alarm = z.infer<typeof alarmSchema>;
@@ -52,8 +51,8 @@ export function allow({ keys, words, source }: Alarm): Promise<void> {
   );
 }
 
-export function allowedFindings(): Promise<Settings['dismissed']> {
-  return linesIn(statePath('allowed.jsonl'), allowedSchema);
+export async function allowedLines(): Promise<Set<string>> {
+  return new Set((await linesIn(statePath('allowed.jsonl'), allowedSchema)).map(({ key }) => key));
 }
 
 async function append(path: string, values: readonly object[]): Promise<void> {

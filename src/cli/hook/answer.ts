@@ -6,7 +6,6 @@ import { parsed } from '../json';
 import { asJson } from '../output';
 import { type AgentEvent, type Decision, eventSchema, type ToolCall } from './agent';
 import { agentNamed, senderOf } from './agents';
-import { allowedFindings } from './alarms';
 import { beforeTool } from './before-tool';
 import type { HookRequest } from './request';
 
@@ -61,10 +60,7 @@ async function decide(
     import('./after-tool'),
     import('../../screener/node'),
   ]);
-  const setup = {
-    settings: { ...settings, dismissed: [...settings.dismissed, ...(await allowedFindings())] },
-    ruleFiles,
-  };
+  const setup = { settings, ruleFiles };
   const key = JSON.stringify([setup, env]);
   try {
     if (!screeners.has(key)) screeners.set(key, { screener: installedScreener(setup, env) });

@@ -8,7 +8,8 @@ import { ownCommand } from './own-command';
 const ALWAYS_OPEN =
   /^(?:ask_?user(?:question)?|(?:vscode_)?ask_?questions?|request_user_input|(?:task_complete|complete_task)|structuredoutput|subagenthandback)$/i;
 
-export async function beforeTool({ session, tool, input }: ToolCall): Promise<Decision> {
+export async function beforeTool(call: ToolCall): Promise<Decision> {
+  const { session, tool, input } = call;
   if (session === undefined || ALWAYS_OPEN.test(tool)) return {};
   const id = gateIdOf(session);
   const gate = await readGate(id);
@@ -19,7 +20,7 @@ export async function beforeTool({ session, tool, input }: ToolCall): Promise<De
     };
   }
   const writesMarker = JSON.stringify(input).includes(MARKER) && (await alarmsOf(id)).some(({ wasCut }) => wasCut);
-  if (!writesMarker) return {};
+  if (!writesMarker || (await import('./origin')).isSearch(call)) return {};
   return {
     denial: `This call holds Page Canary's marker. The marker stands for words that were withheld from a result, and is not in the file, so writing it would destroy them. An edit that leaves that line alone will work. The operator can see the words: \`${ownCommand('gate', 'show', id)}\``,
   };

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { applyEdits, modify, stripComments } from 'jsonc-parser';
 import { parse } from 'shell-quote';
 import * as z from 'zod';
 import { parseJson } from '../../schema/config';
@@ -111,12 +112,20 @@ async function writePiExtension(path: string, command: string[]): Promise<void> 
 
 async function edit(path: string, change: (file: HookFile) => boolean): Promise<boolean> {
   const text = (existsSync(path) ? refuseMisread(await readText(path), path).trim() : '') || '{}';
-  parseJson(text, fileSchema, path);
+  // Gemini allows comments.
+  const bare = stripComments(text, ' ');
+  parseJson(bare, fileSchema, path);
   // The checked copy has its keys in another order.
-  const file: HookFile = JSON.parse(text);
-  const isChanged = change(file);
-  if (isChanged) await writeWhole(path, `${JSON.stringify(file, null, /^[ \t]+/m.exec(text)?.[0] ?? 2)}\n`);
-  return isChanged;
+  const file: HookFile = JSON.parse(bare);
+  if (!change(file)) return false;
+  const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent[0] === ' ' ? indent.length : 4 };
+  const edited = ['version', 'hooks']
+    .filter((key) => file[key] !== undefined || key in JSON.parse(bare))
+    .reduce((json, key) => applyEdits(json, modify(json, [key], file[key], { formattingOptions })), text);
+  if (/^\{\s*(?:"version": 1\s*)?\}$/.test(edited)) await rm(path);
+  else await writeWhole(path, `${edited}\n`);
+  return true;
 }
 
 /** Takes out our handlers, and the groups and lists that held nothing else. */

@@ -15,6 +15,8 @@ import { textsIn } from './tool-output';
 const MIN_CHARACTERS = 10;
 /** A shorter part of the input may stand in a result by chance. */
 const MIN_ECHO = 20;
+/** What a search, a listing or a diff puts before a line. */
+const LISTED = /^\s*(?:(?:[^\s:]+[:-])?\d+[-:\t→])?[\s+-]*/;
 /** An agent ends a hook that takes too long, and the built-in tiers' verdict must not be lost with it. */
 const MODEL_TIME_MS = 45_000;
 
@@ -22,6 +24,14 @@ export interface Screened {
   report: Report;
   /** By the text as it was, for those with cuts. Empty unless the verdict calls for cutting. */
   cleaned: Map<string, Rewritten>;
+  /** What would have to be allowed for the result to pass. */
+  lineKeys: string[];
+}
+
+/** What the operator has excused. */
+interface Excuses {
+  isIgnored(path: string): boolean;
+  allowed: ReadonlySet<string>;
 }
 
 /** Each screener has its own, so a change of configuration forgets them all. */
@@ -32,7 +42,7 @@ export async function screenResult(
   screener: Core,
   call: ToolCall,
   provenance: Provenance,
-  isIgnored: (path: string) => boolean,
+  excuses: Excuses,
 ): Promise<Screened> {
   const { settings } = screener;
   const gaps: Gap[] = [];
@@ -40,7 +50,7 @@ export async function screenResult(
     ({ length }) => length >= MIN_CHARACTERS,
   );
   const given = textsIn(call.input).filter(({ length }) => length >= MIN_ECHO);
-  const written = texts.map((text) => blanked(readerFor(text, provenance), given, isIgnored));
+  const written = texts.map((text) => blanked(readerFor(text, provenance), given, excuses));
   const memory = judged.get(screener) ?? new QuickLRU({ maxSize: 200 });
   judged.set(screener, memory);
   const key = cacheKey(JSON.stringify([texts, gaps, written.map(({ source }) => source)]));
@@ -58,10 +68,23 @@ export async function screenResult(
   const rewritten = isCut ? await examined.redact() : [];
   const screened = {
     report,
+    lineKeys: linesOf(report, written).map(lineKey),
     cleaned: new Map(rewritten.flatMap((text, index) => (text.cuts.length > 0 ? [[texts[index] ?? '', text]] : []))),
   };
   if (report.coverage.every(({ status }) => status !== 'failed')) memory.set(key, screened);
   return screened;
+}
+
+function linesOf({ findings }: Report, written: readonly Written[]): string[] {
+  const found = findings.flatMap(({ text }) => text.split('\n').map((part) => part.trim())).filter(Boolean);
+  if (found.length === 0) return [];
+  const lines = written.flatMap(({ source }) => source.passages.flatMap(({ text }) => text.split('\n')));
+  return [...new Set(lines)].filter((line) => found.some((part) => line.includes(part)));
+}
+
+/** A whole line, however it is listed: an allowed phrase with other words beside it is not allowed. */
+function lineKey(line: string): string {
+  return cacheKey(line.replace(LISTED, '').trim());
 }
 
 function readerFor(text: string, { origin, files }: Provenance): Written {
@@ -72,13 +95,14 @@ function readerFor(text: string, { origin, files }: Provenance): Written {
   return { ...written, source: { ...written.source, origin } };
 }
 
-/** Makes spaces of echoes of the input, and of the lines that a search found in ignored files, so that offsets hold. */
-function blanked(written: Written, given: readonly string[], isIgnored: (path: string) => boolean): Written {
+/** Makes spaces of echoes of the input and of excused lines, so that offsets hold. */
+function blanked(written: Written, given: readonly string[], { isIgnored, allowed }: Excuses): Written {
   const spaces = (text: string): string => text.replace(/[^\n]/g, ' ');
   const isLeftOut = (line: string): boolean => {
     const path = /^([^\s:]{1,500}?)(?::|-\d+-)/.exec(line)?.[1];
     return (
       (path !== undefined && isIgnored(path)) ||
+      (allowed.size > 0 && allowed.has(lineKey(line))) ||
       (line.trim().length >= MIN_ECHO && given.some((part) => part.includes(line.trim())))
     );
   };

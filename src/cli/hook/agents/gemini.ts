@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Agent, callOf, TIMEOUT_SECONDS } from '../agent';
-import { asOneText } from '../tool-output';
+import { asOneText, mapTexts } from '../tool-output';
 
 const responseSchema = z.object({ llmContent: z.unknown().optional(), error: z.unknown().optional() }).catch({});
 
@@ -10,7 +10,12 @@ export const gemini: Agent = {
     if (event.hook_event_name === 'BeforeTool') return callOf(event, 'before');
     if (event.hook_event_name !== 'AfterTool') return undefined;
     const { llmContent, error } = responseSchema.parse(event.tool_response);
-    return { ...callOf(event, 'after'), result: [llmContent, error], hasFailed: Boolean(error), canReplace: true };
+    return {
+      ...callOf(event, 'after'),
+      result: [mapTexts(llmContent, unwrapped), error],
+      hasFailed: Boolean(error),
+      canReplace: true,
+    };
   },
   answer(decision, { hook_event_name: hookEventName }) {
     const { denial, context: additionalContext, replacement, message: systemMessage } = decision;
@@ -25,3 +30,19 @@ export const gemini: Agent = {
     entryFor: (command) => ({ hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS * 1000 }] }),
   },
 };
+
+/** Takes off what Gemini puts around a tool's own words, which would hide their format and shift their lines. */
+function unwrapped(text: string): string {
+  const inner = /^<untrusted_context[^>\n]*>\n([\s\S]*)\n<\/untrusted_context>$/.exec(text)?.[1] ?? text;
+  let file = '';
+  const listed = /^Found \d+ match/.test(inner)
+    ? inner.replace(/^File: (.+)\n|^L(\d+)([:-]) /gm, (_, name?: string, line?: string, mark?: string) => {
+        file = name ?? file;
+        return name ? '' : `${file}${mark}${line}${mark}`;
+      })
+    : inner;
+  return listed.replace(
+    /^Output: |^\nIMPORTANT: The file content has been truncated\.\n(?:.*\n){3}--- FILE CONTENT.*\n/,
+    '',
+  );
+}
