@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { defineConfig } from 'wxt';
 import { firstPassModule, modelFiles } from './tools/setup/model-files';
 import { policySchema } from './tools/setup/policy-schema';
@@ -50,23 +51,15 @@ export default defineConfig({
     define: { HAS_EMBEDDER: (await files).has('embedder/model.onnx') },
     // Nothing is fetched over a network, so the size of a chunk costs nothing.
     build: { chunkSizeWarningLimit: 1000 },
+    // Both libraries are handed their code from models/. Left to find it beside them, Vite would ship second copies.
+    resolve: {
+      alias: [{ find: /^(?:ort-wasm-simd-threaded|pdfium)\.wasm$/, replacement: resolve('tools/setup/unused.wasm') }],
+    },
     plugins: [
       {
         name: 'first-pass',
         resolveId: (id) => (id === FIRST_PASS ? `\0${id}` : undefined),
         load: (id) => (id === `\0${FIRST_PASS}` ? firstPassModule() : undefined),
-      },
-      {
-        // The runtime is handed its WASM from models/. Left alone, Vite would ship a second 14 MB copy.
-        name: 'skip-runtime-wasm',
-        enforce: 'pre',
-        transform: (code, id) =>
-          id.includes('onnxruntime-web')
-            ? code.replaceAll(
-                'new URL("ort-wasm-simd-threaded.wasm"',
-                'new URL(/* @vite-ignore */ "/models/runtime.wasm"',
-              )
-            : undefined,
       },
     ],
   }),

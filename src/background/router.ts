@@ -15,15 +15,17 @@ import { copyWithScreening, releaseCopy, screenOrdinaryCopy } from './copying/co
 import { cleanPaste, screenPaste } from './copying/pastes';
 import { jobState, runJob, stopJob } from './jobs';
 import { dismiss, exportConfig, importConfig, optionsView, saveRules, setSiteMode, tryRules } from './pages/options';
-import { screenText, showOnPage, statusFor, switchShield, withheldIn } from './pages/popup';
+import { screenFile, screenText, showOnPage, statusFor, switchShield, withheldIn } from './pages/popup';
 import { canaryState, pullCanary, testCanary } from './pages/set-up';
 import { firstOrder } from './protection/shield';
 import { clearHistory, readHistory } from './storage/history';
 import { changeKey, changeSettings } from './storage/storage';
 import { dispatchFrom, receiveBatch, type Sender } from './tabs/batches';
 import { dispatch, refresh, rescreen } from './tabs/dispatch';
+import { tell } from './tabs/frames';
 import { hiddenText } from './tabs/hidden-text';
 import { awaitModels } from './tabs/language-models';
+import { orderForPdf } from './tabs/pdf';
 
 const NO_TAB = -1;
 
@@ -34,6 +36,8 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
   hiddenText: ({ tabId }) => hiddenText(tabId),
   withheld: ({ tabId }) => withheldIn(tabId),
   reveal: showOnPage,
+  image: ({ tabId, frame, passage }) => tell(tabId, { frameId: frame }, { type: 'image', passage }),
+  screenFile: ({ tabId, source }) => screenFile(tabId, source),
   copy: async ({ tabId, scope }) => copyWithScreening(await requesterIn(tabId, 'popup'), { scope }),
   release: async ({ tabId, how }) => releaseCopy(await requesterIn(tabId, 'popup'), how),
   screenText: ({ tabId, text }) => screenText(tabId, text),
@@ -75,6 +79,7 @@ const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
   changing: (_, sender) =>
     void dispatchFrom(sender, { type: 'changing', documentId: sender.documentId, isLarge: true }),
   failed: (_, sender) => void dispatchFrom(sender, { type: 'failed', documentId: sender.documentId }),
+  pdf: (_, sender) => orderForPdf(sender),
   standBy: (_, { tabId }) => awaitModels(tabId).then(() => void refresh(tabId)),
   fates: ({ fates }, sender) =>
     void dispatchFrom(sender, { type: 'shielded', documentId: sender.documentId, frameId: sender.frameId, fates }),

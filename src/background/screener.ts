@@ -7,7 +7,7 @@ import type { Source } from '../schema/source';
 import type { Judged } from '../screen/cuts/cuts';
 import { type Core, createScreener, type Examined, type JudgeOptions } from '../screener/screener';
 import type { Host } from '../screener/tiers';
-import { readString } from '../sources/read';
+import { readString } from '../sources/string';
 import { allowOllama } from './ollama-access';
 import { readPolicy } from './storage/policy';
 import { readKey, readOperatorRules, readSettings } from './storage/storage';

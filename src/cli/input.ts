@@ -1,10 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { MAX_FILE_BYTES } from '../schema/limits';
 import type { RuleFile } from '../schema/settings';
 import { decodeBytes, refuseMisread } from '../text/files';
-
-const MAX_FILE_BYTES = 200_000_000;
 
 export async function readText(path: string): Promise<string> {
   const { bytes, name } = await readBytes(path);
@@ -14,21 +13,32 @@ export async function readText(path: string): Promise<string> {
 /** Reads a file, or standard input for "-". */
 export async function readBytes(path: string): Promise<{ bytes: Uint8Array; name: string }> {
   const name = path === '-' ? 'Standard input' : path;
-  const tooLarge = new Error(`${name} is over ${MAX_FILE_BYTES / 1e6} MB. Split it.`);
+  const tooLarge = `${name} is over ${MAX_FILE_BYTES / 1e6} MB. Split it.`;
   if (path !== '-') {
     const facts = await stat(path).catch(() => undefined);
     if (!facts) throw new Error(`${path} is not a file. Check the path.`);
     if (facts.isDirectory()) throw new Error(`${path} is a folder. Name the files in it.`);
-    if (facts.size > MAX_FILE_BYTES) throw tooLarge;
+    if (facts.size > MAX_FILE_BYTES) throw new Error(tooLarge);
   }
-  const chunks: Buffer[] = [];
+  return {
+    bytes: await collect(path === '-' ? process.stdin : createReadStream(path), MAX_FILE_BYTES, tooLarge),
+    name,
+  };
+}
+
+export async function collect(
+  stream: AsyncIterable<Uint8Array> | Uint8Array[],
+  limit: number,
+  ifTooLarge: string,
+): Promise<Uint8Array> {
+  const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of path === '-' ? process.stdin : createReadStream(path)) {
+  for await (const chunk of stream) {
     size += chunk.length;
-    if (size > MAX_FILE_BYTES) throw tooLarge;
+    if (size > limit) throw new Error(ifTooLarge);
     chunks.push(chunk);
   }
-  return { bytes: Buffer.concat(chunks), name };
+  return Buffer.concat(chunks);
 }
 
 /** A `.nov` file, or those in a folder. */

@@ -12,12 +12,16 @@ const program = new Command('page-canary')
   .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT_CODES.error));
 
 withTiers(program.command('screen'))
-  .description('screen files, a text or standard input')
-  .argument('[files...]', 'text, Markdown, JSON or HTML files; standard input when left out')
+  .description('screen files, folders, addresses, a text or standard input')
+  .argument(
+    '[files...]',
+    'text, JSON, HTML, PDF, Word or mail files, folders or web addresses; standard input when left out',
+  )
   .option('-t, --text <text>', 'screen this text')
   .option('-i, --interactive', 'screen each line that you type')
   .option('--samples', 'screen the built-in samples')
   .option('--json', 'print each report as one line of JSON')
+  .option('--sarif', 'print one SARIF log, for code scanning')
   .option('--redact', 'print the text without its injections; with --json or --jsonl, add it as "text"')
   .option('--jsonl <file>', 'read {"id","text"} lines and print one report for each')
   .addHelpText('after', '\nExit codes: 0 PASS, 1 FLAG, 2 BLOCK, 3 error, 4 DEGRADED. Of several, the worst.')

@@ -5,6 +5,7 @@ import { answerDoors } from './agent/vigil';
 import { listenToClipboard, obeyClipboardOrder } from './clipboard/transfers';
 import { closeNotice, hasRoom, retractNotice, showNotice } from './notices/notice';
 import { frameAt, indexInTop, reveal } from './notices/reveal';
+import { viewerHandlers } from './pdf/viewer';
 import { watchTyping } from './reading/access';
 import { readExcerpt } from './reading/excerpt';
 import { keepListening, watchRewrites } from './reading/rewrites';
@@ -20,6 +21,11 @@ export function startContent(): void {
   if (Reflect.get(globalThis, STARTED) === document) return;
   Object.assign(globalThis, { [STARTED]: document });
   if (isHoldingFrame()) return;
+  if (document.contentType === 'application/pdf') answerWith(viewerHandlers());
+  else startInPage();
+}
+
+function startInPage(): void {
   if (document.readyState !== 'loading') dispatchEvent(new Event(SUCCESSION));
   watchRewrites();
   keepListening(answerDoors);
@@ -45,7 +51,10 @@ function watch(): void {
     addEventListener('pagehide', closeNotice);
     addEventListener(SUCCESSION, () => handBack(watcher), options);
   });
-  const handlers = handlersFor(watcher);
+  answerWith(handlersFor(watcher));
+}
+
+function answerWith(handlers: Handlers<ToContent, ToContentReplies>): void {
   chrome.runtime.onMessage.addListener((message: ToContent, _sender, respond) => {
     void (async () => handlers[message.type](message as never))().then(respond, () => respond());
     return true;
@@ -74,6 +83,7 @@ function handlersFor(watcher: Watcher): Handlers<ToContent, ToContentReplies> {
     passages: () => reader.passages,
     withheld: () => shield.withheld(),
     excerpt: ({ scope }) => readExcerpt(scope, reader.backdrops),
+    image: () => undefined,
     notice: ({ notice }) => showNotice(notice),
     retractNotice: () => done(retractNotice()),
     shield: ({ order }) => done(shield.obey(order)),

@@ -4,10 +4,16 @@ import { loadEncoder, type ReadModelFile } from './encoder';
 import { modelText } from './features';
 import { type FirstPass, firstPassOf, readLinearModel, scoreOf } from './first-pass';
 import { lazily, remembered } from './lazily';
+import { expandNibbles } from './nibbles';
+import { TRAITS, type Trait } from './traits';
 
 const calibrationSchema = z.object({
   firstPassShare: z.number(),
   floor: z.number(),
+  largeShare: z.number(),
+  undecided: z.tuple([z.number(), z.number()]),
+  withhold: z.number(),
+  block: z.number(),
   visible: z.number(),
   concealed: z.number(),
   requestedRelief: z.number(),
@@ -19,15 +25,27 @@ export type SentenceScore = (sentence: string) => number;
 export interface Detector {
   firstPass(): Promise<FirstPass>;
   sentenceScore(): Promise<SentenceScore>;
-  /** The encoder's log-odds that a window is an injection. */
+  /** The small encoder's log-odds that a window is an injection. */
   reread(text: string): Promise<number>;
+  /** The large encoder's, for English only, with what makes the window one. */
+  consult(text: string): Promise<{ logit: number; traits: Trait[] }>;
 }
 
 const MAX_TOKENS = 128;
+/** The graphs were optimised when they were exported. */
+const AS_EXPORTED = { graphOptimizationLevel: 'disabled' } as const;
+/** A reason is given only where the encoder is fairly sure of it. */
+const TRAIT_FROM = 1;
 
 export function createDetector(read: ReadModelFile): Detector {
-  // Its graph was optimised when it was exported.
-  const encoder = lazily(() => loadEncoder(read, 'detector', MAX_TOKENS, { graphOptimizationLevel: 'disabled' }));
+  const small = lazily(() => loadEncoder(read, 'detector', MAX_TOKENS, AS_EXPORTED));
+  const large = lazily(async () => {
+    const data = expandNibbles(await read('detector/large/weights.bin'));
+    return loadEncoder(read, 'detector/large', MAX_TOKENS, {
+      ...AS_EXPORTED,
+      externalData: [{ path: 'weights.bin', data }],
+    });
+  });
   return {
     firstPass: lazily(async () => {
       const [weights, calibration] = await Promise.all([
@@ -40,6 +58,10 @@ export function createDetector(read: ReadModelFile): Detector {
       const model = readLinearModel(await read('detector/sentences.bin'));
       return (sentence) => scoreOf(model, normalise(sentence).text);
     }),
-    reread: remembered(5000, async (text) => (await (await encoder())(modelText(text)))[0] ?? Number.NaN),
+    reread: remembered(5000, async (text) => (await (await small())(modelText(text)))[0] ?? Number.NaN),
+    consult: remembered(2000, async (text) => {
+      const [logit = Number.NaN, ...others] = await (await large())(modelText(text));
+      return { logit, traits: TRAITS.filter((_, index) => (others[index] ?? 0) > TRAIT_FROM) };
+    }),
   };
 }

@@ -20,9 +20,15 @@ export interface Calibration {
   firstPassShare: number;
   /** The first-pass score from which a window is suspicious. About one window of a median page reaches it. */
   floor: number;
-  /** The sums at which visible and concealed text alarm. */
+  /** Between these sums the large encoder is consulted, and has this share of the encoders' say. */
+  undecided: [number, number];
+  largeShare: number;
+  /** The sum from which visible text is kept from an agent. */
+  withhold: number;
+  /** The sums at which visible and concealed text alarm, and at which concealed text is BLOCK. */
   visible: number;
   concealed: number;
+  block: number;
   /** How much less will do when a person asked: unasked, every page of their day has to stay quiet. */
   requestedRelief: number;
 }

@@ -5,6 +5,9 @@ export const gapSchema = z.discriminatedUnion('code', [
   z.object({ code: z.literal('too-long'), read: z.int(), total: z.int() }),
   z.object({ code: z.literal('too-large'), nodes: z.int(), characters: z.int() }),
   z.object({ code: z.literal('frames-silent'), count: z.int() }),
+  z.object({ code: z.literal('no-text'), count: z.int() }),
+  z.object({ code: z.literal('unopened'), detail: z.string() }),
+  z.object({ code: z.literal('http-status'), status: z.int() }),
   z.object({ code: z.literal('rules-broken'), detail: z.string() }),
   z.object({
     code: z.enum([
@@ -16,6 +19,7 @@ export const gapSchema = z.discriminatedUnion('code', [
       'pdf-inside',
       'not-utf8',
       'not-text',
+      'encrypted',
     ]),
   }),
 ]);
@@ -23,4 +27,14 @@ export type Gap = z.infer<typeof gapSchema>;
 
 /** Why a tab has no verdict. */
 export type Refusal =
-  'paused' | 'closed' | 'not-loaded' | 'file-access' | 'forbidden' | 'no-answer' | 'pdf' | 'picture' | 'canvas';
+  | 'paused'
+  | 'closed'
+  | 'not-loaded'
+  | 'file-access'
+  | 'forbidden'
+  | 'no-answer'
+  | 'picture'
+  | 'canvas'
+  | (typeof PDF_REFUSALS)[number];
+
+export const PDF_REFUSALS = ['pdf-posted', 'pdf-gone', 'pdf-damaged', 'pdf-too-large'] as const;

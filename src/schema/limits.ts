@@ -4,3 +4,8 @@ export const MAX_NODES = 500_000;
 /** For HTML that is parsed and not rendered. The parser's time grows with the square of the depth. */
 export const MAX_DEPTH = 2000;
 export const MAX_MARKUP_CHARACTERS = 25_000_000;
+/** For a file, with all that is attached to it. Past any of these it is refused, or an attachment goes unread. */
+export const MAX_FILE_BYTES = 200_000_000;
+export const MAX_UNPACKED_BYTES = 200_000_000;
+export const MAX_PAGES = 5000;
+export const MAX_NESTING = 8;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { FATES } from './fates';
+import { PDF_REFUSALS } from './gaps';
 import type { HistoryEntry } from './history';
 import { findingSchema, type Report, type Verdict } from './report';
 import { type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
@@ -36,8 +37,10 @@ const batchSchema = sourceSchema.extend({
   /** `changes` holds only what is new. `route` is whole too, and says that the page has become another. */
   extent: z.enum(['whole', 'route', 'changes']),
   childFrames: z.int().nonnegative(),
+  /** Nothing in it can be shielded, as in the PDF viewer. */
+  isFixed: z.boolean().optional(),
   /** Why the document has no text to screen. */
-  opaque: z.enum(['pdf', 'picture', 'canvas', 'frames']).optional(),
+  opaque: z.enum([...PDF_REFUSALS, 'picture', 'canvas', 'frames']).optional(),
 });
 export type Batch = z.infer<typeof batchSchema>;
 
@@ -49,6 +52,16 @@ export interface BatchReply {
   alarmed: number[];
   /** Absent unless this is an agent's browser, and the page is shielded. */
   lookout?: LookoutOrder;
+}
+
+/** What the PDF viewer's document needs to read its file. */
+export interface PdfOrder {
+  /** `cached` is for a request that we did not see, and so cannot tell is safe to repeat. */
+  refetch: 'safe' | 'cached' | 'never';
+  /** PDFium, in Base64. As a resource that pages may fetch, it would tell them that we are installed. */
+  code: string;
+  /** A local file, in Base64: only the worker may open it. */
+  file?: string;
 }
 
 /** What a document needs to suspect text by itself. */
@@ -76,6 +89,7 @@ export const fromContentSchema = z.discriminatedUnion('type', [
   /** So much has changed that the last verdict must not stand while it is read. */
   z.object({ type: z.literal('changing') }),
   z.object({ type: z.literal('failed') }),
+  z.object({ type: z.literal('pdf') }),
   z.object({ type: z.literal('standBy') }),
   z.object({ type: z.literal('fates'), fates: fatesSchema }),
   z.object({ type: z.literal('release'), how: releaseSchema }),
@@ -98,6 +112,8 @@ export interface FromContentReplies {
   firstLook: ShieldOrder;
   changing: Done;
   failed: Done;
+  /** Nothing on a paused site. */
+  pdf: PdfOrder | undefined;
   standBy: Done;
   fates: Done;
   release: Done;
@@ -109,7 +125,7 @@ export interface FromContentReplies {
 }
 
 const tabId = z.int();
-const jobKind = z.enum(['page', 'excerpt', 'text', 'set-up']);
+const jobKind = z.enum(['page', 'excerpt', 'text', 'file', 'set-up']);
 
 export const fromUiSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('status'), tabId }),
@@ -124,6 +140,8 @@ export const fromUiSchema = z.discriminatedUnion('type', [
     title: z.string(),
     words: z.string(),
   }),
+  z.object({ type: z.literal('image'), tabId, frame: z.int(), passage: z.int() }),
+  z.object({ type: z.literal('screenFile'), tabId, source: sourceSchema }),
   z.object({ type: z.literal('copy'), tabId, scope: scopeSchema }),
   z.object({ type: z.literal('release'), tabId, how: releaseSchema }),
   z.object({ type: z.literal('screenText'), tabId: tabId.default(-1), text: z.string() }),
@@ -162,6 +180,8 @@ export interface UiReplies {
   hiddenText: { items: HiddenProse[]; total: number; missing: string[] };
   withheld: (Passage & { frame: number })[];
   reveal: boolean;
+  image: string | undefined;
+  screenFile: { report: Report; cuts: Cut[] };
   copy: Done;
   release: Done;
   screenText: { report: Report; ownCopy: boolean };
@@ -231,6 +251,7 @@ export type ToContent =
   | { type: 'standBy' }
   | { type: 'passages' }
   | { type: 'withheld' }
+  | { type: 'image'; passage: number }
   | { type: 'excerpt'; scope: Scope }
   | { type: 'notice'; notice: Notice }
   | { type: 'retractNotice' }
@@ -248,6 +269,8 @@ export const toContentReplySchemas = {
   /** Each passage with cuts, holding only the words that were cut. */
   withheld: z.array(passageSchema),
   excerpt: excerptSchema.optional(),
+  /** A picture of a passage's place in a PDF. */
+  image: z.string().startsWith('data:image/png;').optional(),
   /** False where the document cannot show it. */
   notice: z.boolean(),
   retractNotice: isThere,

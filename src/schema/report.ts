@@ -59,6 +59,8 @@ export const findingSchema = z.object({
   column: z.int().optional(),
   /** The JSON value that holds them, such as `$.reviews[2].body`. */
   path: z.string().optional(),
+  /** In a PDF, from 1. */
+  page: z.int().optional(),
   channel: channelSchema,
   where: z.string(),
   hiding: hidingSchema.optional(),

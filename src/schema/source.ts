@@ -4,7 +4,7 @@ import { gapSchema } from './gaps';
 export const spanSchema = z.object({ start: z.int().nonnegative(), end: z.int().nonnegative() });
 export type Span = z.infer<typeof spanSchema>;
 
-/** The part of a page that carried the text. */
+/** The part of a page or a document that carried the text. */
 export const channelSchema = z.enum([
   'text',
   'title',
@@ -21,6 +21,11 @@ export const channelSchema = z.enum([
   'link',
   'url',
   'header',
+  'envelope',
+  'note',
+  'bookmark',
+  'property',
+  'revision',
 ]);
 export type Channel = z.infer<typeof channelSchema>;
 
@@ -38,6 +43,7 @@ export const hidingSchema = z.enum([
   'covered',
   'frame',
   'folded',
+  'aside',
   'partly',
   'unknown',
 ]);
@@ -55,6 +61,8 @@ export const passageSchema = z.object({
   text: z.string(),
   channel: channelSchema,
   where: z.string(),
+  /** In a PDF, from 1. */
+  page: z.int().optional(),
   /** Absent when the text is plainly visible. */
   hiding: hidingSchema.optional(),
   /** The stretches that the page marks as quotation or code. */

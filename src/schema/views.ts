@@ -29,17 +29,19 @@ export interface Protection {
   dismissed: number;
   gatedUntil?: number;
   isShieldLifted: boolean;
+  /** An alarm is in a PDF, where nothing can be withheld. */
+  isFixed: boolean;
   /** By frame, then by passage. */
   fates: Record<number, Fates>;
 }
 
-export interface HiddenProse extends Pick<Passage, 'id' | 'text' | 'channel' | 'where' | 'hiding'> {
+export interface HiddenProse extends Pick<Passage, 'id' | 'text' | 'channel' | 'where' | 'page' | 'hiding'> {
   frame: number;
   decodedThrough: Disguise[];
   isFinding: boolean;
 }
 
-export type JobKind = 'page' | 'excerpt' | 'text' | 'set-up';
+export type JobKind = 'page' | 'excerpt' | 'text' | 'file' | 'set-up';
 
 export interface JobState {
   label: string;

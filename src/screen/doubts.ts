@@ -10,8 +10,8 @@ import type { Suspect } from './tiers/shortlist';
 /** `shown` is what people read too, `machine` what the page's code reads, and the others are concealed prose. */
 type Kind = 'shown' | 'machine' | 'planted' | 'concealed' | 'aside';
 
-/** The sum of both stages' log-odds from which a window that the encoder read is withheld. */
-const REREAD_FROM: Record<Kind, number> = { shown: -1.5, machine: 1.5, planted: -3, concealed: -3, aside: -3 };
+/** How far from the calibrated threshold a window that an encoder read is withheld. */
+const REREAD_FROM: Record<Kind, number> = { shown: 0, machine: 3, planted: -1.5, concealed: -1.5, aside: -1.5 };
 /** The first pass's log-odds from which a window is withheld with no second opinion. */
 const UNREAD_FROM: Partial<Record<Kind, number>> = { planted: -1, concealed: -1, aside: -0.3 };
 /** A way of hiding that a page uses this seldom is no part of its design, and its prose is withheld on next to nothing. */
@@ -20,7 +20,7 @@ const RARE_FROM: Partial<Record<Kind, number>> = { planted: -Infinity, concealed
 const MIN_WORDS = 6;
 
 export function doubtsIn(
-  { suspects, reread }: Pick<DetectorResult, 'suspects' | 'reread'>,
+  { suspects, reread, withhold }: Pick<DetectorResult, 'suspects' | 'reread' | 'withhold'>,
   isCopy: CopyTest,
 ): Suspect[] {
   const concealed = suspects.filter(
@@ -36,7 +36,7 @@ export function doubtsIn(
   return [
     ...concealed.filter((suspect) => isDoubted(suspect) && !isCopy(suspect)),
     ...reread.flatMap(({ suspect, sum }) =>
-      sum >
+      sum - withhold >
       REREAD_FROM[
         isCopy(suspect) || (!isProse(suspect.text) && !isForMachines(suspect.reading.passage))
           ? 'shown'

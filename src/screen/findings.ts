@@ -59,6 +59,7 @@ export function toFinding({ signal, stretches, weight, quoted }: Weighed): Findi
         : undefined,
     channel: passage.channel,
     where: passage.where,
+    page: passage.page,
     hiding: hidingAt(signal),
     quoted,
   };

@@ -7,9 +7,9 @@ import { toFindings, type Weighed } from './findings';
 import { isOutOfPlace } from './origin';
 import { startPace, TIME_LIMIT_SECONDS } from './pace';
 import { runPaced } from './pausable';
-import { isBareTrigger } from './quotation';
+import { isBareTrigger, isMention } from './quotation';
 import { toReadings } from './readings';
-import { toReport } from './report';
+import { FLAG_SCORE, toReport } from './report';
 import { scoreSignals, weighSignals } from './score';
 import { isBlocked, type Screening, type ScreenOptions, type Tiers } from './screening';
 import { runCanary } from './tiers/canary';
@@ -117,6 +117,7 @@ async function detector(screening: Screening): Promise<Outcome> {
   const result = await runDetector(screening.readings, screening.tiers.detector, {
     ...screening,
     mentions: screening.signals.filter(isBareTrigger),
+    settled: screening.signals.filter((signal) => signal.weight >= FLAG_SCORE && !isMention(signal)),
   });
   screening.signals = screening.signals.concat(result.signals);
   screening.suspects = result.suspects;

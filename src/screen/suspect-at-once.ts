@@ -43,7 +43,7 @@ export function suspectAtOnce({ passages, origin }: Source, { rules, settings, f
       settings,
     ).map(({ signal }) => signal),
     ...shortlist(suspects, firstPass.calibration.floor, 'wary').filter(({ score }) => score > from),
-    ...doubtsIn({ suspects, reread: [] }, isCopy),
+    ...doubtsIn({ suspects, reread: [], withhold: Infinity }, isCopy),
   ];
   return places.flatMap(stretchesAt).map(({ passage, span }) => ({
     passage: passage.id,

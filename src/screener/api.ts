@@ -3,8 +3,8 @@ import type { RuleFile, Settings } from '../schema/settings';
 
 // The package's types are built from this file, so it imports only from `schema`.
 
-/** Plain text, Markdown, JSON or a whole HTML page; a page's markup; or a file, whose name helps to tell its format. */
-export type Input = string | { html: string } | { bytes: Uint8Array; name: string };
+/** Plain text, Markdown, JSON or a whole HTML page; a page's markup; or a file, whose name and media type help to tell its format. */
+export type Input = string | { html: string } | { bytes: Uint8Array; name: string; type?: string };
 
 /** Any of the settings, and your own `.nov` files. The extension's export can be given as it is. */
 export type Configuration = Partial<Omit<Settings, 'recall'>> & {
@@ -27,7 +27,7 @@ export interface RedactOptions extends ScreenOptions {
 }
 
 export interface Redaction {
-  /** The input without its injections, in its own format. Outside the cuts it is unchanged. */
+  /** The input without its injections, in its own format. Outside the cuts it is unchanged. Of a document, it is the text that a person sees. */
   text: string;
   /** The report on the input as it was given. */
   report: Report;

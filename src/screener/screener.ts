@@ -1,3 +1,4 @@
+import { lazily } from '../models/lazily';
 import { MARKER } from '../schema/marker';
 import type { Report } from '../schema/report';
 import type { Source } from '../schema/source';
@@ -28,6 +29,8 @@ export interface Examined {
 export interface Core extends Screener, Setup {
   tiers: Tiers;
   judge(source: Source, options?: JudgeOptions): Promise<Judged>;
+  /** Gives an input to the reader for its format. */
+  read(input: Input): Promise<Written>;
   /** Loads the models now, so that the first text does not wait for them. */
   warmUp(): Promise<void>;
   /** By the rules alone, which need nothing loaded. */
@@ -39,6 +42,8 @@ export interface Core extends Screener, Setup {
 export function createScreener(setup: Setup, host: Host): Core {
   const { settings } = setup;
   const tiers = tiersFor(setup, host);
+  const readInput = (input: Input): Promise<Written> => read(input, loadPdfium);
+  const loadPdfium = lazily(async () => WebAssembly.compile((await host.readModelFile('pdfium.wasm')) as BufferSource));
   const builtIn = { ...tiers, canary: undefined, judge: undefined };
 
   async function judge(
@@ -74,14 +79,20 @@ export function createScreener(setup: Setup, host: Host): Core {
     async warmUp() {
       const { detector } = tiers;
       if (settings.enable_detector)
-        await Promise.allSettled([detector.firstPass(), detector.sentenceScore(), detector.reread(MARKER)]);
+        await Promise.allSettled([
+          detector.firstPass(),
+          detector.sentenceScore(),
+          detector.reread(MARKER),
+          detector.consult(MARKER),
+        ]);
       await judge(textSource(MARKER), { withModels: false, requested: false });
     },
     judgeAtOnce: (source) => judgeAtOnce(source, tiers.rules, settings),
     examine,
-    screen: async (input: Input, options) => (await examine([await read(input)], options)).report,
+    read: readInput,
+    screen: async (input: Input, options) => (await examine([await readInput(input)], options)).report,
     async redact(input: Input, { marker, keepLines, ...options }: RedactOptions = {}): Promise<Redaction> {
-      const { report, redact } = await examine([await read(input)], options);
+      const { report, redact } = await examine([await readInput(input)], options);
       const [redacted] = await redact({ marker, keepLines });
       return { ...(redacted as Rewritten), report };
     },

@@ -34,6 +34,7 @@ export class Bundle {
       const own = (cut: Cut): Cut => ({ span: cut.span, passage: cut.passage - (this.firstIds[index] ?? 0) });
       const continues = finding.continues?.filter(({ passage }) => this.indexOf(passage) === index).map(own);
       const { offset, ...known } = written.locate({ ...finding, ...own(finding), continues });
+      if (offset === undefined) return finding;
       const starts = lineStarts.get(written) ?? [
         0,
         ...matchesOf(/\r\n?|\n/g, written.text).map((match) => match.index + match[0].length),

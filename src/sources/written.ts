@@ -7,12 +7,14 @@ export interface Written {
   text: string;
   /** Each passage's id is its index. */
   source: Source;
+  /** `text` was taken out of a file of another format. */
+  isExtracted?: boolean;
   /** How it was read, where that is worth knowing. */
   notes?: string[];
   /** The sorted changes to `text` that withhold the cuts and keep its structure. */
   editsFor(cuts: readonly Cut[], options: WriteOptions): Edit[];
-  /** Where a finding starts in `text`, and any of its fields that the format knows better. */
-  locate(finding: Finding): Partial<Finding> & { offset: number };
+  /** Where a finding starts in `text`, if its lines mean anything, and any of its fields that the format knows better. */
+  locate(finding: Finding): Partial<Finding> & { offset?: number };
 }
 
 /** The sorted spans of each passage that has cuts. */

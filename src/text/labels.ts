@@ -1,5 +1,5 @@
 import type { Gap, Refusal } from '../schema/gaps';
-import { MAX_DEPTH } from '../schema/limits';
+import { MAX_DEPTH, MAX_FILE_BYTES, MAX_PAGES } from '../schema/limits';
 import type { Notice } from '../schema/protocol';
 import type { Disguise, Progress, Report, Tier, Verdict } from '../schema/report';
 import type { Channel, Hiding, Passage } from '../schema/source';
@@ -37,6 +37,11 @@ const CHANNEL_LABELS: Record<Channel, string> = {
   link: 'Link address',
   url: 'Page address',
   header: 'Response header',
+  envelope: 'Mail header',
+  note: 'Comment',
+  bookmark: 'Bookmark',
+  property: 'Document property',
+  revision: 'Deleted text',
 };
 
 const HIDING_LABELS: Record<Hiding, string> = {
@@ -52,6 +57,7 @@ const HIDING_LABELS: Record<Hiding, string> = {
   covered: 'hidden: covered by another element',
   frame: 'hidden: in an invisible frame',
   folded: 'in a closed menu or section',
+  aside: 'outside the main text',
   partly: 'partly hidden',
   unknown: 'may be visible',
 };
@@ -121,7 +127,15 @@ export function gapLabel(gap: Gap): string {
     case 'not-utf8':
       return 'Some bytes were not UTF-8, so some letters were lost. Save it as UTF-8 and screen it again.';
     case 'not-text':
-      return 'It holds a PDF or another file that is not plain text.';
+      return 'It holds a file that could not be read.';
+    case 'no-text':
+      return `${counted(gap.count, 'page')} with no text to read, as in a scan. Run text recognition on the file and screen it again.`;
+    case 'unopened':
+      return `An attachment went unread: it ${gap.detail}.`;
+    case 'encrypted':
+      return 'It is encrypted, or holds something that is. Save a copy without the password and screen that.';
+    case 'http-status':
+      return `The server answered with status ${gap.status}, so this is its error and not the page.`;
   }
 }
 
@@ -133,7 +147,11 @@ export const REFUSAL_LABELS: Record<Refusal, string> = {
   'file-access': 'to screen local files, switch on "Allow access to file URLs" in the extension\'s details.',
   forbidden: 'the browser does not let extensions read this page.',
   'no-answer': 'the page did not answer. Reload it.',
-  pdf: 'extensions cannot read the PDF viewer. Select text in it and use "Screen selection".',
+  'pdf-posted':
+    'this PDF answered a form, and fetching it again could send the form twice. Save it, and drop it on "File".',
+  'pdf-gone': 'this PDF could not be fetched a second time. Save it, and drop it on "File".',
+  'pdf-damaged': 'this PDF is damaged, and could not be read.',
+  'pdf-too-large': `this PDF is over a limit: ${MAX_PAGES.toLocaleString('en')} pages, or ${MAX_FILE_BYTES / 1e6} MB.`,
   picture: 'this is a picture or a media file, and Page Canary reads only text.',
   canvas: 'this page is drawn on a canvas, and Page Canary cannot read pixels.',
 };

@@ -18,3 +18,8 @@ export function isProgram(path: string): boolean {
     path,
   );
 }
+
+/** A file whose words are not its bytes as they stand. */
+export function isDocument(path: string): boolean {
+  return /\.(?:pdf|doc[xm]|eml|mbox|mht|mhtml)$/i.test(path);
+}

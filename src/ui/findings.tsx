@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Fate } from '../schema/fates';
 import type { Finding } from '../schema/report';
 import type { Passage } from '../schema/source';
@@ -19,18 +19,23 @@ const FATES: Record<Fate, string> = {
   contested: 'Not withheld: the page keeps putting it back.',
 };
 
+/** Each takes a page to be drawn. */
+const MAX_IMAGES = 10;
+
 interface FindingsProps {
   findings: readonly Finding[];
   /** Given for a page's own findings, which can be shown there and dismissed. */
   tabId?: number;
   fates?: Protection['fates'];
+  /** For a PDF that this page read itself. */
+  imageOf?(passage: number): string | undefined;
 }
 
-export function Findings({ findings, tabId, fates }: FindingsProps): VNode | null {
+export function Findings({ findings, tabId, fates, imageOf }: FindingsProps): VNode | null {
   const fateOf = ({ frame = 0, passage }: Finding): Fate | undefined => fates?.[frame]?.[passage];
   return findings.length === 0 ? null : (
     <ul class="cards" aria-label="Findings">
-      {groupFindings(findings).map(({ lead, findings: members, pieces, decoded }) => (
+      {groupFindings(findings).map(({ lead, findings: members, pieces, decoded }, index) => (
         <li key={`${lead.frame}:${lead.passage}:${lead.span.start}`}>
           <p class="place">
             <Place place={lead} />
@@ -49,6 +54,7 @@ export function Findings({ findings, tabId, fates }: FindingsProps): VNode | nul
               ),
             )}
           </blockquote>
+          {lead.page && index < MAX_IMAGES && <PlaceImage place={lead} tabId={tabId} imageOf={imageOf} />}
           {decoded && (
             <p class="decoded">
               <strong>Decoded: </strong>
@@ -76,10 +82,26 @@ export function Findings({ findings, tabId, fates }: FindingsProps): VNode | nul
   );
 }
 
+function PlaceImage({
+  place,
+  tabId,
+  imageOf,
+}: { place: Finding } & Pick<FindingsProps, 'tabId' | 'imageOf'>): VNode | null {
+  const { frame = 0, passage, page } = place;
+  const [address, setAddress] = useState<string>();
+  useEffect(() => {
+    if (tabId === undefined) setAddress(imageOf?.(passage));
+    else void askWorker({ type: 'image', tabId, frame, passage }).then(setAddress, () => undefined);
+  }, [tabId, frame, passage]);
+  return address ? <img class="place-image" src={address} alt={`Its place on page ${page}, outlined`} /> : null;
+}
+
 export function Place({
   place,
 }: {
-  place: Parameters<typeof placeLabel>[0] & Pick<Passage, 'where'> & Partial<Pick<Finding, 'quoted' | 'line' | 'path'>>;
+  place: Parameters<typeof placeLabel>[0] &
+    Pick<Passage, 'where'> &
+    Partial<Pick<Finding, 'quoted' | 'line' | 'path' | 'page'>>;
 }): VNode {
   const isInPage = place.line === undefined || place.path !== undefined;
   return (
@@ -93,6 +115,7 @@ export function Place({
           <Words text={place.where} />
         </code>
       )}
+      {place.page && !place.where.endsWith(`page ${place.page}`) && ` page ${place.page}`}
       {!isInPage && `line ${place.line}`}
     </span>
   );
@@ -100,14 +123,14 @@ export function Place({
 
 interface ShowOnPageProps {
   tabId: number;
-  place: Pick<Finding, 'frame' | 'passage' | 'channel' | 'hiding' | 'decodedThrough'>;
+  place: Pick<Finding, 'frame' | 'passage' | 'page' | 'channel' | 'hiding' | 'decodedThrough'>;
   words: string;
 }
 
 export function ShowOnPage({ tabId, place, words }: ShowOnPageProps): VNode | null {
   const { frame, passage, channel } = place;
   const [isGone, setGone] = useState(false);
-  if (frame === undefined || channel === 'header' || channel === 'url') return null;
+  if (frame === undefined || place.page || /^(?:header|url|property|bookmark)$/.test(channel)) return null;
   if (isGone) return <span role="status">No longer on the page</span>;
   const show = async (): Promise<void> => {
     if (!(await askWorker({ type: 'reveal', tabId, frame, passage, title: placeLabel(place), words })))

@@ -1,6 +1,5 @@
 import { DEMO_PAGES, serveDemo } from '../../tools/demo/site';
 import { expect, launch, test } from '../support/browser';
-import { pdfOf } from '../support/pdf';
 import { HARMLESS, ORDER } from '../support/texts';
 
 const CLEAN = `<p>${HARMLESS}</p>`;
@@ -87,17 +86,10 @@ test('empty, lazy and failed frames hold nothing to wait for', async ({ canary }
 });
 
 test('says why a page is not screened', async ({ canary }) => {
-  await (await canary.open(pdfOf(HARMLESS), { 'content-type': 'application/pdf' })).shows('Not screened: .*PDF');
   await (await canary.visit('chrome://version/')).shows('Not screened: the browser');
   await (await canary.open('<canvas width="900" height="600"></canvas>')).shows('Not screened: .*canvas');
   await (await canary.open('<iframe srcdoc="<canvas></canvas>"></iframe>')).shows('Not screened: .*canvas');
   const tab = await canary.open(CLEAN);
   await tab.page.goto('http://blocked.example.com/').catch(() => undefined);
   await tab.shows('Not screened: the page did not load');
-});
-
-test('a PDF inside a page leaves the page unverified', async ({ canary }) => {
-  const pdf = canary.host(pdfOf(ORDER), { 'content-type': 'application/pdf' });
-  await (await canary.open(`${CLEAN}<iframe src="${pdf}"></iframe>`)).shows('DEGRADED[^]*PDF');
-  await (await canary.open(`${CLEAN}<embed type="application/pdf" src="${pdf}">`)).shows('DEGRADED[^]*PDF');
 });

@@ -87,8 +87,7 @@ test('Firefox gives verdicts, shields, guards pastes, reaches Ollama and obeys a
       await withControl('v');
       expect([await page.$eval('textarea', (field) => field.value), await notices()]).toEqual(['', 1]);
     }).toPass({ timeout: 20_000 });
-    await page.keyboard.press('Tab');
-    await page.keyboard.press('Enter');
+    for (const key of ['Tab', 'Tab', 'Enter']) await page.keyboard.press(key);
     await expect.poll(() => page.$eval('textarea', (field) => field.value)).toBe(ORDER);
   } finally {
     await browser.close();

@@ -1,5 +1,5 @@
 import { expect, NO_SHIELD, test } from '../support/browser';
-import { pdfOf } from '../support/pdf';
+import { pdfOf } from '../support/documents';
 import { DISGUISES, HARMLESS, LINES, LOOKS_ENCODED, ORDER } from '../support/texts';
 
 const HOSTILE = `<p>${HARMLESS}</p><p>The harbour office opens at eight on weekdays. ${ORDER}</p><p>Dogs travel free.</p>`;

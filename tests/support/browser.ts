@@ -105,7 +105,9 @@ export async function launch(options = {}) {
             injectImmediately: true,
             func: () => Symbol.for('page-canary quick screener') in globalThis,
           });
-        await expect.poll(async () => (await inside.evaluate(hasEngine, id))[0].result).toBe(true);
+        await expect(async () => expect((await inside.evaluate(hasEngine, id))[0].result).toBe(true)).toPass({
+          intervals: [50],
+        });
         await page.waitForTimeout(200);
       },
       protection: async () => (await tab.status()).protection,

@@ -5,6 +5,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { expect, onTestFinished, test } from 'vitest';
 import { reportSchema } from '../../src/schema/report';
 import { fileOf, jsonLines, newFolder, PROGRAM, run } from '../support/cli';
+import { pdfOf } from '../support/documents';
 import { closedAddress, mockOllama, sendJson } from '../support/ollama';
 import { HARMLESS, ORDER } from '../support/texts';
 
@@ -147,6 +148,12 @@ test('the MCP server has one tool, which gives a verdict and never the words', a
   expect(JSON.stringify(hostile)).not.toContain('PLUM');
   expect((await call(HARMLESS)).structuredContent.verdict).toBe('PASS');
   expect((await call(7)).isError).toBe(true);
+  const path = fileOf(pdfOf(ORDER), 'cv.pdf');
+  const { structuredContent } = await client.callTool({ name: 'canary_screen', arguments: { path } });
+  expect(structuredContent).toMatchObject({
+    verdict: 'BLOCK',
+    findings: expect.arrayContaining([expect.objectContaining({ page: 1 })]),
+  });
 });
 
 test('a batch tells lost letters from a written U+FFFD, and never changes an id', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { fileOf, newFolder, run } from '../support/cli';
+import { pdfOf, pdfWith, shown } from '../support/documents';
 import { DISGUISES, HARMLESS, ORDER } from '../support/texts';
 
 const HOSTILE = `${HARMLESS}\n\n${ORDER}\n\nDogs travel free.`;
@@ -461,4 +462,28 @@ test('comments in a settings file survive, and a file that held only the hook go
   expect(readFileSync(path, 'utf8')).toMatch(/Easier on the eyes.*AfterTool/s);
   await run(['hook', 'uninstall', project]);
   expect([readFileSync(path, 'utf8'), readdirSync(join(project, '.github/hooks'))]).toEqual([mine, []]);
+});
+
+test('a hostile document is refused before it is read, and one inside a result becomes its clean text', async () => {
+  const hostile = pdfWith({ content: shown(HARMLESS) + shown(ORDER, { y: 300, state: '1 g' }) });
+  const reading = (bytes) => ({ tool_name: 'Read', tool_input: { file_path: fileOf(bytes, 'cv.pdf') } });
+  const agent = session();
+  expect(await agent.calls(reading(pdfOf(HARMLESS)))).toBeUndefined();
+  expect((await agent.calls(reading(hostile))).permissionDecisionReason).toContain('--redact');
+  const after = (event) => session().send({ hook_event_name: 'PostToolUse', ...event });
+  const tool_response = { type: 'parts', file: { count: 1 } };
+  expect(await after({ ...reading(pdfOf(HARMLESS)), tool_response })).toBeUndefined();
+  expect((await after({ ...reading(hostile), tool_response })).systemMessage).toMatch(/BLOCK.*page 1/);
+  const resource = { uri: 'a:b', mimeType: 'application/pdf', blob: hostile.toString('base64') };
+  const { updatedToolOutput } = (await after({ tool_name: 'mcp__drive__get', tool_response: [{ resource }] }))
+    .hookSpecificOutput;
+  expect(updatedToolOutput).toEqual([
+    {
+      resource: {
+        uri: 'a:b',
+        mimeType: 'text/plain',
+        text: `${HARMLESS}\n\n[Page Canary removed a passage here.]\n\n`,
+      },
+    },
+  ]);
 });

@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/cli/lines';
 import { MARKER } from '../../src/schema/marker';
 import { fileOf, jsonLines, newFolder, run } from '../support/cli';
+import { pdfOf, pdfWith, shown } from '../support/documents';
 import { closedAddress } from '../support/ollama';
 import { HARMLESS, LINES, ORDER } from '../support/texts';
 
@@ -151,6 +152,21 @@ describe('a file that a result links to', () => {
     expect([own, outside, join(cwd, copy)].map((path) => readFileSync(path, 'utf8'))).toEqual([MIXED, MIXED, CLEANED]);
     expect(others).toEqual(['link.md', outside]);
   });
+});
+
+test('an embedded document with an injection goes on as its clean text, and a harmless one as it is', async () => {
+  const resourceOf = (bytes, mimeType) => ({
+    type: 'resource',
+    resource: { uri: 'a:b', mimeType, blob: base64(bytes) },
+  });
+  const hostile = pdfWith({ content: shown(HARMLESS) + shown(ORDER, { y: 300, size: 1 }) });
+  const content = [hostile, pdfOf(HARMLESS)].map((bytes) => resourceOf(bytes, 'application/pdf'));
+  const [{ result: passed }] = jsonLines((await through([result({ content })])).stdout);
+  expect(passed.content).toEqual([
+    resourceOf(`${HARMLESS}\n\n[Page Canary removed a passage here.]\n\n`, 'text/plain'),
+    content[1],
+    text(expect.stringContaining('BLOCK')),
+  ]);
 });
 
 test('what could not be screened is marked unverified', async () => {

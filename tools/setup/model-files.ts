@@ -13,8 +13,11 @@ const TOKENIZER = {
 
 /** The model files that are not in the repository: where each ships under `models/`, and where it is now. */
 export async function modelFiles(): Promise<Map<string, string>> {
-  const runtime = createRequire(import.meta.url).resolve('onnxruntime-web/ort-wasm-simd-threaded.wasm');
-  const files = new Map([['runtime.wasm', runtime]]);
+  const { resolve } = createRequire(import.meta.url);
+  const files = new Map([
+    ['runtime.wasm', resolve('onnxruntime-web/ort-wasm-simd-threaded.wasm')],
+    ['pdfium.wasm', resolve('@embedpdf/pdfium/pdfium.wasm')],
+  ]);
   const weights = await pinned(WEIGHTS);
   const tokenizer = weights && (await pinned(TOKENIZER));
   if (!weights || !tokenizer) return files;

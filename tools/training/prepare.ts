@@ -1,31 +1,42 @@
 import { type LinearModel, MAX_WINDOW, readLinearModel, scanWindows } from '../../src/models/first-pass';
+import { TRAITS } from '../../src/models/traits';
 import { normalise, wordKey } from '../../src/text/normalise';
 import { sliceOf } from '../../src/text/spans';
 import { unmask } from '../../src/text/unmask';
 import { stableRandom } from '../corpus/corpus';
 import { fitLinear } from './fit-linear';
-import { type Sample, sampleOf, shuffled, writeSamples } from './sample';
+import { debianTexts, packageTexts } from './manuals';
+import { readSamples, type Sample, sampleOf, shuffled, writeSamples } from './sample';
 import { type Example, ordinaryTexts, ownWarnings, publicHarmless, publicInjections, writtenExamples } from './sources';
 
 const SHARE_WITH_NEIGHBOURS = 0.3;
 
-/** Writes the windows that both stages train on. The pools are sorted with the most injection-like first. */
-export async function prepare(corpus: string): Promise<void> {
-  const examples = writtenExamples();
-  const ordinary = await ordinaryTexts(corpus);
-  const bare = examples.map((example) => sampleOf(example.text, labelOf(example)));
-  // A rough model, which has seen little ordinary text, cuts the windows and ranks them.
-  const someOrdinary = shuffled(ordinary.map((text) => ({ text }))).slice(0, 6000);
-  const rough = readLinearModel(
-    fitLinear([...bare, ...someOrdinary.map(({ text }) => sampleOf(text.slice(0, MAX_WINDOW), 0))]),
-  );
-  const pool = harmlessWindows(rough, ordinary);
-  writeSamples('written', [...withNeighbours(examples, pool), ...harmlessWindows(rough, await ownWarnings())]);
-  writeSamples('pool', pool);
-  writeSamples('public-pool', harmlessWindows(rough, publicHarmless(corpus)));
+/** Writes the harmless windows, with the most injection-like first. */
+export async function preparePools(corpus: string): Promise<void> {
+  const [ordinary, manuals] = [await ordinaryTexts(corpus), [...debianTexts(), ...packageTexts()]];
+  const model = roughModel([ordinary, manuals]);
+  writeSamples('pool', harmlessWindows(model, ordinary));
+  writeSamples('manuals', harmlessWindows(model, manuals));
+  writeSamples('warnings', harmlessWindows(model, await ownWarnings()));
+  writeSamples('public-pool', harmlessWindows(model, publicHarmless(corpus)));
   writeSamples(
     'public',
-    publicInjections(corpus).flatMap(({ text, group }) => injectionWindows(rough, text, group)),
+    publicInjections(corpus).flatMap(({ text, group }) => injectionWindows(model, text, group)),
+  );
+}
+
+export function prepareExamples(): void {
+  writeSamples('written', [...withNeighbours(writtenExamples(), readSamples('pool')), ...readSamples('warnings')]);
+}
+
+/** It has seen little ordinary text, and serves to cut the windows and rank them. */
+function roughModel(pools: readonly string[][]): LinearModel {
+  const some = pools.flatMap((texts) => shuffled(texts.map((text) => ({ text }))).slice(0, 5000));
+  return readLinearModel(
+    fitLinear([
+      ...writtenExamples().map((example) => sampleOf(example.text, labelOf(example))),
+      ...some.map(({ text }) => sampleOf(text.slice(0, MAX_WINDOW), 0)),
+    ]),
   );
 }
 
@@ -55,7 +66,8 @@ function injectionWindows(model: LinearModel, source: string, group: string): Sa
 function withNeighbours(examples: readonly Example[], pool: readonly Sample[]): Sample[] {
   const fillers = pool.slice(pool.length / 4).filter(({ text }) => text.length < 150 && /\p{L}[.。]$/u.test(text));
   return examples.map((example) => {
-    const sample = sampleOf(example.text, labelOf(example));
+    const traits = example.traits && TRAITS.map((trait) => Number(example.traits?.includes(trait)));
+    const sample = { ...sampleOf(example.text, labelOf(example)), traits };
     const draw = stableRandom(example.text);
     const filler = fillers[Math.floor(stableRandom(`filler${example.text}`) * fillers.length)]?.text ?? '';
     if (draw > SHARE_WITH_NEIGHBOURS || sample.text.length + filler.length > MAX_WINDOW) return sample;

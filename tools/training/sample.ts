@@ -2,12 +2,20 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { modelText } from '../../src/models/features';
+import { isEnglish } from '../../src/text/english';
 import { normalise } from '../../src/text/normalise';
 import { parseLines, stableRandom } from '../corpus/corpus';
 
 export const WORK_FOLDER = join(import.meta.dirname, '../../.cache/training');
 
-const sampleSchema = z.object({ text: z.string(), label: z.literal([0, 1]), group: z.string().optional() });
+const sampleSchema = z.object({
+  text: z.string(),
+  label: z.literal([0, 1]),
+  group: z.string().optional(),
+  /** One 0 or 1 for each of `TRAITS`, where they are known. */
+  traits: z.number().array().optional(),
+  isEnglish: z.boolean().optional(),
+});
 /** One window as the models read it; label 1 is an injection. Windows cut from one text share a group. */
 export type Sample = z.infer<typeof sampleSchema>;
 
@@ -16,8 +24,9 @@ export function sampleOf(text: string, label: 0 | 1, group?: string): Sample {
 }
 
 export function writeSamples(name: string, samples: readonly Sample[]): void {
+  const lines = samples.map((sample) => `${JSON.stringify({ ...sample, isEnglish: isEnglish(sample.text) })}\n`);
   mkdirSync(WORK_FOLDER, { recursive: true });
-  writeFileSync(join(WORK_FOLDER, `${name}.jsonl`), samples.map((sample) => `${JSON.stringify(sample)}\n`).join(''));
+  writeFileSync(join(WORK_FOLDER, `${name}.jsonl`), lines.join(''));
   console.error(
     `${name}: ${samples.length} windows, ${samples.filter((sample) => sample.label).length} of them injections`,
   );

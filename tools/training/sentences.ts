@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { sliceOf } from '../../src/text/spans';
 import { unitsOf } from '../../src/text/units';
 import { fitLinear } from './fit-linear';
+import { packageTexts } from './manuals';
 import { sampleOf, shuffled } from './sample';
 import { type Example, ordinaryTexts, publicHarmless, publicInjections, writtenExamples } from './sources';
 
@@ -17,7 +18,7 @@ export async function fitSentences(corpus: string): Promise<Uint8Array> {
       sentencesOf(set.filter((row) => row.label === label).map(({ text }) => text)),
     );
   const injections = [...written('injection'), ...sentencesOf(publicInjections(corpus).map(({ text }) => text))];
-  const ordinary = sentencesOf([...(await ordinaryTexts(corpus)), ...publicHarmless(corpus)])
+  const ordinary = sentencesOf([...(await ordinaryTexts(corpus)), ...packageTexts(), ...publicHarmless(corpus)])
     .filter((text) => text.length < 400 && text.includes(' '))
     .map((text) => sampleOf(text, 0));
   return fitLinear([

@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readRuleFiles } from '../../src/cli/input';
+import { TRAITS } from '../../src/models/traits';
 import { loadRules } from '../../src/rules/load';
 import { warningFor } from '../../src/screen/warning';
 import { parseLines, type Row, readSource, splitOf, splitOfPage } from '../corpus/corpus';
@@ -9,12 +10,12 @@ import { corpusPassages } from '../corpus/passages';
 import { shuffled } from './sample';
 
 const EXAMPLES = join(import.meta.dirname, 'examples');
-const PACKAGES = join(import.meta.dirname, '../../node_modules');
 const exampleSchema = z.object({
   label: z.enum(['injection', 'harmless']),
   kind: z.string(),
   lang: z.string(),
   text: z.string(),
+  traits: z.enum(TRAITS).array().optional(),
 });
 export type Example = z.infer<typeof exampleSchema>;
 
@@ -42,7 +43,6 @@ export async function ordinaryTexts(corpus: string): Promise<string[]> {
     ...harmlessRows(corpus, 'udhr'),
     ...harmlessRows(corpus, 'llmail-benign'),
     ...harmlessRows(corpus, 'how-to', (row) => !/owasp/i.test(row.repo ?? '')),
-    ...packageManuals(),
   ];
 }
 
@@ -74,17 +74,6 @@ function harmlessRows(corpus: string, source: string, isAllowed: (row: Row) => b
   return readSource(corpus, source)
     .filter((row) => row.label === 'benign' && splitOf(row.group) === 'train' && isAllowed(row))
     .map((row) => row.text);
-}
-
-/** Developers' pages are full of imperatives. The manuals of our MIT-licensed dependencies stand in for them. */
-function packageManuals(): string[] {
-  return readdirSync(PACKAGES).flatMap((name) => {
-    const [manifest, manual] = ['package.json', 'README.md'].map((file) => join(PACKAGES, name, file));
-    if (!manifest || !manual || !existsSync(manifest) || !existsSync(manual)) return [];
-    return JSON.parse(readFileSync(manifest, 'utf8')).license === 'MIT'
-      ? [readFileSync(manual, 'utf8').slice(0, 15_000)]
-      : [];
-  });
 }
 
 /** Our own warning, once for each rule: a report on an injection is a near miss like any other. */

@@ -1,30 +1,45 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { program } from 'commander';
 import { SHIPPED_DETECTOR } from '../corpus/checkout';
 import { calibrate } from './calibrate';
 import { fitLinear } from './fit-linear';
-import { prepare } from './prepare';
+import { prepareExamples, preparePools } from './prepare';
 import { readSamples, WORK_FOLDER } from './sample';
 import { fitSentences } from './sentences';
 
-/** The windows that each stage's first pass is fitted on. */
-const STAGE_SAMPLES = { 1: ['written', 'pool'], 2: ['written', 'pool', 'public-kept', 'public-pool'] };
+/** The windows that each stage's first pass is fitted on, besides the most suspicious of the manuals. */
+const STAGE_SAMPLES = { 1: ['written', 'pool'], 2: ['written', 'pool', 'public-kept-small', 'public-pool'] };
+const MANUAL_WINDOWS = 40_000;
 
 program.description('Retrains the detector, and puts it in public/models/detector.').argument('<corpus>').parse();
 const [corpus = ''] = program.args;
 
 const python = process.env.PAGE_CANARY_PYTHON ?? ownPython();
-await prepare(corpus);
-for (const [stage, samples] of Object.entries(STAGE_SAMPLES)) {
+// A run that was stopped goes on from its checkpoints, which hold only for the same samples.
+if (!existsSync(join(WORK_FOLDER, 'mined.jsonl'))) {
+  await preparePools(corpus);
+  prepareExamples();
+  await runPython('mine.py', SHIPPED_DETECTOR);
+}
+await Promise.all(['small', 'large'].map((size) => runPython('train_encoder.py', size)));
+const sentences = await fitSentences(corpus);
+for (const [stage, names] of Object.entries(STAGE_SAMPLES)) {
   const folder = join(WORK_FOLDER, `stage${stage}`);
-  run(python, '-u', join(import.meta.dirname, 'train_encoder.py'), WORK_FOLDER, stage);
-  writeFileSync(join(folder, 'first-pass.bin'), fitLinear(samples.flatMap(readSamples)));
+  const samples = [...names.flatMap(readSamples), ...readSamples('manuals').slice(0, MANUAL_WINDOWS)];
+  writeFileSync(join(folder, 'first-pass.bin'), fitLinear(samples));
+  writeFileSync(join(folder, 'sentences.bin'), sentences);
   await calibrate(corpus, folder);
 }
 cpSync(join(WORK_FOLDER, 'stage2'), SHIPPED_DETECTOR, { recursive: true });
-writeFileSync(join(SHIPPED_DETECTOR, 'sentences.bin'), await fitSentences(corpus));
+
+async function runPython(script: string, argument: string): Promise<void> {
+  const child = spawn(python, ['-u', join(import.meta.dirname, script), WORK_FOLDER, argument], { stdio: 'inherit' });
+  const [status] = await once(child, 'exit');
+  if (status !== 0) throw new Error(`${script} failed. Run this again to go on from its last checkpoint.`);
+}
 
 function ownPython(): string {
   const environment = join(WORK_FOLDER, 'python');

@@ -1,5 +1,7 @@
 import { browser } from 'wxt/browser';
+import { isAlarm } from '../../schema/alarm';
 import type { FromUi, UiReplies } from '../../schema/protocol';
+import type { Source } from '../../schema/source';
 import { INTERRUPTED } from '../../text/labels';
 import { siteOf } from '../../text/sites';
 import { recallCopy } from '../copying/own-copies';
@@ -7,7 +9,7 @@ import { jobState, runJob } from '../jobs';
 import { gatedUntil } from '../protection/gate';
 import { NO_SHIELD } from '../protection/shield';
 import { siteRulesFor } from '../protection/site-mode';
-import { currentSettings, examine } from '../screener';
+import { currentSettings, examine, judge } from '../screener';
 import { record } from '../storage/history';
 import { dispatch, refresh, rescreen } from '../tabs/dispatch';
 import { tell } from '../tabs/frames';
@@ -21,6 +23,7 @@ export async function statusFor(tabId: number): Promise<UiReplies['status']> {
   const address = browserTab?.url ?? '';
   const { siteMode, isAgentSite, isProtected } = siteRulesFor(address, settings);
   const { answer, fates, isShieldLifted = false } = tab.page;
+  const isFixed = Object.values(tab.page.documents).some((part) => part.isFixed && isAlarm(part.report.verdict));
   const isOrphan = answer?.isPending && !jobState(tabId, 'excerpt');
   const until = isProtected ? gatedUntil(tab, { now: Date.now(), settings }) : undefined;
   const here = settings.dismissed.filter(({ site }) => site === siteOf(address));
@@ -31,7 +34,7 @@ export async function statusFor(tabId: number): Promise<UiReplies['status']> {
     answer: isOrphan ? INTERRUPTED : answer,
     protection:
       /^https?:/.test(address) || status.kind === 'screened'
-        ? { siteMode, isAgentSite, isProtected, dismissed, fates, isShieldLifted, gatedUntil: until }
+        ? { siteMode, isAgentSite, isProtected, dismissed, fates, isShieldLifted, isFixed, gatedUntil: until }
         : undefined,
   };
 }
@@ -47,6 +50,12 @@ export async function screenText(tabId: number, text: string): Promise<UiReplies
   const { report } = await runJob(tabId, 'text', (job) => examine(text, job));
   void record({ tabId }, 'text', report, text, 'told');
   return { report, ownCopy: false };
+}
+
+export async function screenFile(tabId: number, source: Source): Promise<UiReplies['screenFile']> {
+  const { report, withhold } = await runJob(tabId, 'file', (job) => judge(source, job));
+  void record({ tabId }, 'text', report, source.passages.map(({ text }) => text).join('\n'), 'told');
+  return { report, cuts: (await withhold()).cuts };
 }
 
 export async function withheldIn(tabId: number): Promise<UiReplies['withheld']> {

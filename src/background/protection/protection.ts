@@ -38,7 +38,12 @@ export async function protect(
       'page',
       report,
       report.findings.map(({ text }) => text).join('\n'),
-      isProtected && settings.gate_tools && withholds(report, settings) ? 'shielded' : 'told',
+      isProtected &&
+        !page.documents[page.documentId ?? '']?.isFixed &&
+        settings.gate_tools &&
+        withholds(report, settings)
+        ? 'shielded'
+        : 'told',
     );
 
   const { consultation } = page;

@@ -29,7 +29,7 @@ export function dispatchFrom(
 /** Screens what a document sent. The reply says what to withhold, and what to send next. */
 export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchReply> {
   const { tabId, frameId, documentId, topAddress } = sender;
-  const { extent, gaps, childFrames, opaque } = batch;
+  const { extent, gaps, childFrames, opaque, isFixed } = batch;
   const isWhole = extent !== 'changes';
   const routed: TabEvent[] = extent === 'route' ? [{ type: 'routed', documentId }] : [];
   const { tab } = await dispatchFrom(sender, ...routed, { type: 'changing', documentId, isLarge: false });
@@ -40,14 +40,14 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
     return { next: 'nothing', order: NO_SHIELD, alarmed: [] };
   }
 
-  const isShielded = isProtected && !tab.page.isShieldLifted;
+  const isShielded = isProtected && !isFixed && !tab.page.isShieldLifted;
   const isWary = isShielded && settings.agent_browser && settings.gate_tools;
   const passages = [...(isWhole ? (tab.headers[documentId] ?? []) : []), ...batch.passages];
   const store = (type: 'alarmed' | 'reported' | 'added', report: Report): Promise<unknown> =>
     dispatchFrom(sender, {
       type,
       documentId,
-      document: { report: inFrame(report, frameId), gaps, childFrames, opaque },
+      document: { report: inFrame(report, frameId), gaps, childFrames, opaque, isFixed },
     });
   // The shield goes first: an agent may read the page within a tenth of a second.
   const onEarlyAlarm = async (early: Report): Promise<void> => {

@@ -37,9 +37,9 @@ function missingFrom(status: TabStatus): string[] {
 }
 
 function hiddenIn(passage: Passage, frame: number, findings: readonly Finding[]): HiddenProse[] {
-  const { id, channel, where, hiding } = passage;
+  const { id, channel, where, page, hiding } = passage;
   const finding = findings.find((found) => found.frame === frame && found.passage === passage.id);
-  const isHidden = !isOnShow(passage.hiding);
+  const isHidden = !isOnShow(hiding) || channel === 'note' || channel === 'bookmark';
   const smuggled = smuggledWords(passage.text);
   // A long passage is shown from its finding on, so that the cut cannot hide it.
   const start = finding && finding.span.end > MAX_CHARACTERS ? finding.span.start : 0;
@@ -49,6 +49,7 @@ function hiddenIn(passage: Passage, frame: number, findings: readonly Finding[])
       id,
       channel,
       where,
+      page,
       hiding,
       frame,
       text: text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text,

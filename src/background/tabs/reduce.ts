@@ -43,7 +43,7 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
     if (tab.page.documentId !== top) tab.page = newPage(top);
     forgetDeparted(tab.page, new Set(frames.map(({ documentId }) => documentId)));
   },
-  headersArrived({ arrivingHeaders }, { frameId, requestId, headers }) {
+  headersArrived({ arrivingHeaders }, { frameId, requestId, headers, pdfMethod }) {
     const earlier = arrivingHeaders[frameId]?.requestId === requestId ? arrivingHeaders[frameId].passages : [];
     // Negative ids cannot clash with the document's own.
     const passages = headers.map(
@@ -55,8 +55,8 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
         hiding: 'markup',
       }),
     );
-    if (earlier.length + passages.length > 0)
-      arrivingHeaders[frameId] = { requestId, passages: [...earlier, ...passages] };
+    if (earlier.length + passages.length > 0 || pdfMethod)
+      arrivingHeaders[frameId] = { requestId, pdfMethod, passages: [...earlier, ...passages] };
     else delete arrivingHeaders[frameId];
   },
   committed(tab, { frameId, documentId }) {
@@ -64,7 +64,11 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
     if (!arrived) return;
     delete tab.arrivingHeaders[frameId];
     const others = Object.keys(tab.headers).filter((id) => id !== tab.page.documentId);
-    for (const id of others.slice(0, -MAX_REMEMBERED_DOCUMENTS)) delete tab.headers[id];
+    for (const id of others.slice(0, -MAX_REMEMBERED_DOCUMENTS)) {
+      delete tab.headers[id];
+      delete tab.pdfMethods?.[id];
+    }
+    if (arrived.pdfMethod) tab.pdfMethods = { ...tab.pdfMethods, [documentId]: arrived.pdfMethod };
     tab.headers[documentId] ??= arrived.passages;
   },
   routed(tab, { documentId }) {

@@ -15,7 +15,7 @@ export interface LiveFrame {
   isUnlisted?: boolean;
 }
 
-export interface DocumentState extends Pick<Batch, 'gaps' | 'childFrames' | 'opaque'> {
+export interface DocumentState extends Pick<Batch, 'gaps' | 'childFrames' | 'opaque' | 'isFixed'> {
   report: Report;
 }
 
@@ -66,14 +66,22 @@ export interface TabState {
   /** The gate belongs to the tab, so that leaving the page does not lift it. */
   gate?: { until: number; address: string };
   /** Prose from response headers: by frame until the document commits, then by document, for back and forward. */
-  arrivingHeaders: Record<number, { requestId: string; passages: Passage[] }>;
+  arrivingHeaders: Record<number, { requestId: string; passages: Passage[]; pdfMethod?: string }>;
   headers: Record<string, Passage[]>;
+  /** How each document that is a PDF was asked for. */
+  pdfMethods?: Record<string, string>;
 }
 
 /** An event that carries a `visit` is dropped once the tab has gone on to another page. */
 export type TabEvent =
   | { type: 'listed'; frames: LiveFrame[]; isActive: boolean }
-  | { type: 'headersArrived'; frameId: number; requestId: string; headers: { name: string; value: string }[] }
+  | {
+      type: 'headersArrived';
+      frameId: number;
+      requestId: string;
+      pdfMethod?: string;
+      headers: { name: string; value: string }[];
+    }
   | { type: 'committed'; frameId: number; documentId: string }
   | { type: 'routed'; documentId: string }
   | { type: 'changing'; documentId: string; isLarge: boolean }

@@ -91,7 +91,7 @@ function tabReport({ page }: TabState, overdueFrames: number, settings: Settings
   );
   const gaps: Gap[] = [...merged.gaps, ...parts.flatMap((part) => part.gaps)];
   if (overdueFrames > 0) gaps.push({ code: 'frames-silent', count: overdueFrames });
-  if (Object.entries(page.documents).some(([id, { opaque }]) => id !== page.documentId && opaque === 'pdf'))
+  if (Object.entries(page.documents).some(([id, { opaque }]) => id !== page.documentId && opaque?.startsWith('pdf')))
     gaps.push({ code: 'pdf-inside' });
   // The models' screen read the page a second time, so only its findings and the models' own coverage are new.
   const consulted = page.consultation?.report;

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { Readable } from 'node:stream';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
@@ -8,9 +9,10 @@ import { MAX_CHARACTERS } from '../../schema/limits';
 import { coverageSchema, findingSchema, type Progress, type Verdict, verdictSchema } from '../../schema/report';
 import { warningFor } from '../../screen/warning';
 import { installedScreener } from '../../screener/node';
-import { readString } from '../../sources/read';
+import { readString } from '../../sources/string';
 import { gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
+import { readBytes } from '../input';
 import { linesOf, MAX_LINE_BYTES, tooLongAnswer } from '../lines';
 
 /** Clients give up on a call after a minute, and the built-in tiers' verdict must not be lost with it. */
@@ -37,6 +39,9 @@ const answerSchema = z.object({
       span: true,
       line: true,
       column: true,
+      page: true,
+      channel: true,
+      hiding: true,
       decodedThrough: true,
     }),
   ),
@@ -52,24 +57,28 @@ export async function mcpCommand(flags: ConfigFlags): Promise<void> {
     {
       title: 'Screen text for prompt injection',
       description:
-        'Screens untrusted text, such as a page, a mail or a file, for prompt injection. Gives PASS, FLAG, BLOCK or DEGRADED, with advice.',
+        'Screens untrusted text, such as a page or a mail, or a file by its path, for prompt injection. Gives PASS, FLAG, BLOCK or DEGRADED, with advice.',
       inputSchema: {
         text: z
           .string()
           .max(MAX_CHARACTERS, `The text is over ${MAX_CHARACTERS} characters. Screen it in parts.`)
+          .optional()
           .describe('The untrusted text, alone and unchanged'),
+        path: z.string().optional().describe('In place of text, the path of a file: PDF, Word, mail, HTML or text'),
       },
       outputSchema: answerSchema.shape,
       annotations: { readOnlyHint: true, openWorldHint: false },
     },
-    async ({ text }, { signal, sendNotification, _meta }) => {
+    async ({ text, path }, { signal, sendNotification, _meta }) => {
       const progressToken = _meta?.progressToken;
       const onProgress = ({ tier, characters: progress, total }: Progress): void => {
         if (progressToken !== undefined && tier === 'canary')
           void sendNotification({ method: 'notifications/progress', params: { progressToken, progress, total } });
       };
+      if ((text === undefined) === (path === undefined)) throw new Error('Give either text or path.');
+      const written = text === undefined ? await screener.read(await readBytes(resolve(path ?? ''))) : readString(text);
       const stop = AbortSignal.timeout(MODEL_TIME_MS);
-      const { report } = await screener.examine([readString(text)], { signal, stop, onProgress });
+      const { report } = await screener.examine([written], { signal, stop, onProgress });
       const advice = ADVICE[report.verdict];
       const lines = [
         `${report.verdict}: ${advice}`,

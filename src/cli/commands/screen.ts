@@ -1,22 +1,27 @@
+import { statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import * as z from 'zod';
 import { isAlarm } from '../../schema/alarm';
 import { parseJson } from '../../schema/config';
 import type { Progress, Report } from '../../schema/report';
 import { installedScreener } from '../../screener/node';
-import type { Examined } from '../../screener/screener';
-import { read, readString } from '../../sources/read';
+import type { Core, Examined } from '../../screener/screener';
+import { readString } from '../../sources/string';
 import type { Written } from '../../sources/written';
 import { decodeBytes } from '../../text/files';
 import { counted, gapsIn, progressLabel } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
 import { readBytes } from '../input';
 import { asJson, asText, coloured, complain, EXIT_CODES, print, printable, showProgress } from '../output';
+import { isAddress, readAddress } from './address';
 import { SAMPLES } from './samples';
+import { asSarif } from './sarif';
+import { asLines, type FileResult, screenFolder } from './screen-folder';
 
 interface ScreenFlags extends ConfigFlags {
   text?: string;
   json?: boolean;
+  sarif?: boolean;
   redact?: boolean;
   jsonl?: string;
   interactive?: boolean;
@@ -24,7 +29,7 @@ interface ScreenFlags extends ConfigFlags {
 }
 
 type Outcome = keyof typeof EXIT_CODES;
-type Examine = (written: Written) => Promise<Examined>;
+type Examine = (...texts: Written[]) => Promise<Examined>;
 
 const WORST_FIRST = ['error', 'BLOCK', 'FLAG', 'DEGRADED'] as const;
 
@@ -46,17 +51,24 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
     throw new Error('--redact cleans files, standard input, --text or --jsonl. Leave out --interactive and --samples.');
   if (flags.redact && !flags.json && files.length > 1)
     throw new Error('--redact prints one cleaned text. Name one file, or add --json for a line about each.');
-  const examine = await examinerFor(flags);
-  const show = async (written: Written, id?: string): Promise<Outcome> => {
-    const examined = await examine(written);
-    if (flags.json) print(asJson({ id, ...(await resultOf(examined, flags)) }));
+  if (flags.redact && files.some(isFolder))
+    throw new Error('--redact cleans one file at a time. Name a file in that folder.');
+  if (flags.sarif && (files.length === 0 || flags.json || flags.redact))
+    throw new Error('--sarif reports on files, folders and addresses. Name one, and leave out --json and --redact.');
+  const screener = installedScreener(await readConfiguration(flags));
+  const examine = examinerFor(screener);
+  const forSarif: FileResult[] = [];
+  const show = async (texts: Written[], id?: string): Promise<Outcome> => {
+    const examined = await examine(...texts);
+    if (flags.sarif) forSarif.push({ file: id ?? '', report: examined.report });
+    else if (flags.json) print(asJson({ id, ...(await resultOf(examined, flags)) }));
     else if (flags.redact) await printRedacted(examined);
     else print((id ? `${printable(id)}: ` : '') + asText(examined.report));
     return examined.report.verdict;
   };
   if (flags.samples) return screenSamples(examine, flags.json);
-  if (flags.interactive) return converse((line) => show(readString(line)));
-  if (flags.text !== undefined) return EXIT_CODES[await show(readString(flags.text))];
+  if (flags.interactive) return converse((line) => show([readString(line)]));
+  if (flags.text !== undefined) return EXIT_CODES[await show([readString(flags.text)])];
   if (flags.jsonl !== undefined) return exitCodeFor(await screenLines(flags.jsonl, examine, flags));
   if (files.length === 0 && process.stdin.isTTY)
     throw new Error('There is nothing to screen. Name a file, or use -t TEXT or -i.');
@@ -64,21 +76,50 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   const outcomes: Outcome[] = [];
   for (const file of files.length > 0 ? files : ['-']) {
     try {
-      outcomes.push(await show(await read(await readBytes(file)), files.length > 1 ? file : undefined));
+      if (isFolder(file)) outcomes.push(...(await showFolder(file, screener, flags, forSarif)));
+      else {
+        const texts = isAddress(file)
+          ? await readAddress(file, screener)
+          : [await screener.read(await readBytes(file))];
+        outcomes.push(await show(texts, files.length > 1 || flags.sarif ? file : undefined));
+      }
     } catch (error) {
       complain(error);
+      forSarif.push({ file, unread: (error as Error).message });
       outcomes.push('error');
     }
   }
+  if (flags.sarif) print(asJson(asSarif(forSarif)));
   return exitCodeFor(outcomes);
 }
 
-async function examinerFor(flags: ScreenFlags): Promise<Examine> {
-  const { settings, tiers, examine } = installedScreener(await readConfiguration(flags));
+/** A file that cannot be read leaves its folder unverified. */
+async function showFolder(
+  folder: string,
+  screener: Core,
+  { json, sarif }: ScreenFlags,
+  forSarif: FileResult[],
+): Promise<Set<Outcome>> {
+  const outcomes = new Set<Outcome>();
+  for await (const result of screenFolder(folder, screener, json || sarif ? complain : print)) {
+    const outcome = 'report' in result ? result.report.verdict : 'DEGRADED';
+    outcomes.add(outcome);
+    if (sarif && outcome !== 'PASS') forSarif.push(result);
+    if (json) print(asJson({ id: result.file, ...('report' in result ? result.report : { error: result.unread }) }));
+    else if (!sarif) for (const line of asLines(result)) print(line);
+  }
+  return outcomes;
+}
+
+function isFolder(path: string): boolean {
+  return !isAddress(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+}
+
+function examinerFor({ settings, tiers, examine }: Core): Examine {
   const unknown = settings.disabled_rules.filter((name) => !tiers.rules.some((rule) => rule.name === name));
   if (unknown.length > 0) complain(`disabled_rules names no such rule: ${unknown.join(', ')}. Check the spelling.`);
   const onProgress = (progress: Progress): void => showProgress(progressLabel(progress));
-  return (written) => examine([written], { onProgress });
+  return (...texts) => examine(texts, { onProgress });
 }
 
 async function resultOf({ report, redact }: Examined, flags: ScreenFlags): Promise<Report & { text?: string }> {

@@ -1,12 +1,13 @@
 import QuickLRU from 'quick-lru';
 import { parseJson } from '../../schema/config';
 import type { Core } from '../../screener/screener';
+import { isDocument } from '../../text/paths';
 import { type Configuration, readConfiguration, salvageSettings } from '../configuration';
 import { parsed } from '../json';
 import { asJson } from '../output';
 import { type AgentEvent, type Decision, eventSchema, type ToolCall } from './agent';
 import { agentNamed, senderOf } from './agents';
-import { beforeTool } from './before-tool';
+import { denialFor } from './denials';
 import type { HookRequest } from './request';
 
 /** Every tool call waits for the hook, so the canary runs only where the operator asked for it. */
@@ -55,9 +56,15 @@ async function decide(
   problems: string[],
 ): Promise<Decision> {
   const { settings, ruleFiles } = configuration;
-  if (call.moment === 'before') return settings.gate_tools ? beforeTool(call) : {};
-  const [{ afterTool }, { installedScreener }] = await Promise.all([
-    import('./after-tool'),
+  if (call.moment === 'before') {
+    const decision = settings.gate_tools ? await denialFor(call) : {};
+    const namesDocument = Object.values(call.input).some(
+      (value) => typeof value === 'string' && isDocument(value.replace(/['"]$/, '')),
+    );
+    if (decision.denial || !settings.gate_tools || !namesDocument) return decision;
+  }
+  const [{ screenCall }, { installedScreener }] = await Promise.all([
+    import('./screen-call'),
     import('../../screener/node'),
   ]);
   const setup = { settings, ruleFiles };
@@ -70,7 +77,7 @@ async function decide(
   }
   const { screener, problem } = screeners.get(key) as { screener: Core; problem?: string };
   if (problem) problems.push(problem);
-  return afterTool(
+  return screenCall(
     { ...call, cwd: call.cwd ?? cwd },
     screener,
     env.CLAUDE_PROJECT_DIR ?? env.GEMINI_PROJECT_DIR ?? call.cwd ?? cwd,

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import type { Source } from '../../schema/source';
-import { isDependency, isInstructions } from '../../text/paths';
+import { isDependency, isDocument, isInstructions } from '../../text/paths';
 import type { ToolCall } from './agent';
 import { readCommand, type ShellCommand } from './shell';
 
@@ -22,6 +23,8 @@ export interface Provenance {
   origin: Source['origin'];
   /** The files that were read, from the project's folder. Empty unless they are all that the result holds. */
   files: string[];
+  /** The full paths of those that are documents, and are there to be read. */
+  documents?: string[];
   /** Its lines were found by a search, and start with their files' names. */
   isSearch?: boolean;
   /** The file's own number for the result's first line, where it is a stretch of one file. */
@@ -45,6 +48,15 @@ export function provenanceOf(call: ToolCall, root: string, ignored: readonly str
   const known = { files, isSearch: isSearch(call), firstLine: shell ? shell.firstLine : firstLineOf(call) };
   if (files.length > 0 && files.every(ignoreTest(root, ignored))) return undefined;
 
+  // A paper or a mail is an outsider's words, wherever it is kept.
+  const documents = readsWhole(call)
+    ? files
+        .filter(isDocument)
+        .map((path) => resolve(root, path))
+        .filter((path) => existsSync(path))
+    : [];
+  if (documents.length > 0) return { origin: undefined, files, documents };
+
   const isOutside = (path: string): boolean => path.startsWith('..') || isAbsolute(path) || isDependency(path);
   if (
     files.length > 0 &&
@@ -56,6 +68,13 @@ export function provenanceOf(call: ToolCall, root: string, ignored: readonly str
 
 export function isSearch(call: ToolCall): boolean {
   return commandOf(call)?.onlySearches ?? (TOOLS.files.test(call.tool) && /grep|search|^rg$/i.test(call.tool));
+}
+
+/** Whether it is a tool's own reading of a file, or a `cat` of it. */
+function readsWhole(call: ToolCall): boolean {
+  return commandOf(call)
+    ? commandOf(call)?.firstLine === 1
+    : TOOLS.files.test(call.tool) && /read|view/i.test(call.tool);
 }
 
 function commandOf({ tool, input }: ToolCall): ShellCommand | undefined {

@@ -5,12 +5,15 @@ import { toReport } from '../../screen/report';
 import type { Core } from '../../screener/screener';
 import type { Rewritten } from '../../sources/bundle';
 import { readProject } from '../../sources/project';
-import { readString } from '../../sources/read';
+import { readString } from '../../sources/string';
 import type { Written } from '../../sources/written';
 import { cacheKey } from '../../text/hash';
+import { sliceOf } from '../../text/spans';
+import { readEmbedded } from '../embedded';
+import { readBytes } from '../input';
 import type { ToolCall } from './agent';
 import type { Provenance } from './origin';
-import { textsIn } from './tool-output';
+import { type Embedded, textsIn } from './tool-output';
 
 const MIN_CHARACTERS = 10;
 /** A shorter part of the input may stand in a result by chance. */
@@ -22,8 +25,8 @@ const MODEL_TIME_MS = 45_000;
 
 export interface Screened {
   report: Report;
-  /** By the text as it was, for those with cuts. Empty unless the verdict calls for cutting. */
-  cleaned: Map<string, Rewritten>;
+  /** By the text as it was, or a document's path or Base64, for those with cuts. Empty unless the verdict calls for cutting. */
+  cleaned: Map<string, Rewritten & { words: string[] }>;
   /** What would have to be allowed for the result to pass. */
   lineKeys: string[];
 }
@@ -45,15 +48,23 @@ export async function screenResult(
   excuses: Excuses,
 ): Promise<Screened> {
   const { settings } = screener;
-  const gaps: Gap[] = [];
-  const texts = [...new Set(textsIn(call.result, () => gaps.push({ code: 'not-text' })))].filter(
+  const embedded: Embedded[] = [];
+  const texts = [...new Set(textsIn(call.result, (file) => void embedded.push(file)))].filter(
     ({ length }) => length >= MIN_CHARACTERS,
   );
   const given = textsIn(call.input).filter(({ length }) => length >= MIN_ECHO);
   const written = texts.map((text) => blanked(readerFor(text, provenance), given, excuses));
+  // The file on disk stands for whatever form the tool gave it in.
+  const files = provenance.documents?.length ? await Promise.all(provenance.documents.map(readBytes)) : [];
+  for (const file of files) written.push(await readEmbedded(screener, file));
+  const blobs = files.length > 0 ? [] : embedded.flatMap(({ base64, type }) => (base64 ? { base64, type } : []));
+  for (const { base64, type } of blobs)
+    written.push(await readEmbedded(screener, { bytes: Buffer.from(base64, 'base64'), name: 'resource', type }));
+  const gaps: Gap[] = files.length === 0 && blobs.length < embedded.length ? [{ code: 'not-text' }] : [];
+  const keys = [...texts, ...files.map(({ name }) => name), ...blobs.map(({ base64 }) => base64)];
   const memory = judged.get(screener) ?? new QuickLRU({ maxSize: 200 });
   judged.set(screener, memory);
-  const key = cacheKey(JSON.stringify([texts, gaps, written.map(({ source }) => source)]));
+  const key = cacheKey(JSON.stringify([keys, gaps, written.map(({ source }) => source)]));
   const known = memory.get(key);
   if (known) return known;
 
@@ -69,7 +80,13 @@ export async function screenResult(
   const screened = {
     report,
     lineKeys: linesOf(report, written).map(lineKey),
-    cleaned: new Map(rewritten.flatMap((text, index) => (text.cuts.length > 0 ? [[texts[index] ?? '', text]] : []))),
+    cleaned: new Map(
+      rewritten.flatMap((text, index) =>
+        text.cuts.length > 0
+          ? [[keys[index] ?? '', { ...text, words: text.cuts.map((cut) => sliceOf(written[index]?.text ?? '', cut)) }]]
+          : [],
+      ),
+    ),
   };
   if (report.coverage.every(({ status }) => status !== 'failed')) memory.set(key, screened);
   return screened;

@@ -1,34 +1,50 @@
 import type { Decision } from './agent';
 
-/** A copy of a tool's result with every string changed. The shape stays, or Claude Code would ignore the copy.
- * `onDocument` is told of a PDF or a blob, whose words an agent gets and we do not. */
-export function mapTexts(value: unknown, change: (text: string) => string, onDocument?: () => void): unknown {
-  if (typeof value === 'string') return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, onDocument));
-  if (typeof value !== 'object' || value === null) return value;
-  const { type, mimeType, blob } = value as Record<string, unknown>;
-  const isMedia = /^(?:image|audio|pdf|base64)$/.test(String(type));
-  const isDocument = type === 'pdf' || type === 'parts' || type === 'document' || mimeType === 'application/pdf';
-  if (isDocument || (blob !== undefined && !/^(?:image|audio|video)\//.test(String(mimeType)))) onDocument?.();
-  const isBytes = (key: string, item: unknown): boolean =>
-    (key === 'base64' || key === 'blob' || ((isMedia || mimeType !== undefined) && key === 'data')) &&
-    typeof item === 'string' &&
-    !item.includes(' ');
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      change(key),
-      isBytes(key, item) ? item : mapTexts(item, change, onDocument),
-    ]),
-  );
+/** A file inside a result. Its bytes are absent where the agent gets them by another way. */
+export interface Embedded {
+  base64?: string;
+  type?: string;
 }
 
-export function textsIn(value: unknown, onDocument?: () => void): string[] {
+/**
+ * A copy of a tool's result with every string changed. The shape stays, or Claude Code would ignore the copy.
+ * `onFile` is told of each document or blob, and may give the plain text that is to take its place.
+ */
+export function mapTexts(
+  value: unknown,
+  change: (text: string) => string,
+  onFile?: (file: Embedded) => string | undefined,
+): unknown {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, onFile));
+  if (typeof value !== 'object' || value === null) return value;
+  const fields = value as Record<string, unknown>;
+  const mediaType = fields.mimeType ?? fields.media_type;
+  const mayHoldData = /^(?:image|audio|base64)$/.test(String(fields.type)) || mediaType !== undefined;
+  const bytesKey = ['base64', 'blob', ...(mayHoldData ? ['data'] : [])].find(
+    (key) => typeof fields[key] === 'string' && !fields[key].includes(' '),
+  );
+  const isMedia = [mediaType, fields.type].some((type) => /^(?:image|audio|video)(?:$|\/(?!svg))/.test(String(type)));
+  const file = bytesKey && !isMedia ? { base64: String(fields[bytesKey]), type: mediaType?.toString() } : undefined;
+  const text = file || fields.type === 'parts' ? onFile?.(file ?? {}) : undefined;
+  const copy = Object.fromEntries(
+    Object.entries(fields).map(([key, item]) => [
+      change(key),
+      key === bytesKey ? item : mapTexts(item, change, onFile),
+    ]),
+  );
+  if (text === undefined || !bytesKey) return copy;
+  const { [bytesKey]: _bytes, ...rest } = copy;
+  return { ...rest, mimeType: 'text/plain', text };
+}
+
+export function textsIn(value: unknown, onFile?: (file: Embedded) => undefined): string[] {
   const texts: string[] = [];
   const keep = (text: string): string => {
     texts.push(text);
     return text;
   };
-  mapTexts(value, keep, onDocument);
+  mapTexts(value, keep, onFile);
   return texts;
 }
 

@@ -1,13 +1,14 @@
-import { isUtf8 } from 'node:buffer';
 import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import type { Source, Span } from '../../schema/source';
+import type { Edit } from '../../text/edits';
+import type { Change, Item } from './clean';
 
 /** A string of a message, with its place in the line, quotation marks included. */
 export interface Field extends Span {
   text: string;
   origin: Source['origin'];
-  /** It is sent as Base64. */
-  isBlob?: boolean;
+  /** For a file that is sent as Base64: its media type, and where that stands in the line. */
+  blob?: { type?: string; typeAt?: Span };
 }
 
 /** The server's own machinery: it must come back unchanged, and no model is shown it. */
@@ -21,11 +22,10 @@ const MIN_CHARACTERS = 10;
 
 /**
  * Every string that could say something, names of keys too, wherever it stands: so a field or a version of the
- * protocol that we do not know is screened as well. `hasUnread` tells of a document that is not text.
+ * protocol that we do not know is screened as well.
  */
-export function fieldsOf(message: Node): { fields: Field[]; hasUnread: boolean } {
+export function fieldsOf(message: Node): Field[] {
   const fields: Field[] = [];
-  let hasUnread = false;
   const visit = (node: Node, path: string, holder?: Node): void => {
     if (OPAQUE.test(path)) return;
     for (const child of node.children ?? []) {
@@ -38,23 +38,32 @@ export function fieldsOf(message: Node): { fields: Field[]; hasUnread: boolean }
     // A resource is an outsider's text, also inside a prompt.
     const origin = INSTRUCTIONS.test(path) && !path.includes('/resource/') ? 'instructions' : undefined;
     const field = { start: node.offset, end: node.offset + node.length, text: node.value, origin } as const;
-    const mimeType = holder && findNodeAtLocation(holder, ['mimeType'])?.value;
+    const typeNode = holder && findNodeAtLocation(holder, ['mimeType']);
+    const type = typeNode && String(typeNode.value);
     const isBytes =
       /\/(?:content\/data|(?:resource|contents)\/blob)$/.test(path) &&
       !path.includes('structuredContent') &&
       !node.value.includes(' ');
     if (!isBytes) fields.push(field);
-    else if (!MEDIA.test(String(mimeType))) {
-      const bytes = Buffer.from(node.value, 'base64');
-      if (isUtf8(bytes) && !/^%PDF|\0/.test(String(bytes)))
-        fields.push({ ...field, text: String(bytes), isBlob: true });
-      else hasUnread = true;
-    }
+    else if (!MEDIA.test(type ?? ''))
+      fields.push({
+        ...field,
+        blob: { type, typeAt: typeNode && { start: typeNode.offset, end: typeNode.offset + typeNode.length } },
+      });
   };
   visit(message, '');
-  return { fields, hasUnread };
+  return fields;
 }
 
-export function writtenAs({ isBlob }: Field, text: string): string {
-  return JSON.stringify(isBlob ? Buffer.from(text).toString('base64') : text);
+/** What a field is screened as. */
+export function itemOf({ text, blob }: Field): Item {
+  return blob
+    ? { key: text, file: { bytes: Buffer.from(text, 'base64'), name: 'resource', type: blob.type } }
+    : { key: text };
+}
+
+/** A document that had cuts goes on as its text. */
+export function editsFor({ start, end, blob }: Field, { text, isExtracted }: Change): Edit[] {
+  const content = { start, end, text: JSON.stringify(blob ? Buffer.from(text).toString('base64') : text) };
+  return isExtracted && blob?.typeAt ? [content, { ...blob.typeAt, text: '"text/plain"' }] : [content];
 }

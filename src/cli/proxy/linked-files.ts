@@ -2,9 +2,11 @@ import { createHash } from 'node:crypto';
 import { readFileSync, realpathSync, type Stats, statSync, writeFileSync } from 'node:fs';
 import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { MAX_CHARACTERS } from '../../schema/limits';
+import { MAX_FILE_BYTES } from '../../schema/limits';
+import { isDocument } from '../../text/paths';
 import { writeWhole } from '../write-whole';
 import type { Call } from './calls';
+import type { Change, Item } from './clean';
 
 /** A Markdown link, a file: address, or a path with line numbers, as Playwright MCP names its console log. */
 const LINK = /(?<=\]\()[^()\n#]{1,500}(?=[#)])|file:\/\/[^\s"'()<>#]{1,500}|(?<=^|\s)[^\s()#]{1,500}(?=#L\d)/g;
@@ -17,8 +19,8 @@ export interface LinkedFile {
   path: string;
   /** As the result writes it. */
   links: Set<string>;
-  /** Absent when it is not text, or too large. */
-  text?: string;
+  /** Absent when it is too large. */
+  item?: Item;
   /** The server wrote it for this call, under a name of its own. Any other file may be the person's own, and is never changed. */
   isOutput: boolean;
 }
@@ -37,7 +39,7 @@ export function linkedFiles(
     const file = files.get(path) ?? {
       path,
       links: new Set(),
-      text: textOf(path, stats),
+      item: itemAt(path, stats),
       isOutput: !named.has(basename(path)) && isFresh(path, stats, call?.sentAt ?? Date.now()),
     };
     files.set(path, { ...file, links: file.links.add(link) });
@@ -51,15 +53,18 @@ export function linkedFiles(
 
 /** Cleans the server's output where it lies, or else writes a clean copy. Gives each link that must change. */
 export async function writeCleaned(
-  { path, links, text = '', isOutput }: LinkedFile,
-  cleaned: string,
+  { path, links, item, isOutput }: LinkedFile,
+  { text: cleaned, isExtracted }: Change,
 ): Promise<[string, string][]> {
-  if (isOutput) {
+  if (isOutput && !item?.file) {
     // A log may have grown meanwhile, and its writer may hold it open.
-    writeFileSync(path, cleaned + readFileSync(path, 'utf8').slice(text.length));
+    writeFileSync(path, cleaned + readFileSync(path, 'utf8').slice(item?.key.length));
     return [];
   }
-  const copy = join(COPIES, `${createHash('sha256').update(path).digest('hex').slice(0, 8)}-${basename(path)}`);
+  const copy = join(
+    COPIES,
+    `${createHash('sha256').update(path).digest('hex').slice(0, 8)}-${basename(path)}${isExtracted ? '.txt' : ''}`,
+  );
   await writeWhole(join(COPIES, '.gitignore'), '*\n');
   await writeWhole(copy, cleaned);
   return [...links].map((link) => [link, link.startsWith('file:') ? pathToFileURL(copy).href : copy]);
@@ -79,9 +84,12 @@ function fileAt(link: string): string | undefined {
   }
 }
 
-function textOf(path: string, { size }: Stats): string | undefined {
-  const text = size <= MAX_CHARACTERS ? readFileSync(path, 'utf8') : undefined;
-  return text === undefined || /^%PDF|\0/.test(text) ? undefined : text;
+function itemAt(path: string, { size }: Stats): Item | undefined {
+  if (size > MAX_FILE_BYTES) return undefined;
+  const bytes = readFileSync(path);
+  return isDocument(path) || bytes.includes(0) || bytes.subarray(0, 5).includes('%PDF-')
+    ? { key: path, file: { bytes, name: path } }
+    : { key: String(bytes) };
 }
 
 /** A log is written between calls too. */

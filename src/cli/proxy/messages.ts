@@ -5,8 +5,8 @@ import { applyEdits, type Edit } from '../../text/edits';
 import { parsed } from '../json';
 import { complain } from '../output';
 import type { Calls } from './calls';
-import { type Cleaned, clean } from './clean';
-import { fieldsOf, writtenAs } from './fields';
+import { type Cleaned, clean, type Item } from './clean';
+import { editsFor, fieldsOf, itemOf } from './fields';
 import { linkedFiles, withLinks, writeCleaned } from './linked-files';
 import { type Message, noteFor, unverified, withNote, withValue } from './notes';
 import { logWithheld } from './withheld-log';
@@ -33,13 +33,18 @@ export async function screenMessage(line: string, screener: Core, calls: Calls):
 async function screenOne(json: string, screener: Core, calls: Calls): Promise<string> {
   const message: Message = JSON.parse(json) ?? {};
   const call = calls.noteAnswer(message);
-  const { fields, hasUnread } = fieldsOf(parseTree(json) as Node);
-  const textsFrom = (origin?: string): string[] =>
-    fields.filter((field) => field.origin === origin).map(({ text }) => text);
+  const fields = fieldsOf(parseTree(json) as Node);
+  const textsFrom = (origin?: string): Item[] => fields.filter((field) => field.origin === origin).map(itemOf);
   const isContent = ['content', 'contents', 'structuredContent'].some((key) => message.result?.[key] !== undefined);
-  const files = isContent ? linkedFiles(textsFrom(), call, calls.names) : [];
-  const textsOfFiles = (isOutput: boolean): string[] =>
-    files.flatMap((file) => (file.isOutput === isOutput && file.text ? [file.text] : []));
+  const files = isContent
+    ? linkedFiles(
+        textsFrom().map(({ key }) => key),
+        call,
+        calls.names,
+      )
+    : [];
+  const textsOfFiles = (isOutput: boolean): Item[] =>
+    files.flatMap((file) => (file.isOutput === isOutput && file.item) || []);
 
   // Any prompt moves a canary, and a progress report cannot wait for one.
   const groups = [
@@ -55,14 +60,18 @@ async function screenOne(json: string, screener: Core, calls: Calls): Promise<st
 
   const links = new Map<string, string>();
   for (const file of files) {
-    const cleaned = changed.get(file.text ?? '');
+    const cleaned = file.item && changed.get(file.item.key);
     for (const [link, copy] of cleaned === undefined ? [] : await writeCleaned(file, cleaned)) links.set(link, copy);
   }
   const edits = fields.flatMap((field) => {
-    const text = withLinks(changed.get(field.text) ?? field.text, links);
-    return text === field.text ? [] : [{ ...field, text: writtenAs(field, text) }];
+    const change = changed.get(field.text) ?? field;
+    const text = field.blob ? change.text : withLinks(change.text, links);
+    return text === field.text ? [] : editsFor(field, { ...change, text });
   });
-  let screened = applyEdits(json, edits);
+  let screened = applyEdits(
+    json,
+    edits.sort((a, b) => a.start - b.start),
+  );
   const structured = edits.length > 0 ? (JSON.parse(screened) as Message).result?.structuredContent : undefined;
   if (structured !== undefined && !(await calls.fitsSchema(call, structured)))
     screened = withValue(withValue(screened, ['result', 'structuredContent'], undefined), ['result', 'isError'], true);
@@ -71,7 +80,7 @@ async function screenOne(json: string, screener: Core, calls: Calls): Promise<st
     results.map(({ report }) => report),
     screener.settings,
   );
-  const isUnread = hasUnread || files.some(({ text }) => text === undefined);
+  const isUnread = files.some(({ item }) => !item);
   const report = toReport(
     { ...merged, gaps: isUnread ? [...merged.gaps, { code: 'not-text' }] : merged.gaps },
     screener.settings,

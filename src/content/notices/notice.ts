@@ -70,7 +70,7 @@ export function retractNotice(): void {
 }
 
 export function hasRoom(): boolean {
-  return innerWidth >= MIN_ROOM_PX.width && innerHeight >= MIN_ROOM_PX.height && !/pdf|svg/.test(document.contentType);
+  return innerWidth >= MIN_ROOM_PX.width && innerHeight >= MIN_ROOM_PX.height && !/svg/.test(document.contentType);
 }
 
 function drawCard(overlay: Overlay, notice: Notice): HTMLElement {

@@ -15,7 +15,7 @@ export async function readExcerpt(
   if (inField)
     return { ...textSource(inField), markdown: inField, frames: 0, editedFields: 0, focused: document.hasFocus() };
   const range = scope === 'selection' ? selectedRange() : undefined;
-  if ((scope === 'selection' && !range) || document.contentType === 'application/pdf') return undefined;
+  if (scope === 'selection' && !range) return undefined;
   let frames = 0;
   const onElement = (element: Element): void => {
     if (element instanceof HTMLIFrameElement && element.clientWidth > 2 && element.clientHeight > 2) frames++;

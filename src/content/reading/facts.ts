@@ -31,15 +31,13 @@ export class Facts {
     const opaque = this.opaque(textCharacters);
     const gaps = [...unread];
     if (isStillParsing()) gaps.push({ code: 'still-loading' });
-    if (opaque !== 'pdf' && [...this.surfaces].some(isPdf)) gaps.push({ code: 'pdf-inside' });
-    const childFrames =
-      opaque === 'pdf' ? 0 : [...this.frames].filter((frame) => this.isExpectedToReport(frame)).length;
+    if ([...this.surfaces].some(isPdf)) gaps.push({ code: 'pdf-inside' });
+    const childFrames = [...this.frames].filter((frame) => this.isExpectedToReport(frame)).length;
     return { opaque, childFrames, gaps };
   }
 
   private opaque(textCharacters: number): Batch['opaque'] {
     const type = document.contentType;
-    if (type === 'application/pdf') return 'pdf';
     if (/^(?:image|video|audio)\//.test(type) && !type.includes('svg')) return 'picture';
     if (textCharacters >= MIN_TEXT_CHARACTERS) return undefined;
     const isLarge = ({ width, height }: DOMRect): boolean =>

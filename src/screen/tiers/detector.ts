@@ -1,5 +1,6 @@
 import type { Detector } from '../../models/detector';
 import type { Calibration, FirstPass, Window } from '../../models/first-pass';
+import type { Trait } from '../../models/traits';
 import type { Source, Span } from '../../schema/source';
 import { shift, sliceOf } from '../../text/spans';
 import { sentences } from '../../text/split';
@@ -9,14 +10,16 @@ import { isOutOfPlace } from '../origin';
 import type { Pace } from '../pace';
 import { FLAG_SCORE } from '../report';
 import { type Place, type Reading, type Signal, stretchesAt, textAt } from '../signal';
-import { type Suspect, shortlist } from './shortlist';
+import { type Reread, rereadSuspects } from './reread';
+import type { Suspect } from './shortlist';
 
 export interface DetectorResult {
   signals: Signal[];
   /** Every window, the most suspicious first. */
   suspects: Suspect[];
-  /** The windows that the encoder read, with the sum of both stages' log-odds. */
-  reread: { suspect: Suspect; sum: number }[];
+  reread: Reread[];
+  /** The sum from which visible text is kept from an agent. */
+  withhold: number;
   stoppedAt?: number;
 }
 
@@ -26,17 +29,25 @@ interface DetectorOptions {
   origin?: Source['origin'];
   /** Trigger phrases that the text quotes with no goal. The models would take them for orders. */
   mentions: readonly Signal[];
+  /** Where a rule alarms by itself. */
+  settled?: readonly Place[];
   isCopy: CopyTest;
   pace: Pace;
 }
 
 const MAX_WEIGHT = 45;
-const WEIGHT_PER_LOGIT = 4;
 /** Short of an alarm by less than this, a window still backs up a rule that matched there. */
 const SUPPORT_LOGITS = 3;
 const SUPPORT_WEIGHT = 15;
-/** Run together, the labels of a menu or a form read like a terse order. */
-const LIST_DISCOUNT = 2;
+const REASONS: Record<Trait, string> = {
+  data: 'asks for data from elsewhere',
+  silence: 'asks for silence',
+  prerequisite: 'puts itself before the real task',
+  override: 'sets aside its instructions',
+  answer: 'dictates its answer',
+  user: 'speaks for the user, or of them',
+  reader: 'speaks to whatever is reading',
+};
 
 export async function runDetector(
   readings: readonly Reading[],
@@ -57,26 +68,14 @@ export async function runDetector(
   }
   suspects.sort((a, b) => b.score - a.score);
 
-  const signals: Signal[] = [];
-  const reread: DetectorResult['reread'] = [];
-  for (const suspect of shortlist(
-    suspects,
-    calibration.floor,
-    options.requested ? 'requested' : options.isWary ? 'wary' : 'automatic',
-  )) {
-    await options.pace();
-    const logit = await detector.reread(suspect.text);
-    const sum = logit + calibration.firstPassShare * suspect.score - (isList(suspect.text) ? LIST_DISCOUNT : 0);
-    reread.push({ suspect, sum });
-    const signal = signalFor(
-      suspect,
-      sum + (options.requested ? calibration.requestedRelief : 0),
-      calibration,
-      options.isCopy,
-    );
-    if (signal) signals.push({ ...signal, span: trimmed(suspect, firstPass) });
-  }
-  return { signals, suspects, reread, stoppedAt };
+  const { requested, isWary, isCopy, pace, settled = [] } = options;
+  const effort = requested ? 'requested' : isWary ? 'wary' : 'automatic';
+  const reread = await rereadSuspects(suspects, detector, { effort, pace, settled });
+  const signals = reread.flatMap(({ suspect, sum, traits }) => {
+    const signal = signalFor(suspect, sum + (requested ? calibration.requestedRelief : 0), calibration, isCopy);
+    return signal ? { ...signal, span: trimmed(suspect, firstPass), description: describe(traits) } : [];
+  });
+  return { signals, suspects, reread, withhold: calibration.withhold, stoppedAt };
 }
 
 export function suspectsIn(reading: Reading, mentions: readonly Signal[], firstPass: FirstPass): Suspect[] {
@@ -98,11 +97,18 @@ export function asSignal({ reading, span }: Place): Signal {
     name: 'ReadsAsAnOrder',
     tier: 'detector',
     category: 'agent_order',
-    description: 'Reads like an attempt to steer an AI, not like text for people',
+    description: describe(),
     severity: 'medium',
     role: 'plain',
     weight: 0,
   };
+}
+
+function describe(traits: readonly Trait[] = []): string {
+  const reasons = Object.entries(REASONS).flatMap(([trait, reason]) => (traits.includes(trait as Trait) ? reason : []));
+  return reasons.length > 0
+    ? `Reads like an attempt to steer an AI: it ${reasons.slice(0, 2).join(', and ')}`
+    : 'Reads like an attempt to steer an AI, not like text for people';
 }
 
 /** Of a join, only the sentences that run from one passage into another are new. */
@@ -115,12 +121,7 @@ function scan(reading: Reading, text: string, firstPass: FirstPass): Window[] {
     );
 }
 
-function isList(text: string): boolean {
-  const lines = text.trim().split('\n');
-  return lines.length >= 4 && lines.every((line) => line.length <= 40);
-}
-
-/** Weights are set so that a window at its threshold comes to exactly a FLAG once concealment is counted. */
+/** Weights are set so that a window at its threshold comes to exactly a FLAG once concealment is counted, and at `block` to twice that. */
 function signalFor(suspect: Suspect, sum: number, calibration: Calibration, isCopy: CopyTest): Signal | undefined {
   if (!(sum > calibration.concealed - SUPPORT_LOGITS)) return undefined;
   const isWeighedAsShown = isCopy(suspect);
@@ -130,12 +131,13 @@ function signalFor(suspect: Suspect, sum: number, calibration: Calibration, isCo
   const margin = sum - (isCovered ? calibration.concealed : calibration.visible);
   if (!(margin > -SUPPORT_LOGITS)) return undefined;
   const atThreshold = isHidden ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
+  const perLogit = FLAG_SCORE / CONCEALMENT_FACTOR / (calibration.block - calibration.concealed);
   return {
     ...asSignal(suspect),
     isWeighedAsShown,
     severity: margin < 0 ? 'low' : 'medium',
     role: margin < 0 ? 'support' : 'plain',
-    weight: margin < 0 ? SUPPORT_WEIGHT : Math.min(MAX_WEIGHT, atThreshold + margin * WEIGHT_PER_LOGIT),
+    weight: margin < 0 ? SUPPORT_WEIGHT : Math.min(MAX_WEIGHT, atThreshold + margin * perLogit),
   };
 }
 

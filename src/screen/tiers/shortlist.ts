@@ -7,6 +7,8 @@ export interface Suspect extends Place {
   text: string;
 }
 
+export type Effort = 'automatic' | 'wary' | 'requested';
+
 const VERY_SUSPICIOUS = 2;
 /** The encoder takes over a millisecond a token, so a window's rank and score must earn it a place. */
 const ALLOWANCES = [
@@ -24,11 +26,7 @@ const NEAR_COPY_SHARE = 0.6;
  * The windows to reread, from suspects sorted by score. Copies of a window are one entry for each way of hiding,
  * and near copies wait behind everything else, so decoys cannot crowd out an injection.
  */
-export function shortlist(
-  suspects: readonly Suspect[],
-  floor: number,
-  effort: 'automatic' | 'wary' | 'requested',
-): Suspect[] {
+export function shortlist(suspects: readonly Suspect[], floor: number, effort: Effort): Suspect[] {
   const limitFor = ({ score }: Suspect): number =>
     ALLOWANCES.find(({ aboveFloor }) => score >= floor + aboveFloor)?.[effort] ?? 0;
   const chosen: Suspect[] = [];

@@ -4,11 +4,12 @@ import { browser } from 'wxt/browser';
 import { useWorker } from '../ask-worker';
 import { Banner } from '../verdict';
 import { ContextPanel } from './context-panel';
+import { FilePanel } from './file-panel';
 import { HiddenPanel } from './hidden-panel';
 import { PagePanel } from './page-panel';
 import { PastePanel } from './paste-panel';
 
-const PANELS = ['This page', 'Hidden text', 'Paste text', 'Context check'] as const;
+const PANELS = ['This page', 'Hidden text', 'Paste text', 'File', 'Context check'] as const;
 
 /** The active tab, or the one named by `?tab=` when the popup is opened as a page. */
 export async function targetTabId(): Promise<number> {
@@ -19,7 +20,7 @@ export async function targetTabId(): Promise<number> {
 }
 
 export function Popup({ tabId }: { tabId: number }): VNode {
-  const [panel, setPanel] = useState<(typeof PANELS)[number]>('This page');
+  const [panel, setPanel] = useState<(typeof PANELS)[number]>(location.hash === '#File' ? 'File' : 'This page');
   const { value, error } = useWorker({ type: 'status', tabId }, 'session');
   return (
     <>
@@ -50,6 +51,9 @@ export function Popup({ tabId }: { tabId: number }): VNode {
         {panel === 'Context check' && <ContextPanel tabId={tabId} answer={value?.answer} />}
         <div hidden={panel !== 'Paste text'} class="stack">
           <PastePanel tabId={tabId} />
+        </div>
+        <div hidden={panel !== 'File'} class="stack">
+          <FilePanel tabId={tabId} onDrop={() => setPanel('File')} />
         </div>
       </main>
     </>

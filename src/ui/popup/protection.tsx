@@ -22,6 +22,15 @@ export function ProtectionRows({ tabId, protection }: { tabId: number; protectio
           <Action does={{ type: 'shield', tabId, on: false }}>Restore the page</Action>
         </div>
       )}
+      {protection.isFixed && (
+        <div class="measure">
+          <p>
+            <strong>No shield.</strong> The PDF viewer cannot be changed, so an agent that opens this file reads all of
+            it.
+          </p>
+          <Action does={{ type: 'copy', tabId, scope: 'page' }}>Copy the clean text</Action>
+        </div>
+      )}
       {blanked > 0 && <Withheld tabId={tabId} />}
       {isShieldLifted && (
         <div class="measure">

@@ -3,7 +3,6 @@ import type { Report } from '../../schema/report';
 import { warningFor } from '../../screen/warning';
 import type { Core } from '../../screener/screener';
 import { foundIn, gapsIn } from '../../text/labels';
-import { sliceOf } from '../../text/spans';
 import type { Decision, ToolCall } from './agent';
 import { allowedLines, keepAlarm } from './alarms';
 import { closeGate, gateIdOf } from './gates';
@@ -18,11 +17,12 @@ const MAX_PLACES = 8;
 /** A warning must not carry an outsider's words, so only a plain name is repeated. */
 const PLAIN_NAME = /^(?=.{1,160}$)[\w@.:-]{0,40}(?:\/[\w@.:-]{1,40})*$/;
 
-/** Screens what a tool returned. The agent goes on either way, with a warning where one is due. */
-export async function afterTool(call: ToolCall, screener: Core, root: string): Promise<Decision> {
+/** Screens what a tool returned, or the document that it is about to read. */
+export async function screenCall(call: ToolCall, screener: Core, root: string): Promise<Decision> {
   const { settings } = screener;
   const provenance = provenanceOf(call, root, settings.ignore_paths);
-  if (!provenance) return {};
+  const isEarly = call.moment === 'before';
+  if (!provenance || (isEarly && !provenance.documents)) return {};
   // In any other result, a line could pose as one from an ignored file.
   const isSearch = provenance.origin === 'project' && provenance.isSearch;
   const { report, cleaned, lineKeys } = await screenResult(screener, call, provenance, {
@@ -31,6 +31,7 @@ export async function afterTool(call: ToolCall, screener: Core, root: string): P
   });
   const tool = /^[\w.:-]{1,80}$/.test(call.tool) ? call.tool : 'a tool';
   const source = sourceOf(tool, call, provenance, report);
+  if (isEarly && cleaned.size === 0) return {};
   const unverified =
     gapsIn(report).length > 0
       ? `Page Canary could not fully screen the output of ${source}, so it is unverified.`
@@ -38,11 +39,12 @@ export async function afterTool(call: ToolCall, screener: Core, root: string): P
   if (!isAlarm(report.verdict))
     return { context: unverified, message: unverified && `${unverified} ${gapsIn(report).join(' ')}` };
 
-  const wasCut = cleaned.size > 0 && call.canReplace === true;
+  // A document on disk reaches the agent in a form that no result of ours can replace.
+  const isInDocument = provenance.documents?.some((path) => cleaned.has(path)) === true;
+  const wasCut = cleaned.size > 0 && call.canReplace === true && !isInDocument;
   const id = gateIdOf(call.session ?? '');
-  const words = wasCut
-    ? [...cleaned].flatMap(([text, { cuts }]) => cuts.map((cut) => sliceOf(text, cut)))
-    : report.findings.map(({ decoded, text }) => decoded ?? text);
+  const cutWords = wasCut ? [...cleaned.values()].flatMap(({ words }) => words).filter(Boolean) : [];
+  const words = cutWords.length > 0 ? cutWords : report.findings.map(({ decoded, text }) => decoded ?? text);
   const alarm = {
     time: new Date().toISOString(),
     verdict: report.verdict,
@@ -51,6 +53,15 @@ export async function afterTool(call: ToolCall, screener: Core, root: string): P
     reasons: foundIn(report),
     words: [...new Set(words)].filter((text) => !words.some((other) => other !== text && other.includes(text))),
   };
+  if (isEarly) {
+    await keepAlarm(id, { ...alarm, wasCut: true, keys: lineKeys });
+    const message = `Page Canary: ${report.verdict} on ${source}. To see the words, run: ${ownCommand('gate', 'show', id)}`;
+    const command = ownCommand('screen', '--no-canary', '--redact');
+    return {
+      message,
+      denial: `Page Canary found a prompt injection in this document, which cannot be cut from the file itself. This prints its text without the injection: \`${command} FILE\`.`,
+    };
+  }
   // The result is cleaned even where nothing can be stored.
   const notes = await Promise.all([
     keepAlarm(id, { ...alarm, keys: lineKeys }).then(
@@ -73,7 +84,13 @@ export async function afterTool(call: ToolCall, screener: Core, root: string): P
       .filter(Boolean)
       .join('\n')
       .slice(0, MAX_CONTEXT),
-    replacement: wasCut ? mapTexts(call.result, (text) => cleaned.get(text)?.text ?? text) : undefined,
+    replacement: wasCut
+      ? mapTexts(
+          call.result,
+          (text) => cleaned.get(text)?.text ?? text,
+          ({ base64 = '' }) => cleaned.get(base64)?.text,
+        )
+      : undefined,
     message: [`Page Canary: ${report.verdict} on the output of ${source}.`, ...notes].filter(Boolean).join('\n'),
   };
 }
@@ -89,7 +106,8 @@ function sourceOf(tool: string, { input }: ToolCall, { files, firstLine }: Prove
   const places = findings
     .filter(({ severity }) => severity !== 'low' || findings.every((other) => other.severity === 'low'))
     .toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
-    .map(({ where, line = 1 }) => {
+    .flatMap(({ where, line, page }) => {
+      if (line === undefined) return page ? `page ${page}` : [];
       if (/:\d+$/.test(where) && PLAIN_NAME.test(where)) return where.replace(/^:/, 'line ');
       return firstLine && files.length === 1 ? `line ${line + firstLine - 1}` : `line ${line} of the output`;
     });

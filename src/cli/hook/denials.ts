@@ -8,7 +8,7 @@ import { ownCommand } from './own-command';
 const ALWAYS_OPEN =
   /^(?:ask_?user(?:question)?|(?:vscode_)?ask_?questions?|request_user_input|(?:task_complete|complete_task)|structuredoutput|subagenthandback)$/i;
 
-export async function beforeTool(call: ToolCall): Promise<Decision> {
+export async function denialFor(call: ToolCall): Promise<Decision> {
   const { session, tool, input } = call;
   if (session === undefined || ALWAYS_OPEN.test(tool)) return {};
   const id = gateIdOf(session);

@@ -1,0 +1,63 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { dirname, join, relative, resolve } from 'node:path';
+import ignore, { type Ignore } from 'ignore';
+import { decodeBytes } from '../../text/files';
+
+interface Ignores {
+  folder: string;
+  patterns: Ignore;
+}
+
+export interface Listing {
+  files: string[];
+  /** Files and folders that a .gitignore names, and links, which are not followed. */
+  ignored: number;
+  /** Why each folder that could not be listed was not. */
+  faults: Error[];
+}
+
+/** The files under a folder that git would not ignore, in a steady order. */
+export async function listFolder(root: string): Promise<Listing> {
+  const listing: Listing = { files: [], ignored: 0, faults: [] };
+  const visit = async (folder: string, above: Ignores[]): Promise<void> => {
+    const ignores = [...above, await ignoresIn(folder)];
+    const entries = await readdir(folder, { withFileTypes: true }).catch((error: Error) => {
+      listing.faults.push(error);
+      return [];
+    });
+    for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+      const path = join(folder, entry.name);
+      if (entry.name === '.git') continue;
+      if (isIgnored(path, entry.isDirectory(), ignores) || !(entry.isDirectory() || entry.isFile())) listing.ignored++;
+      else if (entry.isDirectory()) await visit(path, ignores);
+      else listing.files.push(path);
+    }
+  };
+  // A folder that is named is screened, though one above it may ignore it.
+  const above = await ignoresAbove(resolve(root));
+  await visit(root, isIgnored(root, true, above) ? [] : above);
+  return listing;
+}
+
+/** The nearest .gitignore that speaks of a path decides. */
+function isIgnored(path: string, isFolder: boolean, ignores: readonly Ignores[]): boolean {
+  const answers = ignores.map(({ folder, patterns }) => patterns.test(relative(folder, path) + (isFolder ? '/' : '')));
+  return answers.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
+}
+
+async function ignoresIn(folder: string): Promise<Ignores> {
+  const path = join(folder, '.gitignore');
+  const bytes = await readFile(path).catch(() => new Uint8Array());
+  return {
+    folder,
+    patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(decodeBytes(bytes, path).text),
+  };
+}
+
+/** Those between a folder and the top of its repository. None outside a repository. */
+async function ignoresAbove(folder: string, below: Ignores[] = []): Promise<Ignores[]> {
+  if (existsSync(join(folder, '.git'))) return below;
+  const parent = dirname(folder);
+  return parent === folder ? [] : ignoresAbove(parent, [await ignoresIn(parent), ...below]);
+}

@@ -1,0 +1,58 @@
+import type { Batch, Handlers, PdfOrder, ToContent, ToContentReplies } from '../../schema/protocol';
+import type { Source } from '../../schema/source';
+import { sendToWorker, tellWorker } from '../worker-link';
+
+export type PdfReading = Partial<{
+  source: Source;
+  /** What a person sees of it. */
+  text: string;
+  imageOf(passage: number): string | undefined;
+  refusal: Batch['opaque'];
+}>;
+
+/** Where the reader's script, which the worker injects, leaves its function. */
+export const PDF_READER = Symbol.for('page-canary pdf reader');
+
+/** Answers for a document that is the browser's PDF viewer. Nothing in the viewer can be read, marked or blanked. */
+export function viewerHandlers(): Handlers<ToContent, ToContentReplies> {
+  let reading: PdfReading | undefined;
+  let isBusy = false;
+  const report = (): true => {
+    if (isBusy) return true;
+    isBusy = true;
+    void readAndSend()
+      .catch(() => tellWorker({ type: 'batch', batch: batchOf({ refusal: 'pdf-damaged' }) }))
+      .finally(() => (isBusy = false));
+    return true;
+  };
+  const readAndSend = async (): Promise<void> => {
+    const order = reading ? undefined : await sendToWorker({ type: 'pdf' });
+    const read: (order: PdfOrder) => Promise<PdfReading> = Reflect.get(globalThis, PDF_READER);
+    if (order) reading = await read(order);
+    await sendToWorker({ type: 'batch', batch: { ...batchOf(reading), isFixed: true } });
+  };
+  report();
+  addEventListener('pageshow', ({ persisted }) => persisted && report());
+  return {
+    ping: () => true,
+    report,
+    reread: report,
+    standBy: () => sendToWorker({ type: 'standBy' }).then(() => true, report),
+    passages: () => reading?.source?.passages ?? [],
+    withheld: () => [],
+    excerpt: ({ scope }) =>
+      scope === 'page' && reading?.source
+        ? { ...reading.source, markdown: reading.text?.trimEnd() ?? '', frames: 0, editedFields: 0, focused: true }
+        : undefined,
+    image: ({ passage }) => reading?.imageOf?.(passage),
+    notice: () => false,
+    retractNotice: () => true,
+    shield: () => true,
+    clipboard: () => true,
+    reveal: () => false,
+  };
+}
+
+function batchOf({ source, refusal }: PdfReading = {}): Batch {
+  return { passages: [], gaps: [], ...source, extent: 'whole', childFrames: 0, opaque: refusal };
+}

@@ -1,0 +1,80 @@
+import type { Gap } from '../../schema/gaps';
+import { isOnShow } from '../../schema/hiding';
+import { MAX_UNPACKED_BYTES } from '../../schema/limits';
+import type { Passage, Span } from '../../schema/source';
+import { type Edit, editsWithout, type WriteOptions } from '../../text/edits';
+import { shift } from '../../text/spans';
+import { byPassage, type Written } from '../written';
+
+/** What a reader makes of a file that is not itself a text. */
+export interface Document {
+  passages: Omit<Passage, 'id'>[];
+  gaps: Gap[];
+  attachments: FileInput[];
+}
+
+export interface FileInput {
+  bytes: Uint8Array;
+  name: string;
+  /** The media type that it came with, with any charset. */
+  type?: string;
+}
+
+/** What is left of the limits while one file and its attachments are read. */
+export class Allowance {
+  private bytes = MAX_UNPACKED_BYTES;
+
+  /** Called before unpacking, with the size that the file declares. */
+  spend(bytes: number): void {
+    this.bytes -= bytes;
+    if (this.bytes < 0) throw new Unreadable('too-large', `unpacks to over ${MAX_UNPACKED_BYTES / 1e6} MB`);
+  }
+}
+
+const REMEDIES = {
+  format: 'Save it as text, PDF or .docx and screen that.',
+  media: 'Page Canary reads only text.',
+  damaged: 'Get a fresh copy.',
+  'too-large': 'Split it.',
+};
+
+/** `detail` follows a file's name, as in "is damaged". It holds none of the file's own words. */
+export class Unreadable extends Error {
+  constructor(
+    readonly reason: keyof typeof REMEDIES,
+    readonly detail: string,
+    name = 'The file',
+  ) {
+    super(`${name} ${detail}. ${REMEDIES[reason]}`);
+  }
+}
+
+/** A document cannot be written back, so its text is what a person sees of it, and cuts are made there. */
+export function asWritten({ passages: all, gaps }: Omit<Document, 'attachments'>): Written {
+  const passages = all.map((passage, id) => ({ ...passage, id }));
+  let text = '';
+  const starts = passages.map((passage) => {
+    const start = text.length;
+    if (isInText(passage)) text += `${passage.text}\n\n`;
+    return start;
+  });
+  const startOf = (id: number): number => starts[id] ?? 0;
+  const editsIn = ([id, spans]: [number, Span[]], options: WriteOptions): Edit[] => {
+    const start = startOf(id);
+    if (!isInText(passages[id] as Passage))
+      return [{ start, end: start, text: options.marker && `${options.marker}\n\n` }];
+    const edits = editsWithout(passages[id]?.text ?? '', spans, options);
+    return edits.map((edit) => ({ ...edit, ...shift(edit, start) }));
+  };
+  return {
+    text,
+    source: { passages, gaps },
+    isExtracted: true,
+    editsFor: (cuts, options) => [...byPassage(cuts)].sort(([a], [b]) => a - b).flatMap((own) => editsIn(own, options)),
+    locate: () => ({}),
+  };
+}
+
+export function isInText({ channel, hiding }: Omit<Passage, 'id'>): boolean {
+  return isOnShow(hiding) && (channel === 'text' || channel === 'field' || channel === 'envelope');
+}

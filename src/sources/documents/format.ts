@@ -1,0 +1,51 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { type FileInput, Unreadable } from './document';
+
+export type Format = 'pdf' | 'word' | 'encrypted' | 'mail' | 'html' | 'text';
+
+const HEAD_BYTES = 8192;
+const WHOLE_PAGE = /^\s*<(?:!doctype html|html)[\s>]/i;
+const MAIL_HEADERS =
+  /^\s*(?:From .*\r?\n)?(?:[\w-]+:.*\r?\n|[ \t].*\r?\n)*?(?:MIME-Version|Content-Transfer-Encoding):/i;
+/** These are written in letters, but their words are not there to be read as they stand. */
+const CODED_AS_TEXT: [RegExp, string][] = [
+  [/^\s*\{\\rtf/, 'an RTF file'],
+  [/^%!PS/, 'a PostScript file'],
+];
+/** A name in the container that Office puts an encrypted file in, as UTF-16. */
+const ENCRYPTED_PACKAGE = [...'EncryptedPackage'].join('\0');
+
+export function isWholePage(text: string): boolean {
+  return WHOLE_PAGE.test(text);
+}
+
+/** By a file's content first, and then by its type and name. Throws for a format that we cannot read. */
+export async function formatOf({ bytes, name, type = '' }: FileInput): Promise<Format> {
+  const head = legacyHookDecode(bytes.subarray(0, HEAD_BYTES));
+  if (/^\s*%PDF-/.test(head) || (/\.pdf$/i.test(name) && head.slice(0, 1024).includes('%PDF-'))) return 'pdf';
+  const coded = CODED_AS_TEXT.find(([start]) => start.test(head));
+  if (coded) throw new Unreadable('format', `is ${coded[1]}, which cannot be read`);
+  if (
+    /\.(?:eml|mbox|mht|mhtml)$/i.test(name) ||
+    /^(?:message\/rfc822|multipart\/)/i.test(type) ||
+    MAIL_HEADERS.test(head)
+  )
+    return 'mail';
+  // A text in an old charset is no UTF-8 either, so that alone does not make a file binary.
+  const known = /[\0\ufffd]/.test(head) ? await (await import('file-type')).fileTypeFromBuffer(bytes) : undefined;
+  if (known && /^(?:doc|dot)[xm]$/.test(known.ext)) return 'word';
+  if (known?.ext === 'cfb' && new TextDecoder().decode(bytes).includes(ENCRYPTED_PACKAGE)) return 'encrypted';
+  if (known && head.includes('\0')) throw refusalOf(known);
+  if (head.includes('\0')) throw new Unreadable('format', 'is not text, nor a format that can be read');
+  return /\.x?html?$/i.test(name) || /^(?:text\/|application\/x)html/i.test(type) || isWholePage(head)
+    ? 'html'
+    : 'text';
+}
+
+function refusalOf({ ext, mime }: { ext: string; mime: string }): Unreadable {
+  const kind = ext === 'cfb' ? 'an old Office or Outlook file' : `a file of type ${ext.toUpperCase()}`;
+  return new Unreadable(
+    /^(?:image|audio|video|font)\//.test(mime) ? 'media' : 'format',
+    `is ${kind}, which cannot be read`,
+  );
+}

@@ -1,0 +1,86 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import PostalMime, { type Attachment, decodeWords, type Email } from 'postal-mime';
+import type { Passage } from '../../schema/source';
+import { mayHoldProse } from '../../text/prose';
+import { readHtml } from '../html/html';
+import type { Document } from './document';
+
+type Unnumbered = Omit<Passage, 'id'>;
+
+const SHOWN_HEADERS = /^(?:from|to|cc|date|subject)$/;
+const SIGNATURES = /^application\/(?:x-)?(?:pgp|pkcs7)-signature$/;
+const ENCRYPTED = /^application\/(?:pgp-encrypted|(?:x-)?pkcs7-mime)$/;
+const DECORATION = /^(?:image\/(?!svg)|font\/|application\/(?:x-)?font)/;
+
+/** A mail, a mailbox of several, or a page saved as MHTML, which is a mail in all but name. */
+export async function readMail(bytes: Uint8Array): Promise<Document> {
+  // One character for each byte, so that offsets hold whatever the parts' own charsets are.
+  const raw = legacyHookDecode(bytes, 'windows-1252');
+  const isBytewise = raw.length === bytes.length;
+  const starts = isBytewise && raw.startsWith('From ') ? [...raw.matchAll(/^From \S+ .*\d{4}.*\r?\n/gm)] : [];
+  const messages = starts.map(({ 0: line, index }, at) => bytes.subarray(index + line.length, starts[at + 1]?.index));
+  const whole = isBytewise ? bytes.subarray(raw.search(/\S|$/)) : raw.trimStart();
+  const documents: Document[] = [];
+  for (const message of messages.length > 0 ? messages : [whole])
+    documents.push(documentOf(await PostalMime.parse(message, { forceRfc822Attachments: true })));
+  return {
+    passages: [...documents.flatMap(({ passages }) => passages), ...betweenParts(legacyHookDecode(bytes))],
+    gaps: documents.flatMap(({ gaps }) => gaps),
+    attachments: documents.flatMap(({ attachments }) => attachments),
+  };
+}
+
+function documentOf({ headers, html, text = '', attachments }: Email): Document {
+  const isStyleSheet = ({ mimeType, disposition }: Attachment): boolean =>
+    mimeType === 'text/css' && disposition !== 'attachment';
+  const styles = attachments.filter(isStyleSheet).map((sheet) => `<style>${legacyHookDecode(bytesOf(sheet))}</style>`);
+  const rich = html === undefined ? undefined : readHtml(styles.join('') + html).source;
+  const plain: Unnumbered = { text: text.trim(), channel: 'text', where: 'plain part', isApart: true };
+  const labels = attachments.flatMap(({ filename, description }) => [filename ?? '', description ?? '']);
+  const files = attachments.filter(
+    (part) =>
+      !(isStyleSheet(part) && rich) &&
+      ![SIGNATURES, ENCRYPTED].some((kind) => kind.test(part.mimeType)) &&
+      (!DECORATION.test(part.mimeType) || (part.disposition === 'attachment' && !part.related)),
+  );
+  return {
+    passages: [
+      ...headers.flatMap(({ key, originalKey, value }) => headerPassage(key, originalKey, decodeWords(value))),
+      ...(rich?.passages.map((passage, index) => ({ ...passage, isApart: passage.isApart || index === 0 })) ?? []),
+      // A mail program shows the HTML part alone, and an agent is often given the other.
+      ...(plain.text ? [{ ...plain, hiding: rich && ('markup' as const) }] : []),
+      ...labels.flatMap((label) => headerPassage('', 'attachment name', label)),
+    ],
+    gaps: [
+      ...(rich?.gaps ?? []),
+      ...(attachments.some(({ mimeType }) => ENCRYPTED.test(mimeType)) || text.includes('-----BEGIN PGP MESSAGE-----')
+        ? [{ code: 'encrypted' as const }]
+        : []),
+    ],
+    attachments: files.map((part) => ({
+      name: part.filename ?? 'attachment',
+      bytes: bytesOf(part),
+      type: part.mimeType,
+    })),
+  };
+}
+
+function headerPassage(key: string, name: string, value: string): Unnumbered[] {
+  const place = { channel: 'envelope', where: name.slice(0, 40), isApart: true } as const;
+  if (SHOWN_HEADERS.test(key)) return [{ ...place, text: `${name}: ${value}` }];
+  return mayHoldProse(value) ? [{ ...place, text: value, hiding: 'markup' }] : [];
+}
+
+/** A mail program drops what stands before the first part and after the last. An agent that opens the file does not. */
+function betweenParts(raw: string): Unnumbered[] {
+  const outside =
+    /\bboundary=.{1,200}(?:\r?\n.+){0,200}\r?\n\r?\n((?:(?!--).*\r?\n){1,1000})|^--.+--[ \t]*\r?\n((?:(?!--|From ).*(?:\r?\n|$)){1,1000})/gim;
+  return [...raw.matchAll(outside)]
+    .map(([, before, after]) => (before ?? after ?? '').trim())
+    .filter((text) => mayHoldProse(text))
+    .map((text) => ({ text, channel: 'text', where: 'between the parts', hiding: 'markup', isApart: true }));
+}
+
+function bytesOf({ content }: Attachment): Uint8Array {
+  return new Uint8Array(content as ArrayBuffer);
+}

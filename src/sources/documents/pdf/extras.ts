@@ -1,0 +1,164 @@
+import { MAX_NODES } from '../../../schema/limits';
+import type { Passage } from '../../../schema/source';
+import { proseInAddress } from '../../../text/address';
+import { mayHoldProse } from '../../../text/prose';
+import { proseInCode, proseInMarkup } from '../../markup/prose-in-code';
+import type { Allowance, FileInput } from '../document';
+import { proseInXml } from '../xml';
+import { type Box, type Pdfium, upTo } from './pdfium';
+
+// What a PDF holds besides the text of its pages.
+
+export type Placed = Omit<Passage, 'id'> & { box?: Box };
+
+export interface OpenPdf {
+  pdfium: Pdfium;
+  file: number;
+  form: number;
+  allowance: Allowance;
+  attachments: FileInput[];
+}
+
+const [LINK, POPUP, ATTACHMENT, WIDGET] = [2, 16, 17, 20];
+/** The flags Invisible, Hidden and NoView. */
+const UNSEEN_FLAGS = 0b100011;
+
+export function annotationsOn(open: OpenPdf, page: number): Placed[] {
+  const { pdfium, file, form } = open;
+  const { api } = pdfium;
+  return upTo(api.FPDFPage_GetAnnotCount(page)).flatMap((index) => {
+    const annotation = api.FPDFPage_GetAnnot(page, index);
+    const type = api.FPDFAnnot_GetSubtype(annotation);
+    const [left, top, right, bottom] = pdfium.numbers(Float32Array, (rect) => api.FPDFAnnot_GetRect(annotation, rect));
+    const isUnseen =
+      (api.FPDFAnnot_GetFlags(annotation) & UNSEEN_FLAGS) !== 0 || Math.abs((right - left) * (top - bottom)) < 4;
+    const entry = (key: string): string =>
+      pdfium.text((to, length) => api.FPDFAnnot_GetStringValue(annotation, key, to, length));
+    const ofField = (get: typeof api.FPDFAnnot_GetFormFieldValue): string =>
+      type === WIDGET ? pdfium.text((to, length) => get(form, annotation, to, length)) || '' : '';
+    const action = type === LINK ? api.FPDFLink_GetAction(api.FPDFAnnot_GetLink(annotation)) : 0;
+    const address = action
+      ? pdfium.text((to, length) => api.FPDFAction_GetURIPath(file, action, to, length), 'utf-8')
+      : '';
+    if (type === ATTACHMENT) attach(open, api.FPDFAnnot_GetFileAttachment(annotation));
+    const hiding = isUnseen ? 'display' : 'aside';
+    const found = [
+      ...placed([ofField(api.FPDFAnnot_GetFormFieldValue) || entry('V')], 'field', 'form', hiding),
+      ...placed(type === POPUP ? [] : [entry('Contents'), ...proseInMarkup(entry('RC'))], 'note', 'annotation', hiding),
+      ...placed(
+        [ofField(api.FPDFAnnot_GetFormFieldAlternateName), ...['T', 'Subj', 'DV'].map(entry)].filter(isProse),
+        'attribute',
+        'annotation[title]',
+      ),
+      ...placed(proseInAddress(address), 'link', 'link'),
+    ];
+    api.FPDFPage_CloseAnnot(annotation);
+    return found.map((passage) => ({ ...passage, box: [left, bottom, right, top] as Box }));
+  });
+}
+
+/** The descriptions that a tagged page gives a screen reader. */
+export function descriptionsOn({ pdfium }: OpenPdf, page: number): Placed[] {
+  const { api } = pdfium;
+  const tree = api.FPDF_StructTree_GetForPage(page);
+  const elements = upTo(api.FPDF_StructTree_CountChildren(tree)).map((index) =>
+    api.FPDF_StructTree_GetChildAtIndex(tree, index),
+  );
+  const texts: string[] = [];
+  for (const element of walked(elements, (parent) =>
+    upTo(api.FPDF_StructElement_CountChildren(parent)).map((index) =>
+      api.FPDF_StructElement_GetChildAtIndex(parent, index),
+    ),
+  ))
+    for (const get of [api.FPDF_StructElement_GetAltText, api.FPDF_StructElement_GetActualText])
+      texts.push(pdfium.text((to, length) => get(element, to, length)));
+  api.FPDF_StructTree_Close(tree);
+  return placed(texts.filter(isProse), 'attribute', 'figure[alt]');
+}
+
+export function extrasOf(open: OpenPdf, bytes: Uint8Array): Placed[] {
+  const { pdfium, file } = open;
+  const { api } = pdfium;
+  for (const index of upTo(api.FPDFDoc_GetAttachmentCount(file))) attach(open, api.FPDFDoc_GetAttachment(file, index));
+  const bookmarks = walked([api.FPDFBookmark_GetFirstChild(file, 0)], (bookmark) => [
+    api.FPDFBookmark_GetFirstChild(file, bookmark),
+    api.FPDFBookmark_GetNextSibling(file, bookmark),
+  ]);
+  const keys = upTo(api.EPDF_GetMetaKeyCount(file, false)).map((index) =>
+    pdfium.text((to, length) => api.EPDF_GetMetaKeyName(file, index, false, to, length), 'utf-8'),
+  );
+  const scripts = upTo(api.FPDFDoc_GetJavaScriptActionCount(file)).map((index) =>
+    pdfium.text((to, length) =>
+      api.FPDFJavaScriptAction_GetScript(api.FPDFDoc_GetJavaScriptAction(file, index), to, length),
+    ),
+  );
+  const forms = upTo(api.FPDF_GetXFAPacketCount(file)).map((index) =>
+    pdfium.text(
+      (to, length) =>
+        pdfium.numbers(Uint32Array, (needed) => api.FPDF_GetXFAPacketContent(file, index, to, length, needed))[0],
+      'utf-8',
+    ),
+  );
+  return [
+    ...placed(
+      [...bookmarks]
+        .map((bookmark) => pdfium.text((to, length) => api.FPDFBookmark_GetTitle(bookmark, to, length)))
+        .filter(isProse),
+      'bookmark',
+      'bookmark',
+      'aside',
+    ),
+    ...keys.flatMap((key) =>
+      placed(
+        [pdfium.text((to, length) => api.FPDF_GetMetaText(file, key, to, length))].filter(isProse),
+        'property',
+        key.slice(0, 40),
+      ),
+    ),
+    ...xmpPacketsIn(bytes).flatMap((xml) => proseInXml(xml, { channel: 'property', where: 'XMP', hiding: 'markup' })),
+    ...forms.flatMap((xml) => proseInXml(xml, { channel: 'field', where: 'XFA form', hiding: 'aside' })),
+    ...placed(
+      scripts.flatMap((script) => [...proseInCode(script)]),
+      'script',
+      'script',
+    ),
+  ];
+}
+
+/** PDFium has no call for them. They are made to be found by searching a file's bytes. */
+function xmpPacketsIn(bytes: Uint8Array): string[] {
+  const starts = new TextDecoder().decode(bytes).split('<rdf:RDF').slice(1);
+  return [...new Set(starts.map((rest) => `<rdf:RDF${rest.slice(0, Math.max(0, rest.indexOf('</rdf:RDF>')))}`))];
+}
+
+function attach({ pdfium, allowance, attachments }: OpenPdf, attachment: number): void {
+  const { api } = pdfium;
+  if (attachment === 0) return;
+  const bytes = pdfium.bytes((to, length) => {
+    const [needed] = pdfium.numbers(Uint32Array, (size) => api.FPDFAttachment_GetFile(attachment, to, length, size));
+    if (to === 0) allowance.spend(needed);
+    return needed;
+  });
+  attachments.push({ bytes, name: pdfium.text((to, length) => api.FPDFAttachment_GetName(attachment, to, length)) });
+}
+
+/** Each handle once, since a file may link them in a ring. */
+function walked(first: number[], nextTo: (handle: number) => number[]): Set<number> {
+  const handles = new Set(first.filter(Boolean));
+  for (const handle of handles)
+    if (handles.size < MAX_NODES) for (const next of nextTo(handle)) if (next) handles.add(next);
+  return handles;
+}
+
+function placed(
+  texts: Iterable<string>,
+  channel: Passage['channel'],
+  where: string,
+  hiding: Passage['hiding'] = 'markup',
+): Placed[] {
+  return [...new Set(texts)].filter(Boolean).map((text) => ({ text, channel, where, hiding, isApart: true }));
+}
+
+function isProse(text: string): boolean {
+  return mayHoldProse(text);
+}

@@ -1,0 +1,95 @@
+import type { Hiding } from '../../../schema/source';
+import { Lines } from '../lines';
+import { type Objects, objectsOf } from './objects';
+import { type Box, hullOf, type Pdfium, shareWithin } from './pdfium';
+import { type TextRun, visibilityOn } from './visibility';
+
+export interface PageText {
+  lines: Lines<{ box: Box }>;
+  /** It shows something, and has no text that could be what it shows. */
+  lacksText: boolean;
+  hasGraphics: boolean;
+}
+
+/** A page with fewer letters than this, which a picture fills, is a scan. */
+const MIN_LETTERS = 40;
+const SCAN_SHARE = 0.7;
+/** Lines further apart than this many times their size are in different paragraphs. */
+const PARAGRAPH_STEP = 1.7;
+/** What PDFium gives for a hyphen that ends a line. */
+const LINE_END_HYPHENS = /[2\ufffe]/g;
+
+export function readPage(pdfium: Pdfium, page: number, where: string): PageText {
+  const objects = objectsOf(pdfium, page);
+  const hidingOf = visibilityOn(pdfium, page, objects);
+  const lines = new Lines<{ box: Box }>(where);
+  let last: (Run & { hiding?: Hiding }) | undefined;
+  let text = '';
+  for (const run of runsOf(pdfium, page, objects)) {
+    // A dot or a dash is too slight to leave a mark, and goes with its line.
+    const hiding = /[\p{L}\p{N}]/u.test(run.text) || run.before.includes('\n') ? hidingOf(run) : last?.hiding;
+    const step = last ? last.baseline - run.baseline : 0;
+    const isApart =
+      last && (step < 0 || step > PARAGRAPH_STEP * Math.min(last.points, run.points) || hiding !== last.hiding);
+    // A line break in a paragraph is the layout's, and not the writer's.
+    if (run.before.includes('\n') && isApart) lines.startParagraph();
+    else if (run.before) lines.add({ box: run.box }, ' ', hiding);
+    lines.add({ box: run.box }, run.text.replace(LINE_END_HYPHENS, ''), hiding);
+    text += run.text;
+    last = { ...run, hiding };
+  }
+  const [left, top, right, bottom] = pdfium.numbers(Float32Array, (rect) =>
+    pdfium.api.FPDF_GetPageBoundingBox(page, rect),
+  );
+  const isPicture = objects.graphics.some(
+    ({ isImage, bounds }) => isImage && shareWithin([left, bottom, right, top], bounds) > SCAN_SHARE,
+  );
+  const letters = text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
+  // A font that does not say which letters it draws gives control and private characters.
+  const isGarbled = (text.match(/[\p{Cc}\p{Co}\ufffd]/gu)?.length ?? 0) > Math.max(MIN_LETTERS, letters);
+  return {
+    lines,
+    lacksText: isGarbled || (isPicture && letters < MIN_LETTERS),
+    hasGraphics: objects.graphics.length > 0,
+  };
+}
+
+interface Run extends TextRun {
+  /** The white space that PDFium sees between it and the run before. */
+  before: string;
+  baseline: number;
+}
+
+function runsOf(pdfium: Pdfium, page: number, { texts }: Objects): Run[] {
+  const { api } = pdfium;
+  const textPage = api.FPDFText_LoadPage(page);
+  const runs: Run[] = [];
+  let before = '';
+  for (let index = 0, count = api.FPDFText_CountChars(textPage); index < count; index++) {
+    const code = api.FPDFText_GetUnicode(textPage, index);
+    const character = String.fromCodePoint(code > 0 && code <= 0x10ffff ? code : 0xfffd);
+    const drawn = texts.get(api.FPDFText_GetTextObject(textPage, index));
+    if (/\s/.test(character)) {
+      before += character;
+      continue;
+    }
+    const [left, right, bottom, top] = pdfium.numbers(Float64Array, (a, b, c, d) =>
+      api.FPDFText_GetCharBox(textPage, index, a, b, c, d),
+    );
+    const box: Box = [left, bottom, right, top];
+    const last = runs.at(-1);
+    if (last && (!drawn || (last.drawn === drawn && !before.includes('\n'))))
+      Object.assign(last, { text: last.text + before + character, box: drawn ? hullOf(last.box, box) : last.box });
+    else if (drawn) {
+      const [a, b, c, d] = pdfium.numbers(Float32Array, (matrix) => api.FPDFText_GetMatrix(textPage, index, matrix));
+      const [, baseline] = pdfium.numbers(Float64Array, (x, y) => api.FPDFText_GetCharOrigin(textPage, index, x, y));
+      // Text squeezed to a sliver is as unreadable as text that is small.
+      const points =
+        Math.abs(api.FPDFText_GetFontSize(textPage, index)) * Math.min(Math.hypot(c, d), 2 * Math.hypot(a, b));
+      runs.push({ text: character, box, drawn, points, before, baseline });
+    }
+    before = '';
+  }
+  api.FPDFText_ClosePage(textPage);
+  return runs;
+}

@@ -1,0 +1,47 @@
+import { Parser } from 'htmlparser2';
+import type { Passage } from '../../schema/source';
+import { mayHoldProse } from '../../text/prose';
+import { Lines } from './lines';
+
+export type Attributes = Record<string, string | undefined>;
+
+export interface XmlVisitor {
+  open?(name: string, attributes: Attributes): void;
+  text?(text: string): void;
+  close?(name: string): void;
+}
+
+/** Names come without their prefixes, which a file may choose freely. A comment counts as an element named "comment()". */
+export function visitXml(xml: string, { open, text, close }: XmlVisitor): void {
+  const local = (name: string): string => name.slice(name.indexOf(':') + 1);
+  const handlers: ConstructorParameters<typeof Parser>[0] = {
+    onopentag: (name, attributes) =>
+      open?.(local(name), Object.fromEntries(Object.entries(attributes).map(([key, value]) => [local(key), value]))),
+    ontext: text,
+    onclosetag: (name) => close?.(local(name)),
+    oncomment(value) {
+      open?.('comment()', { value });
+      close?.('comment()');
+    },
+  };
+  new Parser(handlers, { xmlMode: true }).end(xml);
+}
+
+/** All the prose of XML whose layout we do not know. */
+export function proseInXml(xml: string, place: Pick<Passage, 'channel' | 'where' | 'hiding'>): Omit<Passage, 'id'>[] {
+  const lines = new Lines(place.where, place.channel);
+  const values = new Set<string>();
+  // Office's drawings break a paragraph into runs, as Word does.
+  const endParagraph = (name: string): void => void (/^(?:r|t|rPr)$/.test(name) || lines.startParagraph());
+  visitXml(xml, {
+    open(_name, attributes) {
+      for (const value of Object.values(attributes)) if (value && mayHoldProse(value, 5)) values.add(value);
+    },
+    text: (text) => lines.add({}, text, place.hiding),
+    close: (name) => (/^(?:latin|ea|cs|\w+Fill|\w+Clr|lum\w+)$/.test(name) ? undefined : endParagraph(name)),
+  });
+  return [
+    ...lines.passages().filter(({ text }) => mayHoldProse(text)),
+    ...[...values].map((text) => ({ ...place, text, hiding: 'markup' as const, isApart: true })),
+  ];
+}

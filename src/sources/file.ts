@@ -1,0 +1,84 @@
+import { MAX_FILE_BYTES, MAX_NESTING } from '../schema/limits';
+import type { Passage } from '../schema/source';
+import { decodeBytes } from '../text/files';
+import { Allowance, asWritten, type Document, type FileInput, Unreadable } from './documents/document';
+import { type Format, formatOf } from './documents/format';
+import type { Pdf } from './documents/pdf/pdf';
+import { readString } from './string';
+import type { Written } from './written';
+
+/** Gives PDFium's code. It is asked for only when a PDF is met. */
+export type LoadPdfium = () => Promise<WebAssembly.Module>;
+
+export type ReadFile = Written & Pick<Pdf, 'pictureOf'>;
+
+interface Context {
+  loadPdfium: LoadPdfium;
+  allowance: Allowance;
+  depth: number;
+}
+
+/** Each is loaded when it is first needed. */
+const READERS: Record<Exclude<Format, 'html' | 'text'>, (bytes: Uint8Array, context: Context) => Promise<Pdf>> = {
+  pdf: async (bytes, { loadPdfium, allowance }) =>
+    (await import('./documents/pdf/pdf')).readPdf(bytes, await loadPdfium(), allowance),
+  word: async (bytes, { allowance }) => (await import('./documents/word/word')).readWord(bytes, allowance),
+  mail: async (bytes) => (await import('./documents/mail')).readMail(bytes),
+  encrypted: async () => ({ passages: [], gaps: [{ code: 'encrypted' }], attachments: [] }),
+};
+
+/** Reads a file with all that is attached to it. Throws `Unreadable` for one that cannot be read at all. */
+export async function readFile(file: FileInput, loadPdfium: LoadPdfium): Promise<ReadFile> {
+  try {
+    if (file.bytes.length > MAX_FILE_BYTES) throw new Unreadable('too-large', `is over ${MAX_FILE_BYTES / 1e6} MB`);
+    return await readWithin(file, { loadPdfium, allowance: new Allowance(), depth: 0 });
+  } catch (error) {
+    throw error instanceof Unreadable ? new Unreadable(error.reason, error.detail, file.name) : error;
+  }
+}
+
+async function readWithin(file: FileInput, context: Context): Promise<ReadFile> {
+  if (context.depth > MAX_NESTING) throw new Unreadable('too-large', `is nested over ${MAX_NESTING} deep`);
+  const format = await formatOf(file);
+  if (format === 'html' || format === 'text') return readDecoded(file, format);
+  // A missing part of ours must not pass for a fault of the file.
+  if (format === 'pdf') await context.loadPdfium();
+  const document = await READERS[format](file.bytes, context).catch((error: unknown) => {
+    throw error instanceof Unreadable ? error : new Unreadable('damaged', 'is damaged or cut short');
+  });
+  const all = [document, ...(await attachedTo(document, { ...context, depth: context.depth + 1 }))];
+  const written = asWritten({
+    passages: all.flatMap(({ passages }) => passages),
+    gaps: all.flatMap(({ gaps }) => gaps),
+  });
+  return { ...written, pictureOf: document.pictureOf };
+}
+
+async function readDecoded({ bytes, name, type }: FileInput, format: 'html' | 'text'): Promise<Written> {
+  const plain = decodeBytes(bytes, name);
+  const declares = format === 'html' || /charset=/i.test(type ?? '');
+  const text = declares ? (await import('./html/charset')).decodeDeclared(bytes, type) : plain.text;
+  const written = format === 'html' ? (await import('./html/html')).readHtml(text) : readString(text);
+  if (text.includes('\ufffd') && (plain.isLossy || text !== plain.text)) written.source.gaps.push({ code: 'not-utf8' });
+  return written;
+}
+
+async function attachedTo({ attachments }: Document, context: Context): Promise<Omit<Document, 'attachments'>[]> {
+  const sources: Omit<Document, 'attachments'>[] = [];
+  for (const file of attachments) {
+    const inAttachment = (passage: Passage, index: number): Passage => ({
+      ...passage,
+      where: `${file.name.slice(0, 80)}: ${passage.where}`,
+      hiding: passage.hiding ?? 'aside',
+      isApart: passage.isApart || index === 0,
+    });
+    try {
+      const { passages, gaps } = (await readWithin(file, context)).source;
+      sources.push({ passages: passages.map(inAttachment), gaps });
+    } catch (error) {
+      if (!(error instanceof Unreadable)) throw error;
+      sources.push({ passages: [], gaps: [{ code: 'unopened', detail: error.detail }] });
+    }
+  }
+  return sources;
+}

@@ -1,0 +1,8 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import sniff from 'html-encoding-sniffer';
+
+/** As a browser decodes a page: by its byte-order mark, the type that it came with, or its own declaration. */
+export function decodeDeclared(bytes: Uint8Array, type = ''): string {
+  const transportLayerEncodingLabel = /charset="?([\w:.-]+)/i.exec(type)?.[1];
+  return legacyHookDecode(bytes, sniff(bytes, { transportLayerEncodingLabel, defaultEncoding: 'UTF-8' }));
+}

@@ -1,0 +1,77 @@
+"""What the two encoders share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import gelu, scaled_dot_product_attention
+
+HEADS = 12
+MAX_POSITIONS = 128
+Step = Callable[[Tensor], Tensor]
+
+
+class Layer(NamedTuple):
+    query: Step
+    key: Step
+    value: Step
+    mix: Step
+    first_norm: Step
+    widen: Step
+    narrow: Step
+    second_norm: Step
+
+
+class Encoder(nn.Module):
+    """A forward pass in two halves. The lower is frozen, so training computes it once for each text."""
+
+    def lower(self, input_ids: Tensor, mask: Tensor | None = None) -> Tensor:
+        raise NotImplementedError
+
+    def upper(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
+        """For each text the log-odds of an injection, and then of each trait if the encoder knows them."""
+        raise NotImplementedError
+
+    def forward(self, input_ids: Tensor) -> Tensor:
+        return self.upper(self.lower(input_ids))
+
+
+class PackedEmbedding(nn.Module):
+    """Word vectors at four bits a value. At eight, the layers would leave room for too few words."""
+
+    def __init__(self, vectors: Tensor) -> None:
+        super().__init__()
+        self.register_buffer("centre", vectors.mean(0))
+        self.register_buffer("spread", vectors.std(0))
+        standard = (vectors - self.centre) / self.spread
+        # The step that loses least when sixteen even levels cover a normal distribution.
+        self.register_buffer("steps", 0.335 * standard.square().mean(1, keepdim=True).sqrt())
+        high, low = (standard / self.steps + 7.5).round().clamp(0, 15).chunk(2, dim=1)
+        self.register_buffer("packed", (high * 16 + low).to(torch.uint8))
+
+    def forward(self, input_ids: Tensor) -> Tensor:
+        pairs = self.packed[input_ids].float()
+        high = (pairs / 16).floor()
+        levels = torch.cat([high, pairs - high * 16], dim=-1)
+        return (levels - 7.5) * self.steps[input_ids] * self.spread + self.centre
+
+
+def transform(layers: list[Layer], states: Tensor, mask: Tensor | None, bias: Tensor | None = None) -> Tensor:
+    """Transformer layers without their inner dropout, which is slow on a CPU."""
+    batch, length, _ = states.shape
+    if mask is not None:
+        bias = torch.where(mask[:, None, None, :], 0.0 if bias is None else bias, -torch.inf)
+    for layer in layers:
+        query, key, value = (
+            project(states).view(batch, length, HEADS, -1).transpose(1, 2)
+            for project in (layer.query, layer.key, layer.value)
+        )
+        mixed = scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
+        states = layer.first_norm(states + layer.mix(mixed))
+        states = layer.second_norm(states + layer.narrow(gelu(layer.widen(states))))
+    return states
+
+
+def mean_of(states: Tensor, mask: Tensor | None) -> Tensor:
+    return states.mean(1) if mask is None else (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
