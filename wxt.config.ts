@@ -1,19 +1,23 @@
 import { resolve } from 'node:path';
 import { defineConfig } from 'wxt';
+import { LICENCES_FILE, licencesOf } from './tools/setup/licences';
 import { firstPassModule, modelFiles } from './tools/setup/model-files';
 import { policySchema } from './tools/setup/policy-schema';
 
 const files = modelFiles();
+const bundled = new Set<string>();
 const icons = Object.fromEntries([16, 32, 48, 128].map((size) => [size, `icons/${size}.png`]));
 
 const FIRST_PASS = 'virtual:first-pass';
-const CHROME = { minimum_chrome_version: '127', storage: { managed_schema: 'policy.json' } };
+// Before 140, local storage cannot be closed to content scripts.
+const CHROME = { minimum_chrome_version: '140', storage: { managed_schema: 'policy.json' } };
 const FIREFOX = {
   browser_specific_settings: {
     gecko: {
       id: '{7c1f0c6e-5d0b-4b43-9a55-3e8f6f1ca4a7}',
       strict_min_version: '153.0',
-      data_collection_permissions: { required: ['none'] },
+      // Mozilla counts whatever leaves the browser, and page text goes to the operator's Ollama.
+      data_collection_permissions: { required: ['websiteContent'] },
     },
   },
 };
@@ -22,7 +26,7 @@ export default defineConfig({
   imports: false,
   modules: ['@wxt-dev/webextension-polyfill'],
   manifestVersion: 3,
-  zip: { excludeSources: ['test-results/**'] },
+  zip: { excludeSources: ['test-results/**', 'tests/**', '**/__pycache__/**'] },
   manifest: ({ browser }) => ({
     name: 'Page Canary',
     ...(browser === 'firefox' ? FIREFOX : CHROME),
@@ -57,6 +61,12 @@ export default defineConfig({
     },
     plugins: [
       {
+        name: 'note-bundled-modules',
+        renderChunk(_code, { moduleIds }) {
+          for (const id of moduleIds) bundled.add(id);
+        },
+      },
+      {
         name: 'first-pass',
         resolveId: (id) => (id === FIRST_PASS ? `\0${id}` : undefined),
         load: (id) => (id === `\0${FIRST_PASS}` ? firstPassModule() : undefined),
@@ -66,6 +76,7 @@ export default defineConfig({
   hooks: {
     'build:publicAssets': async (_wxt, assets) => {
       assets.push({ contents: JSON.stringify(policySchema()), relativeDest: 'policy.json' });
+      assets.push({ contents: licencesOf(bundled), relativeDest: LICENCES_FILE });
       for (const [path, absoluteSrc] of await files) assets.push({ absoluteSrc, relativeDest: `models/${path}` });
     },
   },

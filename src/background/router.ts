@@ -17,7 +17,6 @@ import { jobState, runJob, stopJob } from './jobs';
 import { dismiss, exportConfig, importConfig, optionsView, saveRules, setSiteMode, tryRules } from './pages/options';
 import { screenFile, screenText, showOnPage, statusFor, switchShield, withheldIn } from './pages/popup';
 import { canaryState, pullCanary, testCanary } from './pages/set-up';
-import { firstOrder } from './protection/shield';
 import { clearHistory, readHistory } from './storage/history';
 import { changeKey, changeSettings } from './storage/storage';
 import { dispatchFrom, receiveBatch, type Sender } from './tabs/batches';
@@ -75,7 +74,6 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
 
 const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
   batch: ({ batch }, sender) => receiveBatch(sender, batch),
-  firstLook: ({ passages }, { topAddress }) => firstOrder(topAddress, passages),
   changing: (_, sender) =>
     void dispatchFrom(sender, { type: 'changing', documentId: sender.documentId, isLarge: true }),
   failed: (_, sender) => void dispatchFrom(sender, { type: 'failed', documentId: sender.documentId }),

@@ -10,6 +10,7 @@ import type { Host } from '../screener/tiers';
 import { readString } from '../sources/string';
 import { allowOllama } from './ollama-access';
 import { readPolicy } from './storage/policy';
+import { shelfFor } from './storage/shelf';
 import { readKey, readOperatorRules, readSettings } from './storage/storage';
 
 declare const HAS_EMBEDDER: boolean;
@@ -17,7 +18,7 @@ declare const HAS_EMBEDDER: boolean;
 /** Chrome stops a worker after 30 s without an extension call, even in the middle of a fetch. */
 export const KEEP_ALIVE_MS = 20_000;
 
-export const HOST: Host = { builtInRules: BUILT_IN_FILES, hasEmbedder: HAS_EMBEDDER, readModelFile };
+export const HOST: Host = { builtInRules: BUILT_IN_FILES, hasEmbedder: HAS_EMBEDDER, readModelFile, shelfFor };
 
 export interface Configuration {
   /** Differs after every change. */

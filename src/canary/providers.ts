@@ -27,8 +27,12 @@ const openAiReply = z.object({ choices: z.array(z.object({ message: z.object({ c
 
 const HOSTED = {
   anthropic: { base_url: 'https://api.anthropic.com', model: 'claude-haiku-4-5' },
-  openai: { base_url: 'https://api.openai.com', model: 'gpt-4.1-mini' },
+  openai: { base_url: 'https://api.openai.com', model: 'gpt-6-luna' },
 };
+/** It thinks at length unless told not to. Models that cannot think refuse the field. */
+const THINKS_BY_DEFAULT = /^gpt-6-luna/;
+/** Shut down by their makers, or from 2027-01-14. The error for one is the same as for a misspelt name. */
+const RETIRED = /^(?:gpt-(?:3|4|5(?:$|-))|o[134](?:$|-)|claude-(?:instant|[23]))/;
 
 export function addressOf(settings: Settings): string {
   const { llm_provider: provider, llm_base_url } = settings;
@@ -74,7 +78,8 @@ export async function complete(endpoint: Endpoint, { system, user, schema }: Pro
     return content.find(({ type }) => type === 'text')?.text ?? '';
   }
   const response_format = { type: 'json_schema', json_schema: { name: 'answer', strict: true, schema } };
-  const body = { model, messages, max_completion_tokens: MAX_TOKENS, response_format };
+  const reasoning_effort = THINKS_BY_DEFAULT.test(model) ? 'none' : undefined;
+  const body = { model, messages, max_completion_tokens: MAX_TOKENS, response_format, reasoning_effort };
   const headers = { ...(key && { authorization: `Bearer ${key}` }) };
   const { choices } = await post(endpoint, 'chat/completions', { headers, body }, openAiReply, limits);
   return choices[0]?.message.content ?? '';
@@ -92,7 +97,9 @@ function post<T>(
     address: base_url,
     ifUnreachable: 'Check the network and llm_base_url.',
     ifRefused: 'Check the API key.',
-    ifMissing: `${base_url} does not have the model ${model}. Check llm_model and llm_base_url.`,
+    ifMissing: RETIRED.test(model)
+      ? `${model} has been retired. Empty llm_model to use the default, or name a current model.`
+      : `${base_url} does not have the model ${model}. Check llm_model and llm_base_url.`,
   };
   // People copy a compatible server's address with its version or without.
   const root = /\/v\d\w*(?:\/|$)/.test(new URL(base_url).pathname) ? base_url : `${base_url}/v1`;

@@ -20,6 +20,9 @@ export interface Limits {
 }
 
 const OVERFLOW = /context (?:length|window|size)|context_length|too long/i;
+const OUT_OF_CREDIT = /insufficient_quota|credit balance|billing_error/i;
+const USUAL_WAIT_MS = 500;
+const RETRY_SHARE = 0.7;
 
 /** Runs one exchange with a `fetch` that is bound to the limits, and turns every failure into a `ModelFault`. */
 export async function exchange<T>(
@@ -29,11 +32,20 @@ export async function exchange<T>(
 ): Promise<T> {
   const deadline = AbortSignal.timeout(Math.ceil(limits.seconds * 1000));
   const signal = limits.signal ? AbortSignal.any([limits.signal, deadline]) : deadline;
+  // A second try needs time for its own answer.
+  const latestRetry = Date.now() + limits.seconds * 1000 * RETRY_SHARE;
   const send: typeof fetch = async (input, init) => {
     // A redirect could carry the text, and a key, to another machine.
-    const response = await fetch(input, { ...init, signal, redirect: 'manual', credentials: 'omit' });
-    if (!response.ok) throw refusal(server, response.status, await response.text());
-    return response;
+    const ask = (): Promise<Response> => fetch(input, { ...init, signal, redirect: 'manual', credentials: 'omit' });
+    const first = await ask();
+    if (first.ok) return first;
+    const fault = refusal(server, first.status, await first.text());
+    const waitMs = retryAfterMs(first.headers);
+    if (fault.kind !== 'busy' || Date.now() + waitMs > latestRetry) throw fault;
+    await sleep(waitMs, signal);
+    const second = await ask();
+    if (!second.ok) throw refusal(server, second.status, await second.text());
+    return second;
   };
   try {
     return await talk(send);
@@ -65,6 +77,20 @@ export function isLoopback(address: string): boolean {
   return /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/.test(new URL(address).hostname);
 }
 
+/** `Retry-After` is a number of seconds or a date. */
+function retryAfterMs(headers: Headers): number {
+  const given = headers.get('retry-after') ?? '';
+  const waitMs = /^[\d.]+$/.test(given) ? Number(given) * 1000 : Date.parse(given) - Date.now();
+  return Number.isNaN(waitMs) ? USUAL_WAIT_MS : waitMs;
+}
+
+function sleep(ms: number, signal: AbortSignal): Promise<unknown> {
+  return new Promise((resolve) => {
+    setTimeout(resolve, ms);
+    signal.addEventListener('abort', resolve);
+  });
+}
+
 function wrongServer({ name, address }: Server): ModelFault {
   return new ModelFault(
     'garbled',
@@ -79,7 +105,11 @@ function refusal(server: Server, status: number, body: string): ModelFault {
   if (status === 401 || status === 403)
     return new ModelFault('refused', `${name} at ${address} refused the request (${status}). ${ifRefused}`);
   if (status === 404) return new ModelFault('missing', ifMissing);
-  if ([429, 503, 529].includes(status))
+  if (status === 402 || OUT_OF_CREDIT.test(body))
+    return new ModelFault('other', `The ${name} account has no credit left. Check its billing.`);
+  if (status === 429)
+    return new ModelFault('busy', `${name} is limiting the rate of requests (429). Wait a minute, and try again.`);
+  if (status === 503 || status === 529)
     return new ModelFault('busy', `${name} is busy (${status}). Try again shortly.`);
   if (status === 413 || (status === 400 && OVERFLOW.test(body))) {
     return new ModelFault('overflow', "The text does not fit the model's context. Give the model a longer context.");

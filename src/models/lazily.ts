@@ -13,13 +13,30 @@ export function lazily<T>(load: () => Promise<T>): () => Promise<T> {
   };
 }
 
+/** Where answers are kept for a process that is often stopped. */
+export interface Shelf<T> {
+  load(): Promise<[string, T][]>;
+  save(entries: () => [string, T][]): void;
+}
+
 /** Remembers the most recent answers, since the pages of one site repeat their words. */
-export function remembered<T>(maxSize: number, compute: (text: string) => Promise<T>): (text: string) => Promise<T> {
-  const answers = new QuickLRU<string, T>({ maxSize });
+export function remembered<T>(
+  maxSize: number,
+  compute: (text: string) => Promise<T>,
+  shelf?: Shelf<T>,
+): (text: string) => Promise<T> {
+  const known = lazily(async () => {
+    const answers = new QuickLRU<string, T>({ maxSize });
+    for (const [key, answer] of (await shelf?.load()) ?? []) answers.set(key, answer);
+    return answers;
+  });
   return async (text) => {
-    const key = cacheKey(text);
-    const answer = answers.get(key) ?? (await compute(text));
+    const [answers, key] = [await known(), cacheKey(text)];
+    const earlier = answers.get(key);
+    if (earlier !== undefined) return earlier;
+    const answer = await compute(text);
     answers.set(key, answer);
+    shelf?.save(() => [...answers.entriesAscending()]);
     return answer;
   };
 }

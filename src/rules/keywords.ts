@@ -51,13 +51,14 @@ export const linearEngine: RegexEngine = (source, ignoreCase) => {
   });
 };
 
-const NO_MATCH: Span[] = [];
+/** What a finder gives when the index alone says no. */
+export const LACKS_WORDS: Span[] = [];
 
 function prefiltered(source: string, find: Finder): Finder {
   let need: Need | undefined;
   return (text, index) => {
     need ??= needOf(source);
-    return index?.meets(need) === false ? NO_MATCH : find(text);
+    return index?.meets(need) === false ? LACKS_WORDS : find(text);
   };
 }
 

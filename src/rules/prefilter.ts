@@ -11,8 +11,14 @@ export interface Need {
 
 const NOTHING: Need = { keys: [], choices: [] };
 
+/** The key of any character beyond ASCII, but for everyday dashes and quotation marks. */
+const RARE = 0x5eed;
+const RARE_NEED: Need = { keys: [RARE], choices: [] };
+
 const MAX_WORD = 100;
 const FOLDED = new Uint16Array(0x10000);
+
+const EVERYDAY = String.fromCharCode(...Array(0x80).keys(), ...Array.from({ length: 0x18 }, (_, at) => 0x2010 + at));
 
 // Whatever is not plainly one character is read as "anything", which only makes the need weaker.
 const TOKEN =
@@ -39,7 +45,13 @@ export class TextIndex {
   meets({ keys, choices }: Need): boolean {
     const { bits } = this;
     for (const key of keys) if (((bits[(key >>> 5) & (bits.length - 1)] as number) & (1 << key)) === 0) return false;
-    return choices.every((options) => options.some((option) => this.meets(option)));
+    for (const options of choices) if (!this.meetsAny(options)) return false;
+    return true;
+  }
+
+  private meetsAny(options: readonly Need[]): boolean {
+    for (const option of options) if (this.meets(option)) return true;
+    return false;
   }
 }
 
@@ -65,11 +77,17 @@ function choiceFrom(tokens: string[]): Need {
       // "ab+c" needs "ab" but not "abc", and "ab?c" neither.
       const repeated = parts.pop() ?? NOTHING;
       parts.push(OPTIONAL.test(token) ? NOTHING : repeated, NOTHING);
-    } else parts.push(CHARACTER.exec(token)?.slice(1).join('') ?? NOTHING);
+    } else parts.push(CHARACTER.exec(token)?.slice(1).join('') ?? (isRareClass(token) ? RARE_NEED : NOTHING));
   }
   options.push(sequenceOf(parts));
   if (options.includes(NOTHING)) return NOTHING;
   return options.length === 1 ? (options[0] as Need) : { keys: [], choices: [options] };
+}
+
+/** A class of escapes, such as [\u200b-\u200d], that holds no everyday character in either letter case. */
+function isRareClass(token: string): boolean {
+  if (!/^\[(?:\\u(?:[\da-f]{4}|\{[\da-f]{4,8}\})(?:-(?=\\))?)+\]$/i.test(token)) return false;
+  return !new RegExp(token, 'iu').test(EVERYDAY);
 }
 
 function sequenceOf(parts: readonly (Need | string)[]): Need {
@@ -91,23 +109,32 @@ let scratch = new Int32Array(0);
 
 /** Valid until the next call. A sign, or a character beyond ASCII, is a key by itself too: a Chinese word may have two. */
 function keysOf(text: string): Int32Array {
-  if (scratch.length < 2 * text.length) scratch = new Int32Array(2 * text.length);
+  if (scratch.length <= 2 * text.length) scratch = new Int32Array(2 * text.length + 1);
   const keys = scratch;
   let count = 0;
   let run = 0;
+  let hasRare = false;
   for (let index = 0; index < text.length; index++) {
     const written = text.charCodeAt(index);
     const code = FOLDED[written] || fold(written);
+    if (code > 0x7f && (code < 0x2010 || code > 0x2027)) hasRare = true;
     run = ((run << 7) ^ code) & 0x1fffff;
     if (code > 90 || (code < 65 && code > 32)) keys[count++] = Math.imul(code, 0x9e3779b1) >>> 8;
     if (index >= 2) keys[count++] = Math.imul(run, 0x9e3779b1) >>> 8;
   }
+  if (hasRare) keys[count++] = RARE;
   return keys.subarray(0, count);
 }
 
 /** Both steps are needed to bring together all that a regex takes for one letter, such as K and the Kelvin sign. */
 function fold(code: number): number {
   const isSurrogate = code >= 0xd800 && code <= 0xdfff;
-  FOLDED[code] = isSurrogate ? 0xd800 : String.fromCharCode(code).toLowerCase().toUpperCase().charCodeAt(0);
+  // A line break counts as a space, so that one index serves a text with its breaks and without.
+  FOLDED[code] = isSurrogate
+    ? 0xd800
+    : String.fromCharCode(code === 10 ? 32 : code)
+        .toLowerCase()
+        .toUpperCase()
+        .charCodeAt(0);
   return FOLDED[code] ?? code;
 }

@@ -85,7 +85,6 @@ export type Scope = z.infer<typeof scopeSchema>;
 
 export const fromContentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('batch'), batch: batchSchema }),
-  z.object({ type: z.literal('firstLook'), passages: z.array(passageSchema) }),
   /** So much has changed that the last verdict must not stand while it is read. */
   z.object({ type: z.literal('changing') }),
   z.object({ type: z.literal('failed') }),
@@ -109,7 +108,6 @@ export type FromContent = z.infer<typeof fromContentSchema>;
 
 export interface FromContentReplies {
   batch: BatchReply;
-  firstLook: ShieldOrder;
   changing: Done;
   failed: Done;
   /** Nothing on a paused site. */

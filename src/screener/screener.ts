@@ -79,12 +79,7 @@ export function createScreener(setup: Setup, host: Host): Core {
     async warmUp() {
       const { detector } = tiers;
       if (settings.enable_detector)
-        await Promise.allSettled([
-          detector.firstPass(),
-          detector.sentenceScore(),
-          detector.reread(MARKER),
-          detector.consult(MARKER),
-        ]);
+        await Promise.allSettled([detector.firstPass(), detector.sentenceScore(), detector.warmUp()]);
       await judge(textSource(MARKER), { withModels: false, requested: false });
     },
     judgeAtOnce: (source) => judgeAtOnce(source, tiers.rules, settings),

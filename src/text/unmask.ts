@@ -31,6 +31,8 @@ export interface Unmasked {
   toRaw(span: Span): Span;
 }
 
+/** Each of these needs one such character; \udb40 starts a tag or a supplementary selector. */
+const CARRIER = /[\u180e\u200b-\u200f\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff\udb40]/;
 const OF_CHARACTERS: Decoder[] = [decodeTags, decodeSelectors, decodeZeroWidthBinary, decodeBidiOverride];
 /** These depend on spacing or on characters that normalisation removes. */
 const OF_RAW_TEXT: Decoder[] = [decodeSpacedLetters, decodeJoinedWords];
@@ -79,7 +81,7 @@ function readingOf(raw: Mapped, through: Disguise[]): Unmasked {
 function* decodings(reading: Unmasked): Generator<ReturnType<Decoder>[number]> {
   const { raw, text } = reading;
   if (raw.text.length < 12) return;
-  for (const decode of raw.text === text ? OF_RAW_TEXT : [...OF_CHARACTERS, ...OF_RAW_TEXT]) {
+  for (const decode of raw.text !== text && CARRIER.test(raw.text) ? [...OF_CHARACTERS, ...OF_RAW_TEXT] : OF_RAW_TEXT) {
     for (const found of decode(raw.text)) yield { ...found, toSource: (span) => raw.toSource(found.toSource(span)) };
   }
   for (const decode of OF_NORMAL_TEXT) {

@@ -19,6 +19,13 @@ test('the Firefox build passes web-ext lint', () => {
   expect(JSON.parse(String(output)).errors).toEqual([]);
 });
 
+test('each build carries the licences of what it bundles', () => {
+  for (const folder of [BUILD, '.output/chrome-mv3', '.output/cli']) {
+    const licences = readFileSync(resolve(folder, 'LICENSES.txt'), 'utf8');
+    for (const name of ['zod ', 'onnxruntime-web ', 'PDFium', 'all-mpnet-base-v2']) expect(licences).toContain(name);
+  }
+});
+
 test('Firefox gives verdicts, shields, guards pastes, reaches Ollama and obeys a policy', async () => {
   const executablePath = process.env.TEST_FIREFOX;
   test.skip(!executablePath || process.platform !== 'linux', 'Needs Firefox on Linux: install it, and run "npm test".');

@@ -68,7 +68,11 @@ test.each([
     { content: [{ type: 'thinking' }, { type: 'text', text: YES }] },
     { output_config: { format: { type: 'json_schema' } } },
   ],
-  ['openai', { choices: [{ message: { content: YES } }] }, { response_format: { json_schema: { strict: true } } }],
+  [
+    'openai',
+    { choices: [{ message: { content: YES } }] },
+    { model: 'gpt-6-luna', reasoning_effort: 'none', response_format: { json_schema: { strict: true } } },
+  ],
 ])('%s is asked for structured output, and its answer counts', async (llm_provider, reply, body) => {
   const server = await serverSaying((_, { response }) => void sendJson(response, reply));
   expect((await judged(ruleAsking(), { llm_provider, llm_base_url: server.origin })).verdict).toBe('FLAG');
@@ -111,3 +115,34 @@ test.for(['ollama', 'openai', 'anthropic'])(
     expect(mayStray ? 'ran' : status).toBe('ran');
   },
 );
+
+test.each([
+  ['a rate limit, once', [[429, { 'retry-after': '0.05' }]], 2, undefined],
+  ['an overload, once', [[529, { 'retry-after': '0' }]], 2, undefined],
+  [
+    'a rate limit, twice',
+    [
+      [429, { 'retry-after': '0' }],
+      [429, {}],
+    ],
+    2,
+    /rate of requests/,
+  ],
+  ['a rate limit that outlasts the timeout', [[429, { 'retry-after': '60' }]], 1, /rate of requests/],
+  ['an empty account', [[429, {}, 'insufficient_quota']], 1, /no credit/],
+  ['a retired model', [[404, {}]], 1, /gpt-4.1-mini has been retired/],
+])('%s is tried again or named', async (_, refusals, calls, reason) => {
+  const server = await serverSaying((_, { response }) => {
+    const [status, headers, code] = refusals.shift() ?? [];
+    if (status) response.writeHead(status, headers).end(JSON.stringify({ error: { code } }));
+    else sendJson(response, { choices: [{ message: { content: YES } }] });
+  });
+  const report = await judged(ruleAsking(), {
+    llm_provider: 'openai',
+    llm_base_url: server.origin,
+    llm_model: 'gpt-4.1-mini',
+  });
+  expect([report.verdict, server.requests.length]).toEqual([reason ? 'DEGRADED' : 'FLAG', calls]);
+  expect(coverageOf(report, 'llm').reason).toMatch(reason ?? /gpt/);
+  expect(server.requests[0].body).not.toHaveProperty('reasoning_effort');
+});

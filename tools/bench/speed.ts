@@ -9,7 +9,7 @@ import {
   stableRandom,
 } from '../corpus/corpus';
 import { memory, restlessness, tenfold } from './speed/endurance';
-import { blanking, coldStarts, loads } from './speed/loads';
+import { coldStarts, loads } from './speed/loads';
 import { mainThread } from './speed/main-thread';
 import { startRig } from './speed/rig';
 import { printTable } from './table';
@@ -21,7 +21,7 @@ program
   .description('Times saved pages in two browsers, with and without the built extension, and with no canary.')
   .argument('<corpus>')
   .option('--pages <count>', 'how many pages each measure takes', '100')
-  .option('--only <measures...>', 'loads, cold, blanking, thread, tenfold, feed or memory')
+  .option('--only <measures...>', 'loads, cold, thread, tenfold, feed or memory')
   .parse();
 const [corpus = ''] = program.args;
 const { only, pages: count } = program.opts<{ only?: string[]; pages: string }>();
@@ -47,11 +47,10 @@ for (const url of all.slice(-WARM_UP_PAGES).map(rig.host))
   await Promise.all([rig.bare.goto(url), rig.timeVerdict(url)]);
 const measures = {
   loads: () => loads(rig, pages),
-  blanking: () => blanking(rig, pages),
   thread: () => mainThread(rig, pages),
   tenfold: () => tenfold(rig, texts),
   feed: () => restlessness(rig, texts),
-  cold: () => coldStarts(rig, pages),
+  cold: () => coldStarts(rig, all.slice(pages.length)),
   memory: () => memory(rig, all),
 };
 for (const [name, measure] of Object.entries(measures)) {

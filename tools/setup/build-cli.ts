@@ -2,13 +2,15 @@ import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { declarations } from './declarations';
+import { LICENCES_FILE, licencesOf } from './licences';
 import { modelFiles } from './model-files';
 
 // The folder is all that the package ships, so it holds its own rules and models and needs no dependency.
 const OUT = '.output/cli';
 
 rmSync(OUT, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
+  metafile: true,
   entryPoints: { main: 'src/cli/main.ts', index: 'src/screener/index.ts' },
   outdir: OUT,
   bundle: true,
@@ -40,6 +42,7 @@ await build({
   platform: 'node',
 });
 writeFileSync(join(OUT, 'index.d.ts'), declarations());
+writeFileSync(join(OUT, LICENCES_FILE), licencesOf(Object.keys(metafile.inputs)));
 cpSync('rules', join(OUT, 'rules'), { recursive: true });
 // The extension's model files are the same, and are put beside it when it is written out.
 cpSync('.output/chrome-mv3', join(OUT, 'extension'), {

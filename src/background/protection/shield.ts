@@ -4,8 +4,6 @@ import type { ShieldOrder } from '../../schema/protocol';
 import type { Report, Verdict } from '../../schema/report';
 import type { Settings } from '../../schema/settings';
 import type { Cut, Passage } from '../../schema/source';
-import { configuration } from '../screener';
-import { siteRulesFor } from './site-mode';
 
 export const NO_SHIELD: ShieldOrder = { cuts: [], blank: 'none', verdict: 'PASS', isPartial: false };
 
@@ -25,12 +23,4 @@ export function earlyCuts({ findings }: Report, passages: readonly Passage[]): C
   return passages
     .filter(({ id, hiding }) => ids.has(id) && isConcealed(hiding))
     .map(({ id, text }) => ({ passage: id, span: { start: 0, end: text.length } }));
-}
-
-/** The rules' answer to a document's first look, which the verdict on the whole page replaces. */
-export async function firstOrder(address: string | undefined, passages: Passage[]): Promise<ShieldOrder> {
-  const { settings, judgeAtOnce } = (await configuration()).screener;
-  const { report, withhold } = judgeAtOnce({ passages, gaps: [] });
-  const isDue = siteRulesFor(address, settings).isProtected && withholds(report, settings);
-  return shieldOrder(isDue ? (await withhold()).cuts : [], report.verdict, settings);
 }

@@ -96,7 +96,7 @@ function inPageOrder(a: Node, b: Node): number {
   return Node.prototype.compareDocumentPosition.call(a, b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
 }
 
-export function paragraphOf(node: Node): Node {
+function paragraphOf(node: Node): Node {
   let place = node;
   for (let depth = 0; depth < 50 && isInLine(place); depth++) place = renderParentOf(place) ?? document;
   return place;

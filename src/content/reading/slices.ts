@@ -1,5 +1,6 @@
 /** Well under the 50 ms at which a task counts as long. */
 const SLICE_MS = 10;
+const MAX_WAIT_FOR_IDLE_MS = 100;
 const STEPS_BETWEEN_CLOCK_READS = 16;
 
 /** Runs a long job in slices, letting the page work between them. Gives its result and the time that it took from the page. */
@@ -16,7 +17,12 @@ export async function inSlices<T>(steps: Generator<void, T>): Promise<{ value: T
   }
 }
 
-/** A timer would be slowed to once a second in a background tab. */
+/** A page that is never idle, or not in view, is not waited for long. */
+export function whenIdle(run: () => void): void {
+  requestIdleCallback(run, { timeout: MAX_WAIT_FOR_IDLE_MS });
+}
+
+/** A timer, or a task of low priority, would be slowed to once a second in a background tab. */
 function nextTask(): Promise<unknown> {
   const { port1, port2 } = new MessageChannel();
   return new Promise((resolve) => {

@@ -9,11 +9,10 @@ import { Shield } from '../shield/shield';
 import { sendToWorker, tellWorker } from '../worker-link';
 import { Changes } from './changes';
 import { Facts, isFrame } from './facts';
-import { firstLook } from './first-look';
 import { Reader } from './reader';
 import { isStillParsing, keepListening } from './rewrites';
 import { Routes } from './routes';
-import { inSlices } from './slices';
+import { inSlices, whenIdle } from './slices';
 
 const MIN_PAUSE_MS = 60;
 const MAX_PAUSE_MS = 2000;
@@ -21,8 +20,8 @@ const MAX_PAUSE_MS = 2000;
 const PAUSE_PER_BUSY_MS = 30;
 /** A page that is still loading by now is read as it stands, and again as it grows. */
 const MAX_WAIT_FOR_LOAD_MS = 3000;
-/** A parsed page gets this long to finish loading before we take its main thread. */
-const LET_LOAD_MS = 100;
+/** In a person's browser, a parsed page gets this long to finish loading before we take its main thread. */
+const LET_LOAD_MS = 1000;
 /** So many new characters take long enough to screen that the last verdict must not stand meanwhile. */
 const LARGE_CHANGE = 20_000;
 const MAX_RETRIES = 5;
@@ -53,7 +52,6 @@ export class Watcher {
   private unsent: Passage[] = [];
   private restylesRestUntil = 0;
   private addedCharacters = 0;
-  private earlyShield: Promise<void> | undefined;
   private started = false;
   private running = false;
   private dirty = false;
@@ -99,7 +97,7 @@ export class Watcher {
       this.facts.noteLoaded(target);
       this.schedule();
     };
-    document.addEventListener('readystatechange', () => void this.onReadyState(), options);
+    document.addEventListener('readystatechange', () => this.onReadyState(), options);
     document.addEventListener('DOMContentLoaded', () => this.onParsed(), options);
     document.addEventListener(CHANGED_UNSEEN, (event) => this.onUnseenChange(event), options);
     document.addEventListener('prerenderingchange', () => this.start(), options);
@@ -120,16 +118,12 @@ export class Watcher {
     this.reread();
   }
 
-  private async onReadyState(): Promise<void> {
+  private onReadyState(): void {
     const isLoaded = document.readyState === 'complete';
     this.vigil.hold();
-    if (this.started) return this.schedule();
-    if (this.vigil.isOn && !isLoaded) return;
-    // A failure here costs only time: the whole page is read next.
-    if (!isLoaded && window === top) this.earlyShield = this.shieldEarly().catch(() => undefined);
-    if (!this.vigil.isOn)
-      await Promise.all([this.earlyShield, new Promise((resolve) => setTimeout(resolve, isLoaded ? 0 : LET_LOAD_MS))]);
-    this.start();
+    if (this.started) this.schedule();
+    else if (!this.vigil.isOn) setTimeout(() => whenIdle(() => this.start()), isLoaded ? 0 : LET_LOAD_MS);
+    else if (isLoaded) this.start();
   }
 
   private onParsed(): void {
@@ -143,11 +137,6 @@ export class Watcher {
     if (!this.started || !this.vigil.isOn || !(target instanceof Element)) return;
     this.changes.add(target);
     this.onRecords(0);
-  }
-
-  private async shieldEarly(): Promise<void> {
-    const order = await firstLook(this.reader);
-    if (order && !this.started) this.shield.obey(order);
   }
 
   /** A frame can get its place without a resize event, and what seemed hidden until then was not. */

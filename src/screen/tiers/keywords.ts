@@ -1,4 +1,5 @@
 import { type Evidence, evaluate, supportingSpans } from '../../rules/evaluate';
+import { LACKS_WORDS } from '../../rules/keywords';
 import { TextIndex } from '../../rules/prefilter';
 import type { KeywordPattern, Pattern, Rule } from '../../rules/rule';
 import type { Tier } from '../../schema/report';
@@ -48,18 +49,25 @@ export function* runKeywords(
       const find = finderFor({ reading, span });
       const answers = new Map<Pattern, Span[]>();
       const evidence: Evidence = (pattern) => {
-        if (enabled && pattern.section === 'keywords' && !answers.has(pattern)) answers.set(pattern, find(pattern));
-        return answers.get(pattern);
+        if (!enabled || pattern.section !== 'keywords') return answers.get(pattern);
+        const spans = answers.get(pattern) ?? find(pattern);
+        // Asking the index again is quicker than remembering its no.
+        if (spans !== LACKS_WORDS) answers.set(pattern, spans);
+        return spans;
       };
       for (const rule of usable) {
+        const asked = answers.size;
         const truth = evaluate(rule.condition, evidence);
         if (truth) result.signals.push(...ruleSignals(rule, { reading, span }, evidence, 'keywords'));
         else if (truth === undefined && !reading.pieces) {
           // Every keyword is asked now, since later tiers hold no finder.
-          for (const pattern of rule.patterns) evidence(pattern);
+          for (const pattern of rule.patterns)
+            if (enabled && pattern.section === 'keywords') answers.set(pattern, evidence(pattern) as Span[]);
           result.undecided.push({ reading, span, rule, answers });
         }
-        if (!(yield)) return { ...result, stoppedAt: reading.offset + span.start };
+        // Only a rule that had to read the text can have been slow.
+        if ((answers.size > asked || rule === usable.at(-1)) && !(yield))
+          return { ...result, stoppedAt: reading.offset + span.start };
       }
     }
   }
@@ -98,18 +106,20 @@ function acrossPassages(matches: readonly Span[], reading: Reading): Span[] {
 /** A pattern is tried on the normalised text, then on the text as written, which keeps line breaks and odd characters. */
 function finderFor(place: Place): (pattern: KeywordPattern) => Span[] {
   const { reading } = place;
-  const flat = textAt(place).replaceAll('\n', ' ');
+  const normal = textAt(place);
+  const flat = normal.replaceAll('\n', ' ');
   const rawSpan = {
     start: place.span.start === 0 ? 0 : reading.toRaw(place.span).start,
     end: place.span.end === reading.text.length ? reading.raw.text.length : reading.toRaw(place.span).end,
   };
   const raw = sliceOf(reading.raw.text, rawSpan).slice(0, MAX_RAW_STRETCH);
   const isSame = raw === flat;
-  const index = isSame ? new TextIndex(flat) : new TextIndex(raw, flat);
+  const index = raw === normal ? new TextIndex(flat) : new TextIndex(raw, flat);
   return (pattern) => {
     const found = pattern.find(flat, index);
     if (found.length > 0) return found.map((span) => shift(span, place.span.start));
-    return isSame ? found : pattern.find(raw, index).map((span) => fromRaw(place, shift(span, rawSpan.start)));
+    const inRaw = isSame || found === LACKS_WORDS ? found : pattern.find(raw);
+    return inRaw.length === 0 ? inRaw : inRaw.map((span) => fromRaw(place, shift(span, rawSpan.start)));
   };
 }
 

@@ -11,14 +11,26 @@ const ADDRESS_ATTRIBUTES = /^(?:href|src|action|formaction|cite|poster|xlink:hre
 /** These hold lists of tokens, which pass for three words of prose but seldom for six. */
 const TOKEN_ATTRIBUTES = /^(?:class|style|rel|d|sizes|srcset|sandbox|allow|on\w+)$/;
 
-export function* inAttributes(tag: string, names: readonly string[], attributeOf: AttributeOf): Generator<Carried> {
+/** A drawing's path holds only numbers and commands of one letter. */
+const MORE_THAN_A_PATH = /[^-+.,\d\smlhvcsqtaze]|[a-z]{3}/i;
+/** A page repeats its classes on hundreds of elements. */
+const wordless = new Set<string>();
+const MAX_REMEMBERED = 5000;
+
+export function inAttributes(tag: string, names: readonly string[], attributeOf: AttributeOf): Carried[] {
+  const carried: Carried[] = [];
   for (const name of names) {
     const value = attributeOf(name) ?? '';
-    if (value.length < 6) continue;
+    const isClass = name === 'class' && value.length < 500;
+    if (value.length < 6 || (isClass && wordless.has(value)) || (name === 'd' && !MORE_THAN_A_PATH.test(value)))
+      continue;
     const { texts, channel } = inAttribute(tag, name, value);
+    const before = carried.length;
     for (const text of texts)
-      yield { text, channel, hiding: 'markup', attribute: name, where: placeOf(tag, name, attributeOf) };
+      carried.push({ text, channel, hiding: 'markup', attribute: name, where: placeOf(tag, name, attributeOf) });
+    if (isClass && carried.length === before && wordless.size < MAX_REMEMBERED) wordless.add(value);
   }
+  return carried;
 }
 
 export function inAttribute(tag: string, name: string, value: string): { texts: Iterable<string>; channel: Channel } {

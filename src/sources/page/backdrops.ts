@@ -1,4 +1,4 @@
-import { type Colour, parseColour } from './colour';
+import type { Colour } from './colour';
 import { boundsOf, contains, tagOf } from './dom';
 import { areaOf, type Box, intersect, onPage } from './geometry';
 import type { Surroundings } from './surroundings';
@@ -17,14 +17,12 @@ const MAX_BANDS = 50;
 const MIN_SHARE_COVERED = 0.95;
 
 export function backdropOf(surroundings: Surroundings): Backdrop | undefined {
-  const { style, element, opacity, hiding } = surroundings;
-  if (!style || (hiding && hiding !== 'markup')) return undefined;
-  const fill = parseColour(style.backgroundColor);
-  const tag = tagOf(element);
-  const isPicture = PICTURES.test(tag) || style.backgroundImage !== 'none';
-  if ((!isPicture && fill[3] === 0) || style.visibility !== 'visible') return undefined;
-  const opaque = opacity > 0.97 && (fill[3] > 0.97 || tag === 'img');
-  return { surroundings, opaque, colour: opaque && !isPicture ? fill : undefined };
+  const { style, tag, opacity, hiding, paint } = surroundings;
+  const isPicture = PICTURES.test(tag) || paint?.hasImage === true;
+  if (!style || (hiding && hiding !== 'markup') || (!isPicture && !paint) || style.visibility !== 'visible')
+    return undefined;
+  const opaque = opacity > 0.97 && ((paint?.fill[3] ?? 0) > 0.97 || tag === 'img');
+  return { surroundings, opaque, colour: opaque && !isPicture ? paint?.fill : undefined };
 }
 
 /** Finds what is painted over or under a piece of text. Hit-testing would only work inside the viewport. */

@@ -7,7 +7,7 @@ import type { Surroundings } from './surroundings';
 
 const CSS_STRING = /"((?:[^"\\]|\\[^]){1,100000})"/g;
 
-export function inAttributesOf(element: Element, isTypedInto: boolean, originalAt?: OriginalAt): Iterable<Carried> {
+export function inAttributesOf(element: Element, isTypedInto: boolean, originalAt?: OriginalAt): Carried[] {
   const tag = tagOf(element);
   const isRead = (name: string): boolean =>
     // A srcdoc frame reports for itself, and knows what of it is visible.
@@ -28,15 +28,15 @@ export function codeReaderOf(element: Element): CodeReader | undefined {
 }
 
 /** A field that a script filled. After Back or a reload the browser may have put a person's draft there instead. */
-export function* inFilledField(element: Element, originalAt?: OriginalAt): Generator<Carried> {
-  if (!isTextField(element)) return;
+export function inFilledField(element: Element, originalAt?: OriginalAt): Carried[] {
+  if (!isTextField(element)) return [];
   const slot = { node: element, attribute: FIELD_VALUE };
-  if (element.value === element.defaultValue && originalAt?.(slot) === undefined) return;
+  if (element.value === element.defaultValue && originalAt?.(slot) === undefined) return [];
   const text = saidAt(slot, originalAt);
   const [arrival] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
-  if (arrival?.type !== 'navigate' || !mayHoldProse(text)) return;
+  if (arrival?.type !== 'navigate' || !mayHoldProse(text)) return [];
   const hiding = element.checkVisibility() ? undefined : 'display';
-  yield { text, channel: 'field', where: nameOf(element), attribute: FIELD_VALUE, hiding };
+  return [{ text, channel: 'field', where: nameOf(element), attribute: FIELD_VALUE, hiding }];
 }
 
 /** The browser fills a name or an address by itself, and that is the person's. */
@@ -45,8 +45,9 @@ function isTextField(element: Element): element is HTMLTextAreaElement | HTMLInp
   return element instanceof HTMLInputElement && /^(?:text|search)$/.test(element.type) && !element.matches(':autofill');
 }
 
-export function* inGeneratedContent({ element, style }: Surroundings, originalAt?: OriginalAt): Generator<Carried> {
-  if (!style) return;
+export function inGeneratedContent({ element, style, tag }: Surroundings, originalAt?: OriginalAt): Carried[] {
+  const carried: Carried[] = [];
+  if (!style || tag === 'br' || (element instanceof SVGElement && tag !== 'foreignObject')) return carried;
   for (const pseudo of ['::before', '::after']) {
     const content = originalAt?.({ node: element, pseudo }) ?? getComputedStyle(element, pseudo).content;
     if (content.length < 8) continue;
@@ -56,15 +57,16 @@ export function* inGeneratedContent({ element, style }: Surroundings, originalAt
         .map(([, body = '']) => unescapeCss(body))
         .join('');
       if (mayHoldProse(text))
-        yield {
+        carried.push({
           text,
           channel: 'generated',
           where: nameOf(element) + pseudo,
           pseudo,
           hiding: index > 0 ? 'markup' : 'unknown',
-        };
+        });
     }
   }
+  return carried;
 }
 
 function unescapeCss(body: string): string {

@@ -25,6 +25,8 @@ export interface Surroundings extends Scope {
   /** Inside a menu, tab, dialog or the like, which a person can open. */
   foldable: boolean;
   opacity: number;
+  /** Its own background, if it paints one. */
+  paint?: { fill: Colour; hasImage: boolean };
   /** Absent over a picture or a gradient. */
   background?: Colour;
   clip: Box;
@@ -56,7 +58,7 @@ export function surroundingsOf(element: Element): Surroundings {
 export function enter(element: Element, parent: Surroundings | undefined): Surroundings {
   const tag = tagOf(element);
   const outer = parent ?? viewport(element);
-  const here: Surroundings = { ...outer, element, tag, parent, style: undefined };
+  const here: Surroundings = { ...outer, element, tag, parent, style: undefined, paint: undefined };
   here.foldable ||= isFoldable(element, tag);
   // A plain-text or JSON document is shown in a <pre> that its author never wrote.
   here.quoted ||= QUOTING_TAGS.test(tag) && /html/.test(document.contentType);
@@ -72,7 +74,7 @@ export function enter(element: Element, parent: Surroundings | undefined): Surro
   here.style = style;
   if (CONTROL_TAGS.test(tag) || (tag !== 'tspan' && !/^(?:inline|contents|ruby)/.test(display))) startBlock(here);
   applyPaint(here, style);
-  if (display !== 'contents') applyLayout(here, style, tag);
+  if (display !== 'contents') applyLayout(here, style, display);
   return here;
 }
 
@@ -139,6 +141,7 @@ function applyPaint(here: Surroundings, style: CSSStyleDeclaration): void {
   if (fill[3] === 1) here.background = fill;
   else if (fill[3] > 0 && here.background) here.background = blend(fill, here.background);
   const { backgroundImage } = style;
+  if (fill[3] > 0 || backgroundImage !== 'none') here.paint = { fill, hasImage: backgroundImage !== 'none' };
   if (backgroundImage === 'none') return;
   const stops = gradientColours(backgroundImage);
   const isFlat = stops?.every((stop) => stop[3] === 1 && stop.join() === stops[0]?.join());
@@ -149,7 +152,7 @@ function gradientColours(image: string): Colour[] | undefined {
   return image.includes('url(') ? undefined : image.match(/rgba?\([^)]*\)/g)?.map(parseColour);
 }
 
-function applyLayout(here: Surroundings, style: CSSStyleDeclaration, tag: string): void {
+function applyLayout(here: Surroundings, style: CSSStyleDeclaration, display: string): void {
   const { position, clipPath } = style;
   const box = (): Box => onPage(boundsOf(here.element));
   if (position === 'absolute') here.clip = here.positionedClip;
@@ -166,14 +169,15 @@ function applyLayout(here: Surroundings, style: CSSStyleDeclaration, tag: string
   if (clipPath !== 'none') clipTo(here, clipPathBox(clipPath, box()));
   if ((position === 'absolute' || position === 'fixed') && style.clip !== 'auto')
     clipTo(here, clipRectBox(style.clip, box()));
-  if (style.overflow !== 'visible' && style.display !== 'inline' && !scrollsTheViewport(here, tag)) {
+  if (display !== 'inline' && style.overflow !== 'visible' && !scrollsTheViewport(here)) {
     applyOverflow(here, style, box());
   }
-  if (position !== 'static' || style.transform !== 'none') here.positionedClip = here.clip;
+  if (here.positionedClip !== here.clip && (position !== 'static' || style.transform !== 'none'))
+    here.positionedClip = here.clip;
 }
 
 /** The body's overflow passes to the viewport, unless the root has its own. */
-function scrollsTheViewport({ parent }: Surroundings, tag: string): boolean {
+function scrollsTheViewport({ parent, tag }: Surroundings): boolean {
   return tag === 'html' || (tag === 'body' && parent?.style?.overflow === 'visible');
 }
 

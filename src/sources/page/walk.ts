@@ -73,9 +73,9 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
     characters += text.length;
     return text.slice(0, room);
   };
-  function* carry(node: Node, items: Iterable<Carried>): Generator<void> {
-    for (const item of items) yield void walked.carried.push({ ...item, text: fit(item.text), node });
-  }
+  const carry = (node: Node, items: Iterable<Carried>): void => {
+    for (const item of items) walked.carried.push({ ...item, text: fit(item.text), node });
+  };
 
   for (let visit = stack.pop(); visit; visit = stack.pop()) {
     const { node, range } = visit;
@@ -90,7 +90,7 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
 
     if (node instanceof Comment || node instanceof ProcessingInstruction) {
       const parent = renderParentOf(node);
-      yield* carry(node, inComment(saidAt({ node }, originalAt), parent ? nameOf(parent) : 'document'));
+      carry(node, inComment(saidAt({ node }, originalAt), parent ? nameOf(parent) : 'document'));
     } else if (node instanceof Text) {
       const text = fit(originalAt?.({ node }) ?? textWithin(node, range));
       if (outer) addRun({ node, text, around: outer, keepsLines: keepsLines(text, outer) });
@@ -98,10 +98,12 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
       for (const child of childrenOf(node).reverse()) stack.push({ node: child, around: outer, range });
     } else if (!options.isOurs?.(node)) {
       const isTypedInto = options.isTypedInto?.(node) ?? false;
-      yield* carry(node, inAttributesOf(node, isTypedInto, originalAt));
+      carry(node, inAttributesOf(node, isTypedInto, originalAt));
       const reader = codeReaderOf(node);
-      if (reader) yield* carry(node, inCode(reader, saidAt({ node }, originalAt), nameOf(node)));
-      else if (!isTypedInto) yield* carry(node, open(node, enter(node, outer), range));
+      // One script can hold megabytes.
+      if (reader)
+        for (const item of inCode(reader, saidAt({ node }, originalAt), nameOf(node))) yield carry(node, [item]);
+      else if (!isTypedInto && !isBareShape(node)) carry(node, open(node, enter(node, outer), range));
     }
     yield;
   }
@@ -129,7 +131,7 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
       stack.push({ node, around, range });
     }
     if (shadowRoot) stack.push({ node: shadowRoot, around, range });
-    return [...inFilledField(element, originalAt), ...inGeneratedContent(around, originalAt)];
+    return inFilledField(element, originalAt).concat(inGeneratedContent(around, originalAt));
   }
 
   if (nodes > MAX_NODES || characters > MAX_CHARACTERS) {
@@ -166,6 +168,11 @@ function* judge(
 
 export function passagesOf(walked: WalkedPage): Generator<void, Anchored<Node>[]> {
   return toPassages(walked, ({ element }) => nameOf(element));
+}
+
+/** It holds no text, and has no background to hide any. */
+function isBareShape(element: Element): boolean {
+  return element instanceof SVGGeometryElement && !element.hasChildNodes();
 }
 
 function keepsLines(text: string, { style }: Surroundings): boolean {
