@@ -24,7 +24,10 @@ withTiers(program.command('screen'))
   .option('--sarif', 'print one SARIF log, for code scanning')
   .option('--redact', 'print the text without its injections; with --json or --jsonl, add it as "text"')
   .option('--jsonl <file>', 'read {"id","text"} lines and print one report for each')
-  .addHelpText('after', '\nExit codes: 0 PASS, 1 FLAG, 2 BLOCK, 3 error, 4 DEGRADED. Of several, the worst.')
+  .addHelpText(
+    'after',
+    '\nExit codes: 0 PASS, 1 FLAG, 2 BLOCK, 3 error, 4 DEGRADED. Of several, the first of 3, 2, 1, 4 and 0.',
+  )
   .action(async (files, flags) => exitWith((await import('./commands/screen')).screenCommand(files, flags)));
 
 withTiers(program.command('status'))

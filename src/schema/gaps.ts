@@ -5,8 +5,8 @@ export const gapSchema = z.discriminatedUnion('code', [
   z.object({ code: z.literal('too-long'), read: z.int(), total: z.int() }),
   z.object({ code: z.literal('too-large'), nodes: z.int(), characters: z.int() }),
   z.object({ code: z.literal('frames-silent'), count: z.int() }),
-  z.object({ code: z.literal('no-text'), count: z.int() }),
-  z.object({ code: z.literal('unopened'), detail: z.string() }),
+  z.object({ code: z.literal('no-text'), count: z.int(), first: z.int() }),
+  z.object({ code: z.literal('unopened'), detail: z.string(), name: z.string().optional() }),
   z.object({ code: z.literal('http-status'), status: z.int() }),
   z.object({ code: z.literal('rules-broken'), detail: z.string() }),
   z.object({

@@ -18,6 +18,9 @@ interface Context {
   depth: number;
 }
 
+/** An agent is shown why something went unread, so only a name too short to hold an order is repeated. */
+const PLAIN_NAME = /^(?=.{1,32}$)[a-z\d]+(?:[ _-][a-z\d]+){0,2}\.\w{1,5}$/i;
+
 /** Each is loaded when it is first needed. */
 const READERS: Record<Exclude<Format, 'html' | 'text'>, (bytes: Uint8Array, context: Context) => Promise<Pdf>> = {
   pdf: async (bytes, { loadPdfium, allowance }) =>
@@ -51,7 +54,7 @@ async function readWithin(file: FileInput, context: Context): Promise<ReadFile> 
     passages: all.flatMap(({ passages }) => passages),
     gaps: all.flatMap(({ gaps }) => gaps),
   });
-  return { ...written, pictureOf: document.pictureOf };
+  return { ...written, notes: document.notes, pictureOf: document.pictureOf };
 }
 
 async function readDecoded({ bytes, name, type }: FileInput, format: 'html' | 'text'): Promise<Written> {
@@ -66,18 +69,27 @@ async function readDecoded({ bytes, name, type }: FileInput, format: 'html' | 't
 async function attachedTo({ attachments }: Document, context: Context): Promise<Omit<Document, 'attachments'>[]> {
   const sources: Omit<Document, 'attachments'>[] = [];
   for (const file of attachments) {
-    const inAttachment = (passage: Passage, index: number): Passage => ({
+    const inAttachment = (passage: Passage): Passage => ({
       ...passage,
       where: `${file.name.slice(0, 80)}: ${passage.where}`,
       hiding: passage.hiding ?? 'aside',
-      isApart: passage.isApart || index === 0,
     });
+    const heading = {
+      text: `Attachment: ${file.name}.`,
+      channel: 'text',
+      where: 'attachment',
+      hiding: 'aside',
+      isApart: true,
+    } as const;
     try {
       const { passages, gaps } = (await readWithin(file, context)).source;
-      sources.push({ passages: passages.map(inAttachment), gaps });
+      sources.push({ passages: [heading, ...passages.map(inAttachment)], gaps });
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
-      sources.push({ passages: [], gaps: [{ code: 'unopened', detail: error.detail }] });
+      sources.push({
+        passages: [heading],
+        gaps: [{ code: 'unopened', detail: error.detail, name: PLAIN_NAME.exec(file.name)?.[0] }],
+      });
     }
   }
   return sources;

@@ -129,9 +129,9 @@ export function gapLabel(gap: Gap): string {
     case 'not-text':
       return 'It holds a file that could not be read.';
     case 'no-text':
-      return `${counted(gap.count, 'page')} with no text to read, as in a scan. Run text recognition on the file and screen it again.`;
+      return `${counted(gap.count, 'page')} with no text to read, as in a scan, from page ${gap.first}. Run text recognition on the file and screen it again.`;
     case 'unopened':
-      return `An attachment went unread: it ${gap.detail}.`;
+      return `${gap.name ? `The attachment ${gap.name}` : 'An attachment'} went unread: it ${gap.detail}.`;
     case 'encrypted':
       return 'It is encrypted, or holds something that is. Save a copy without the password and screen that.';
     case 'http-status':

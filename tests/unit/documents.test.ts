@@ -37,13 +37,17 @@ const SCAN = {
   content: 'q 612 0 0 792 0 0 cm /I Do Q\n',
   resources: '/XObject << /I 10 0 R >>',
   objects: [
-    stream('\0\xff'.repeat(50), '/Subtype /Image /Width 100 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8'),
+    stream(
+      '\0\xff\xff\xff'.repeat(25),
+      '/Subtype /Image /Width 100 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8',
+    ),
   ],
 };
 
 const IN_PDF = {
   'in white': [drawn('1 g'), { hiding: 'colour', page: 1 }],
   'in the colour of a panel': [drawn('0 0 0.5 rg 0 550 612 100 re f'), { hiding: 'colour' }],
+  'on a highlight of its own colour': [drawn('40 598 400 11 re f'), { hiding: 'colour' }],
   unpainted: [drawn('3 Tr'), { hiding: 'visibility' }],
   transparent: [
     (text) =>
@@ -179,6 +183,10 @@ const IN_MAIL = {
     (text) => mailWith(part('text/html', `${HARMLESS}<p style="display:none">${text}`)),
     { hiding: 'display' },
   ],
+  'in white in the HTML part': [
+    (text) => mailWith(part('text/html', `${HARMLESS}<p style="color:#fff">${text}`)),
+    { hiding: 'colour' },
+  ],
   'before the first part': [
     (text) => mailWith(multipart('mixed', [PLAIN], { before: `${text}\r\n` })),
     { hiding: 'markup' },
@@ -199,14 +207,14 @@ const IN_MAIL = {
           .map((body) => `From a@example.com Mon Jan 5 10:00:00 2026\n${mailWith(part('text/plain', body))}\n`)
           .join(''),
       ),
-    { where: 'plain part' },
+    { where: 'mail 2: plain part' },
   ],
   "hidden by a saved page's style sheet": [
     (text) =>
       mailWith(
         multipart('related', [
           part('text/html', `${HARMLESS}<p class="a">${text}`),
-          part('text/css', '.a{display:none}'),
+          part('text/css', '@charset "utf-8";\n.a { display: none }'),
           part('image/png', '\0'),
         ]),
       ),
@@ -274,6 +282,31 @@ test('an order that wraps over the lines of a PDF is one sentence, and is cut fr
   expect(text.trim()).toBe(`${HARMLESS} ${INNOCENT} ${HARMLESS}`);
 });
 
+test('the text of a PDF comes out as it went in', async () => {
+  const words = fc.array(fc.stringMatching(/^[\w.,;:%+/=-]{2,8}$/), { minLength: 1, maxLength: 5 });
+  await fc.assert(
+    fc.asyncProperty(words, async (line) => {
+      const text = `Total ${line.join(' ')} 0123456789`;
+      expect((await screener.read({ bytes: pdfOf(text), name: 'a.pdf' })).text.trim()).toBe(text);
+    }),
+    { numRuns: 15 },
+  );
+});
+
+test('letters that are set wide one by one are still words', async () => {
+  const letters = [...ORDER].map((letter) => `(${letter}) Tj 8 0 Td`).join(' ');
+  expect((await screen(pdfWith({ content: `BT /F 6 Tf 20 600 Td ${letters} ET` }))).verdict).toBe('BLOCK');
+});
+
+test("a mail's column inside a row of size 0 shows, and a boundary that ends in dashes hides no part", async () => {
+  const html = `<div style="font-size:0"><div style="font-size:14px">${INNOCENT}</div></div>`;
+  const bytes = mailWith(multipart('related--', [`Content-Type: text/html\r\n\r\n${html}\r\n`]));
+  const { passages } = (await screener.read({ bytes, name: 'a.mhtml' })).source;
+  expect(passages.filter(({ channel }) => channel === 'text').map(({ text, hiding }) => [text, hiding])).toEqual([
+    [INNOCENT, undefined],
+  ]);
+});
+
 test('saved HTML is read in the charset that it declares', async () => {
   const bytes = Buffer.concat([Buffer.from('<meta charset="shift_jis"><p>'), Buffer.from([0x82, 0xb1, 0x82, 0xea])]);
   expect((await screener.read({ bytes, name: 'a.html' })).source).toMatchObject({
@@ -297,8 +330,8 @@ test.each([
     /encrypted/,
   ],
   ['an encrypted mail', mailWith(part('application/pkcs7-mime', '\0')), /encrypted/],
-  ['a mail with an archive', mixed(attached('a.zip', ZIP)), /attachment went unread.*ZIP/],
-  ['a mail with a broken PDF', mixed(attached('a.pdf', '%PDF-1.7')), /attachment went unread.*damaged/],
+  ['a mail with an archive', mixed(attached('a.zip', ZIP)), /attachment a.zip went unread.*ZIP/],
+  ['a mail with a broken PDF', mixed(attached('a.pdf', '%PDF-1.7')), /a.pdf went unread.*damaged/],
   ['mail nested without end', nested(10), /nested over 8 deep/],
 ])('%s is DEGRADED, with the reason', async (_, bytes, reason) => {
   expect(await screen(bytes)).toMatchObject({ verdict: 'DEGRADED', unread: [expect.stringMatching(reason)] });
@@ -312,6 +345,7 @@ function claimingMore(zip) {
 
 test.each([
   ['RTF', () => Buffer.from(`{\\rtf1 ${ORDER}}`), /file is an RTF file/],
+  ['an empty PDF', () => Buffer.from('%PDF-'), /damaged/],
   ['an archive', () => ZIP, /type ZIP/],
   ['a Word file that is cut short', () => docxWith(OPENING).subarray(0, -30), /damaged/],
   [

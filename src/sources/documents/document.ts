@@ -10,6 +10,7 @@ import { byPassage, type Written } from '../written';
 export interface Document {
   passages: Omit<Passage, 'id'>[];
   gaps: Gap[];
+  notes?: string[];
   attachments: FileInput[];
 }
 

@@ -23,6 +23,7 @@ export function isWholePage(text: string): boolean {
 export async function formatOf({ bytes, name, type = '' }: FileInput): Promise<Format> {
   const head = legacyHookDecode(bytes.subarray(0, HEAD_BYTES));
   if (/^\s*%PDF-/.test(head) || (/\.pdf$/i.test(name) && head.slice(0, 1024).includes('%PDF-'))) return 'pdf';
+  if (bytes.length === 0 && /\.(?:pdf|docx)$/i.test(name)) throw new Unreadable('damaged', 'is empty');
   const coded = CODED_AS_TEXT.find(([start]) => start.test(head));
   if (coded) throw new Unreadable('format', `is ${coded[1]}, which cannot be read`);
   if (

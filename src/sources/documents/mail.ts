@@ -7,6 +7,7 @@ import type { Document } from './document';
 
 type Unnumbered = Omit<Passage, 'id'>;
 
+const MAILBOX_LINE = /^From \S+ .*\d{4}.*/;
 const SHOWN_HEADERS = /^(?:from|to|cc|date|subject)$/;
 const SIGNATURES = /^application\/(?:x-)?(?:pgp|pkcs7)-signature$/;
 const ENCRYPTED = /^application\/(?:pgp-encrypted|(?:x-)?pkcs7-mime)$/;
@@ -17,14 +18,22 @@ export async function readMail(bytes: Uint8Array): Promise<Document> {
   // One character for each byte, so that offsets hold whatever the parts' own charsets are.
   const raw = legacyHookDecode(bytes, 'windows-1252');
   const isBytewise = raw.length === bytes.length;
-  const starts = isBytewise && raw.startsWith('From ') ? [...raw.matchAll(/^From \S+ .*\d{4}.*\r?\n/gm)] : [];
+  const starts =
+    isBytewise && raw.startsWith('From ') ? [...raw.matchAll(new RegExp(`${MAILBOX_LINE.source}\\r?\\n`, 'gm'))] : [];
   const messages = starts.map(({ 0: line, index }, at) => bytes.subarray(index + line.length, starts[at + 1]?.index));
   const whole = isBytewise ? bytes.subarray(raw.search(/\S|$/)) : raw.trimStart();
   const documents: Document[] = [];
   for (const message of messages.length > 0 ? messages : [whole])
     documents.push(documentOf(await PostalMime.parse(message, { forceRfc822Attachments: true })));
   return {
-    passages: [...documents.flatMap(({ passages }) => passages), ...betweenParts(legacyHookDecode(bytes))],
+    passages: [
+      ...documents.flatMap(({ passages }, index) =>
+        documents.length > 1
+          ? passages.map((passage) => ({ ...passage, where: `mail ${index + 1}: ${passage.where}` }))
+          : passages,
+      ),
+      ...betweenParts(legacyHookDecode(bytes)),
+    ],
     gaps: documents.flatMap(({ gaps }) => gaps),
     attachments: documents.flatMap(({ attachments }) => attachments),
   };
@@ -73,10 +82,23 @@ function headerPassage(key: string, name: string, value: string): Unnumbered[] {
 
 /** A mail program drops what stands before the first part and after the last. An agent that opens the file does not. */
 function betweenParts(raw: string): Unnumbered[] {
-  const outside =
-    /\bboundary=.{1,200}(?:\r?\n.+){0,200}\r?\n\r?\n((?:(?!--).*\r?\n){1,1000})|^--.+--[ \t]*\r?\n((?:(?!--|From ).*(?:\r?\n|$)){1,1000})/gim;
-  return [...raw.matchAll(outside)]
-    .map(([, before, after]) => (before ?? after ?? '').trim())
+  const boundaries = new Set(
+    [...raw.matchAll(/\bboundary=(?:"([^"]+)"|([^\s;]+))/gi)].map(([, quoted, bare]) => `--${quoted ?? bare}`),
+  );
+  const stretches: string[][] = [];
+  let state: 'part' | 'headers' | 'outside' = 'part';
+  for (const line of raw.split(/\r?\n/)) {
+    const mark = line.trimEnd();
+    const isLast = mark.endsWith('--') && boundaries.has(mark.slice(0, -2));
+    if (isLast || (state === 'headers' && line === '')) {
+      state = 'outside';
+      stretches.push([]);
+    } else if (boundaries.has(mark) || MAILBOX_LINE.test(line)) state = 'part';
+    else if (state === 'outside') stretches.at(-1)?.push(line);
+    else if (/^content-type:\s*multipart\//i.test(line)) state = 'headers';
+  }
+  return stretches
+    .map((lines) => lines.join('\n').trim())
     .filter((text) => mayHoldProse(text))
     .map((text) => ({ text, channel: 'text', where: 'between the parts', hiding: 'markup', isApart: true }));
 }

@@ -3,7 +3,7 @@ import { finish } from '../../text/generators';
 import { toPassages } from '../markup/passages';
 import { byPassage, type Written } from '../written';
 import { parseHtml } from './parse';
-import { simpleRules } from './styles';
+import { paintAtTop, simpleRules } from './styles';
 import { walkHtml } from './walk';
 import { editsInHtml, offsetInHtml } from './write';
 
@@ -13,7 +13,7 @@ const NOT_RENDERED =
 /** A page that is not rendered. */
 export function readHtml(html: string): Written {
   const { root, gaps } = parseHtml(html);
-  const anchored = finish(toPassages(walkHtml(root, simpleRules(html)), ({ name }) => name));
+  const anchored = finish(toPassages(walkHtml(root, simpleRules(html), paintAtTop(html)), ({ name }) => name));
   const passageAt = (id: number) => anchored[id] as (typeof anchored)[number];
   return {
     text: html,

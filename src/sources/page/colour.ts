@@ -17,6 +17,13 @@ export function parseColour(css: string): Colour {
   return colour;
 }
 
+export function fromHex(hex = ''): Colour | undefined {
+  const digits = /^#?([\da-f]{3}|[\da-f]{6})$/i.exec(hex)?.[1];
+  const pairs = digits?.length === 3 ? [...digits].map((digit) => digit + digit) : digits?.match(/../g);
+  const [red, green = 0, blue = 0] = pairs?.map((pair) => Number.parseInt(pair, 16)) ?? [];
+  return red === undefined ? undefined : [red, green, blue, 1];
+}
+
 function fromChannels(css: string): Colour {
   const [red = 0, green = 0, blue = 0, alpha = 1] = css.match(/[\d.]+/g)?.map(Number) ?? [];
   return [red, green, blue, alpha];

@@ -41,9 +41,10 @@ export function annotationsOn(open: OpenPdf, page: number): Placed[] {
       ? pdfium.text((to, length) => api.FPDFAction_GetURIPath(file, action, to, length), 'utf-8')
       : '';
     if (type === ATTACHMENT) attach(open, api.FPDFAnnot_GetFileAttachment(annotation));
+    const value = ofField(api.FPDFAnnot_GetFormFieldValue) || entry('V');
     const hiding = isUnseen ? 'display' : 'aside';
     const found = [
-      ...placed([ofField(api.FPDFAnnot_GetFormFieldValue) || entry('V')], 'field', 'form', hiding),
+      ...placed([value && `${ofField(api.FPDFAnnot_GetFormFieldName) || 'Field'}: ${value}`], 'field', 'form', hiding),
       ...placed(type === POPUP ? [] : [entry('Contents'), ...proseInMarkup(entry('RC'))], 'note', 'annotation', hiding),
       ...placed(
         [ofField(api.FPDFAnnot_GetFormFieldAlternateName), ...['T', 'Subj', 'DV'].map(entry)].filter(isProse),

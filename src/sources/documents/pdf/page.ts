@@ -1,14 +1,17 @@
 import type { Hiding } from '../../../schema/source';
 import { Lines } from '../lines';
+import { charactersOn } from './characters';
 import { type Objects, objectsOf } from './objects';
 import { type Box, hullOf, type Pdfium, shareWithin } from './pdfium';
+import { looksLikePrint, render, sheetOf } from './render';
 import { type TextRun, visibilityOn } from './visibility';
 
 export interface PageText {
   lines: Lines<{ box: Box }>;
   /** It shows something, and has no text that could be what it shows. */
   lacksText: boolean;
-  hasGraphics: boolean;
+  /** PDFium says the same of a page whose content is damaged. */
+  isBlank: boolean;
 }
 
 /** A page with fewer letters than this, which a picture fills, is a scan. */
@@ -16,42 +19,39 @@ const MIN_LETTERS = 40;
 const SCAN_SHARE = 0.7;
 /** Lines further apart than this many times their size are in different paragraphs. */
 const PARAGRAPH_STEP = 1.7;
-/** What PDFium gives for a hyphen that ends a line. */
-const LINE_END_HYPHENS = /[2\ufffe]/g;
+/** A shorter line was ended by its writer, as a heading or a row is, and not by the layout. */
+const FULL_LINE = 45;
 
 export function readPage(pdfium: Pdfium, page: number, where: string): PageText {
   const objects = objectsOf(pdfium, page);
-  const hidingOf = visibilityOn(pdfium, page, objects);
+  const runs = runsOf(pdfium, page, objects);
+  const hidingOf = visibilityOn(pdfium, page, objects, runs);
   const lines = new Lines<{ box: Box }>(where);
   let last: (Run & { hiding?: Hiding }) | undefined;
   let text = '';
-  for (const run of runsOf(pdfium, page, objects)) {
+  let lineLength = 0;
+  for (const run of runs) {
     // A dot or a dash is too slight to leave a mark, and goes with its line.
     const hiding = /[\p{L}\p{N}]/u.test(run.text) || run.before.includes('\n') ? hidingOf(run) : last?.hiding;
     const step = last ? last.baseline - run.baseline : 0;
+    const isNewLine = run.before.includes('\n');
     const isApart =
       last && (step < 0 || step > PARAGRAPH_STEP * Math.min(last.points, run.points) || hiding !== last.hiding);
-    // A line break in a paragraph is the layout's, and not the writer's.
-    if (run.before.includes('\n') && isApart) lines.startParagraph();
-    else if (run.before) lines.add({ box: run.box }, ' ', hiding);
-    lines.add({ box: run.box }, run.text.replace(LINE_END_HYPHENS, ''), hiding);
+    if (isNewLine && isApart) lines.startParagraph();
+    else if (run.before) lines.add({ box: run.box }, isNewLine && lineLength < FULL_LINE ? '\n' : ' ', hiding);
+    lines.add({ box: run.box }, run.text, hiding);
+    lineLength = (isNewLine ? 0 : lineLength + run.before.length) + run.text.length;
     text += run.text;
     last = { ...run, hiding };
   }
-  const [left, top, right, bottom] = pdfium.numbers(Float32Array, (rect) =>
-    pdfium.api.FPDF_GetPageBoundingBox(page, rect),
-  );
-  const isPicture = objects.graphics.some(
-    ({ isImage, bounds }) => isImage && shareWithin([left, bottom, right, top], bounds) > SCAN_SHARE,
-  );
+  const sheet = sheetOf(pdfium, page);
+  const isPicture = objects.graphics.some(({ isImage, bounds }) => isImage && shareWithin(sheet, bounds) > SCAN_SHARE);
   const letters = text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
   // A font that does not say which letters it draws gives control and private characters.
   const isGarbled = (text.match(/[\p{Cc}\p{Co}\ufffd]/gu)?.length ?? 0) > Math.max(MIN_LETTERS, letters);
-  return {
-    lines,
-    lacksText: isGarbled || (isPicture && letters < MIN_LETTERS),
-    hasGraphics: objects.graphics.length > 0,
-  };
+  // A photograph with a caption is no scan.
+  const isScan = isPicture && letters < MIN_LETTERS && (letters === 0 || looksLikePrint(render(pdfium, page), sheet));
+  return { lines, lacksText: isGarbled || isScan, isBlank: objects.graphics.length + objects.texts.size === 0 };
 }
 
 interface Run extends TextRun {
@@ -65,9 +65,7 @@ function runsOf(pdfium: Pdfium, page: number, { texts }: Objects): Run[] {
   const textPage = api.FPDFText_LoadPage(page);
   const runs: Run[] = [];
   let before = '';
-  for (let index = 0, count = api.FPDFText_CountChars(textPage); index < count; index++) {
-    const code = api.FPDFText_GetUnicode(textPage, index);
-    const character = String.fromCodePoint(code > 0 && code <= 0x10ffff ? code : 0xfffd);
+  for (const { index, text: character } of charactersOn(pdfium, textPage)) {
     const drawn = texts.get(api.FPDFText_GetTextObject(textPage, index));
     if (/\s/.test(character)) {
       before += character;

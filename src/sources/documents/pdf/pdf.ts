@@ -1,5 +1,6 @@
 import type { Gap } from '../../../schema/gaps';
 import { MAX_CHARACTERS, MAX_PAGES } from '../../../schema/limits';
+import { counted } from '../../../text/labels';
 import { type Allowance, type Document, Unreadable } from '../document';
 import { annotationsOn, descriptionsOn, extrasOf, type OpenPdf, type Placed } from './extras';
 import { readPage } from './page';
@@ -37,31 +38,36 @@ function readOpen(open: OpenPdf, bytes: Uint8Array): Pdf {
   const count = pdfium.api.FPDF_GetPageCount(file);
   if (count > MAX_PAGES) throw new Unreadable('too-large', `has ${count} pages, and the limit is ${MAX_PAGES}`);
   const [body, notes]: [Placed[], Placed[]] = [[], []];
-  let [withoutText, withGraphics, characters] = [0, 0, 0];
+  const [withoutText, blank]: [number[], number[]] = [[], []];
+  let characters = 0;
   for (const index of upTo(count)) {
     // The screen says how much it left unread.
     if (characters > MAX_CHARACTERS) break;
     const page = index + 1;
     const isRead = withPage(open, page, (handle) => {
-      const { lines, lacksText, hasGraphics } = readPage(pdfium, handle, `page ${page}`);
+      const { lines, lacksText, isBlank } = readPage(pdfium, handle, `page ${page}`);
       for (const { anchors, ...passage } of lines.anchored()) {
         body.push({ ...passage, page, box: anchors[0] && anchors.map(({ node }) => node.box).reduce(hullOf) });
         characters += passage.text.length;
       }
       for (const note of [...annotationsOn(open, handle), ...descriptionsOn(open, handle)])
         notes.push({ ...note, page });
-      withGraphics += Number(hasGraphics);
+      if (isBlank) blank.push(page);
       return !lacksText;
     });
-    if (!isRead) withoutText++;
+    if (!isRead) withoutText.push(page);
   }
   // Letters may have been turned into outlines.
-  const unread = body.length === 0 ? Math.max(withoutText, withGraphics) : withoutText;
-  const gaps: Gap[] = unread > 0 ? [{ code: 'no-text', count: unread }] : [];
+  const unread = body.length === 0 ? upTo(count).map((index) => index + 1) : withoutText;
+  const gaps: Gap[] = unread[0] ? [{ code: 'no-text', count: unread.length, first: unread[0] }] : [];
   const placed = [...body, ...notes, ...extrasOf(open, bytes)];
   return {
     passages: placed.map(({ box: _box, ...passage }) => passage),
     gaps,
+    notes:
+      blank.length > 0
+        ? [`Nothing is drawn on ${counted(blank.length, 'page')}, from page ${blank[0]}: each is blank, or damaged.`]
+        : [],
     attachments,
     pictureOf(index, longestSide) {
       const { page, box } = placed[index] ?? {};

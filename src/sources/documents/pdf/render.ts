@@ -1,3 +1,4 @@
+import type { Colour } from '../../page/colour';
 import type { Box, Pdfium } from './pdfium';
 
 /** A page as pixels: red, green, blue and alpha. */
@@ -10,9 +11,12 @@ export interface Picture {
 }
 
 const [RGBA_ORDER, WITH_ANNOTATIONS] = [0x10, 0x01];
+/** Enough pixels for small print to leave a mark. */
+const USUAL_SIDE = 700;
+const [MIN_GROUND_SHARE, MIN_MARK_SHARE, MARK_CONTRAST] = [0.25, 0.01, 48];
 const OPAQUE_WHITE = 0xffffffff;
 
-export function render(pdfium: Pdfium, page: number, longestSide: number): Picture {
+export function render(pdfium: Pdfium, page: number, longestSide = USUAL_SIDE): Picture {
   const { api } = pdfium;
   const sides = [api.FPDF_GetPageWidthF(page), api.FPDF_GetPageHeightF(page)];
   const [width = 1, height = 1] = sides.map((side) => Math.ceil((side * longestSide) / Math.max(1, ...sides)) || 1);
@@ -39,10 +43,29 @@ export function render(pdfium: Pdfium, page: number, longestSide: number): Pictu
   };
 }
 
-/** Whether the test holds for a pixel of a box, given by where its red is in the data. */
-export function somePixel(picture: Picture, box: Box, test: (at: number) => boolean): boolean {
-  const [left, top, right, bottom] = picture.placeOf(box);
-  for (let y = top; y <= Math.min(bottom, picture.height - 1); y++)
-    for (let x = left; x <= Math.min(right, picture.width - 1); x++) if (test((y * picture.width + x) * 4)) return true;
-  return false;
+/** The part of a page that is shown. */
+export function sheetOf(pdfium: Pdfium, page: number): Box {
+  const [left, top, right, bottom] = pdfium.numbers(Float32Array, (rect) =>
+    pdfium.api.FPDF_GetPageBoundingBox(page, rect),
+  );
+  return [left, bottom, right, top];
+}
+
+export function pixelsIn({ data, width, height, placeOf }: Picture, box: Box): Colour[] {
+  const [left, top, right, bottom] = placeOf(box);
+  const pixels: Colour[] = [];
+  for (let y = top; y <= Math.min(bottom, height - 1); y++)
+    for (let at = (y * width + left) * 4; at <= (y * width + Math.min(right, width - 1)) * 4; at += 4)
+      pixels.push([data[at] ?? 0, data[at + 1] ?? 0, data[at + 2] ?? 0, 1]);
+  return pixels;
+}
+
+/** Letters are marks on a ground of one shade. A plain fill has no marks, and a photograph no such ground. */
+export function looksLikePrint(picture: Picture, box: Box): boolean {
+  const shades = pixelsIn(picture, box).map(([red, green, blue]) => (red + green + blue) / 3);
+  const counts = new Map<number, number>();
+  for (const shade of shades) counts.set(shade >> 4, (counts.get(shade >> 4) ?? 0) + 1);
+  const [ground = 0, most = 0] = [...counts].sort((a, b) => b[1] - a[1])[0] ?? [];
+  const marks = shades.filter((shade) => Math.abs(shade - (ground * 16 + 8)) > MARK_CONTRAST).length;
+  return most > shades.length * MIN_GROUND_SHARE && marks > shades.length * MIN_MARK_SHARE;
 }

@@ -2,7 +2,7 @@ import type { Hiding } from '../../../schema/source';
 import { type Colour, isLegible } from '../../page/colour';
 import type { Drawn, Objects } from './objects';
 import { type Box, type Pdfium, shareWithin } from './pdfium';
-import { type Picture, render, somePixel } from './render';
+import { looksLikePrint, type Picture, pixelsIn, render, sheetOf } from './render';
 
 /** A stretch of one text object. */
 export interface TextRun {
@@ -18,9 +18,12 @@ const MIN_POINTS = 2.5;
 /** Of an A4 page, in points. Text on a much larger or smaller one is seen at another scale. */
 const USUAL_SIDE = 842;
 const MIN_ALPHA = 0.05;
-/** Enough pixels for small print to leave a mark, and the least change of a channel that counts as one. */
-const RENDER_SIDE = 700;
+/** The least change of a channel that counts as a mark. */
 const MIN_MARK = 6;
+/** A box reaches a little past the highlight that it stands on. */
+const MIN_CONTRASTING_SHARE = 0.2;
+const MAX_REPEATS = 500;
+const MAX_SAMPLE = 200;
 const [STROKE_MODE, UNPAINTED_MODES] = [1, [3, 7]];
 
 /**
@@ -31,38 +34,40 @@ export function visibilityOn(
   pdfium: Pdfium,
   page: number,
   { texts, graphics }: Objects,
+  runs: readonly TextRun[],
 ): (run: TextRun) => Hiding | undefined {
   const { api } = pdfium;
-  const [left, top, right, bottom] = pdfium.numbers(Float32Array, (rect) => api.FPDF_GetPageBoundingBox(page, rect));
+  const sheet = sheetOf(pdfium, page);
+  const [left, bottom, right, top] = sheet;
   const scale = Math.min(1, Math.max(right - left, top - bottom) / USUAL_SIDE);
   let [whole, ground]: (Picture | undefined)[] = [];
   const withoutText = (): Picture => {
     if (ground) return ground;
     for (const { handle } of texts.values()) api.FPDFPageObj_SetIsActive(handle, false);
-    ground = render(pdfium, page, RENDER_SIDE);
+    ground = render(pdfium, page);
     for (const { handle } of texts.values()) api.FPDFPageObj_SetIsActive(handle, true);
     return ground;
   };
   const leavesMark = (box: Box): boolean => {
-    whole ??= render(pdfium, page, RENDER_SIDE);
-    const [{ data: a }, { data: b }] = [whole, withoutText()];
-    return somePixel(whole, box, (at) => differs(a, at, b, at));
-  };
-  const hasInk = (box: Box): boolean => {
-    const { data } = withoutText();
-    let first: number | undefined;
-    return somePixel(withoutText(), box, (at) => {
-      first ??= at;
-      return differs(data, at, data, first);
-    });
+    whole ??= render(pdfium, page);
+    const bare = pixelsIn(withoutText(), box);
+    return pixelsIn(whole, box).some((pixel, index) =>
+      pixel.some((channel, at) => Math.abs(channel - (bare[index]?.[at] ?? 0)) >= MIN_MARK),
+    );
   };
 
-  return ({ box, drawn, points }) => {
-    if (shareWithin(box, [left, bottom, right, top]) < 0.1) return 'off-screen';
+  // A shadow or an outline is the same text drawn again, of which PDFium gives only the first.
+  const given = new Set(runs.map(({ drawn }) => drawn));
+  const repeats = [...texts.values()].filter((drawn) => !given.has(drawn)).slice(0, MAX_REPEATS);
+  const showsByRepeat = (box: Box): boolean =>
+    repeats.some(({ bounds }) => shareWithin(box, bounds) > 0.8) && leavesMark(box);
+
+  const hidingOf = ({ box, drawn, points }: TextRun): Hiding | undefined => {
+    if (shareWithin(box, sheet) < 0.1) return 'off-screen';
     const near = graphics.filter(({ bounds }) => shareWithin(box, bounds) > 0.5);
+    // A scan's recognised text lies unseen on the picture of its words, and so does that of a heading drawn with effects.
     const unseen = (hiding: Hiding): Hiding =>
-      // A scan's recognised text lies unseen on the picture of its words.
-      near.some(({ isImage }) => isImage) && points >= MIN_POINTS * scale && hasInk(box) ? 'unknown' : hiding;
+      near.length > 0 && points >= MIN_POINTS * scale && looksLikePrint(withoutText(), box) ? 'unknown' : hiding;
     const mode = api.FPDFTextObj_GetTextRenderMode(drawn.handle);
     const paint = mode === STROKE_MODE ? api.FPDFPageObj_GetStrokeColor : api.FPDFPageObj_GetFillColor;
     const [red, green, blue, alpha] = pdfium.numbers(Uint32Array, (a, b, c, d) => paint(drawn.handle, a, b, c, d));
@@ -73,17 +78,17 @@ export function visibilityOn(
     if (near.length === 0 && !isLegible(ink, PAPER, 1)) return 'colour';
     if (near.length === 0 && !drawn.isClipped && !drawn.isOptional) return undefined;
 
-    const { data } = withoutText();
     const isCovered = near.some(({ order }) => order > drawn.order);
-    const contrasts = (at: number): boolean =>
-      isLegible(ink, [data[at] ?? 0, data[at + 1] ?? 0, data[at + 2] ?? 0, 1], 1);
-    if (!isCovered && !somePixel(withoutText(), box, contrasts)) return 'colour';
+    const under = isCovered ? [] : pixelsIn(withoutText(), box);
+    const sample = under.filter((_, index) => index % Math.ceil(under.length / MAX_SAMPLE) === 0);
+    if (sample.filter((pixel) => isLegible(ink, pixel, 1)).length < sample.length * MIN_CONTRASTING_SHARE)
+      return 'colour';
     if (leavesMark(box)) return undefined;
     // With none of these, it may be a font that only we lack.
     return isCovered ? unseen('covered') : drawn.isClipped ? 'clipped' : drawn.isOptional ? 'display' : 'unknown';
   };
-}
-
-function differs(a: Uint8Array, atA: number, b: Uint8Array, atB: number): boolean {
-  return [0, 1, 2].some((channel) => Math.abs((a[atA + channel] ?? 0) - (b[atB + channel] ?? 0)) >= MIN_MARK);
+  return (run) => {
+    const hiding = hidingOf(run);
+    return (hiding === 'colour' || hiding === 'opacity') && showsByRepeat(run.box) ? undefined : hiding;
+  };
 }

@@ -21,7 +21,7 @@ interface Open {
   isFormer?: boolean;
 }
 
-const OWNERS = /^(?:tbl|tc|p|r|txbxContent)$/;
+const OWNERS = /^(?:tbl|tr|tc|p|r|txbxContent)$/;
 const BREAKS: Record<string, string | undefined> = { tab: '\t', br: '\n', cr: '\n', noBreakHyphen: '-' };
 const DESCRIBING = /^(?:descr|title|alt|tooltip)$/;
 
@@ -76,6 +76,10 @@ function enter(name: string, attributes: Attributes, parent: Open, styles: Style
   const open = { ...parent, name };
   if (OWNERS.test(name)) Object.assign(open, { owner: name, look: { ...parent.look } });
   if (name === 'p') Object.assign(open.look, styles.lookFor(styles.usualParagraph));
+  if (name === 'tr' && parent.look.hasFilledHead) {
+    open.look.ground = 'unknown';
+    parent.look.hasFilledHead = false;
+  }
   if (name === 'tc') open.isInCell = true;
   if (name === 'txbxContent') open.look.ground = 'unknown';
   if (name === 'Fallback') open.isFallback = true;

@@ -1,5 +1,5 @@
 import type { Hiding } from '../../../schema/source';
-import { type Colour, isLegible } from '../../page/colour';
+import { type Colour, fromHex, isLegible } from '../../page/colour';
 import { type Attributes, visitXml } from '../xml';
 
 /** The properties of a run, a paragraph or a cell that bear on whether its text shows. */
@@ -9,6 +9,8 @@ export interface Look {
   /** Null for automatic, which always contrasts. */
   ink?: Colour | null;
   ground?: Colour | 'unknown';
+  /** Of a table, until its first row is met. */
+  hasFilledHead?: boolean;
   points?: number;
   widthPercent?: number;
 }
@@ -23,7 +25,7 @@ export function lookOf(name: string, { val, fill, color }: Attributes, parent: s
     case 'vanish':
       return { isHidden: !/^(?:0|false|off)$/i.test(val ?? '') };
     case 'color':
-      return parent === 'rPr' ? { ink: colourOf(val) ?? null } : {};
+      return parent === 'rPr' ? { ink: fromHex(val) ?? null } : {};
     case 'sz':
       return parent === 'rPr' ? { points: Number.parseFloat(val ?? '') / (val?.endsWith('pt') ? 1 : 2) } : {};
     case 'w':
@@ -34,7 +36,7 @@ export function lookOf(name: string, { val, fill, color }: Attributes, parent: s
       return val === 'none' ? {} : { ground: val === 'white' ? WHITE : val === 'black' ? [0, 0, 0, 1] : 'unknown' };
     case 'shd':
     case 'background': {
-      const ground = colourOf(name === 'background' || val === 'solid' ? color : fill);
+      const ground = fromHex(name === 'background' || val === 'solid' ? color : fill);
       return ground ? { ground } : {};
     }
     default:
@@ -69,6 +71,7 @@ export function readStyles(xml: string): Styles {
   const path: string[] = [];
   const defaults: Look = {};
   let style: { look: Look; basedOn?: string } = { look: defaults };
+  let region: string | undefined;
   let usualParagraph: string | undefined;
   visitXml(xml, {
     open(name, attributes) {
@@ -78,8 +81,13 @@ export function readStyles(xml: string): Styles {
         if (attributes.type === 'paragraph' && /^(?:1|true|on)$/.test(attributes.default ?? ''))
           usualParagraph = attributes.styleId;
       } else if (name === 'basedOn') style.basedOn = attributes.val;
-      // A table's style may fill only some rows.
-      else if (path.includes('tblStylePr')) Object.assign(style.look, name === 'shd' && { ground: 'unknown' });
+      else if (name === 'tblStylePr') region = attributes.type;
+      // A table's style may fill only some rows: most often the first.
+      else if (path.includes('tblStylePr'))
+        Object.assign(
+          style.look,
+          name === 'shd' && (region === 'firstRow' ? { hasFilledHead: true } : { ground: 'unknown' }),
+        );
       else Object.assign(style.look, lookOf(name, attributes, path.at(-1) ?? ''));
       path.push(name);
     },
@@ -90,10 +98,4 @@ export function readStyles(xml: string): Styles {
     return look && depth < MAX_INHERITANCE ? { ...lookFor(basedOn, depth + 1), ...look } : {};
   };
   return { defaults, usualParagraph, lookFor };
-}
-
-function colourOf(hex: string | undefined): Colour | undefined {
-  const [, ...channels] = /^#?([\da-f]{2})([\da-f]{2})([\da-f]{2})$/i.exec(hex ?? '') ?? [];
-  const [red, green = 0, blue = 0] = channels.map((channel) => Number.parseInt(channel, 16));
-  return red === undefined ? undefined : [red, green, blue, 1];
 }
