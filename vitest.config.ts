@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
-  test: { dir: 'tests/unit', setupFiles: ['tests/support/seed.ts'], testTimeout: 120_000 },
+  test: { dir: 'tests/unit', setupFiles: ['tests/support/seed.ts'], testTimeout: 120_000, maxWorkers: 2 },
 });

@@ -7,17 +7,25 @@ export interface Character {
 
 const MIN_TIMES_A_LETTER_GAP = 1.5;
 const MIN_SHARE_OF_A_SPACE = 0.6;
-/** What PDFium gives for a hyphen that ends a line. */
-const LINE_END_HYPHENS = [0x2, 0xfffe];
+const LINE_FEED = 0xa;
+/** A carriage return, and what PDFium gives for a hyphen that ends a line. */
+const LEFT_OUT = [0xd, 0x2, 0xfffe];
 
-/** A page's characters in order, without the spaces that PDFium guesses between letters that are merely set wide. */
+/** A page's characters in order, without the spaces and breaks that PDFium guesses between letters that are merely set wide. */
 export function charactersOn(pdfium: Pdfium, textPage: number): Character[] {
   const { api } = pdfium;
+  const originOf = (index: number): Box =>
+    pdfium.numbers(Float64Array, (x, y) => api.FPDFText_GetCharOrigin(textPage, index, x, y));
+  const isLevel = (first: number, second: number): boolean => {
+    const [[x1, y1], [x2, y2]] = [originOf(first), originOf(second)];
+    return x2 > x1 && Math.abs(y2 - y1) < 0.1;
+  };
   const lines: Character[][] = [[]];
   for (const index of upTo(api.FPDFText_CountChars(textPage))) {
     const code = api.FPDFText_GetUnicode(textPage, index);
-    const text = String.fromCodePoint(code > 0 && code <= 0x10ffff ? code : 0xfffd);
-    if (!LINE_END_HYPHENS.includes(code)) lines.at(-1)?.push({ index, text });
+    const isFalseBreak = code === LINE_FEED && isLevel(index - 2, index + 1);
+    const text = isFalseBreak ? ' ' : String.fromCodePoint(code > 0 && code <= 0x10ffff ? code : 0xfffd);
+    if (!LEFT_OUT.includes(code)) lines.at(-1)?.push({ index, text });
     if (text === '\n') lines.push([]);
   }
   const isGuess = ({ index, text }: Character): boolean =>
