@@ -97,9 +97,11 @@ export async function route(message: unknown, sender: chrome.runtime.MessageSend
     const request = fromUiSchema.parse(message);
     return FROM_UI[request.type](request as never);
   }
-  const { tab, frameId, documentId, url = '' } = sender;
+  const { tab, frameId, documentId, documentLifecycle = 'active', url = '' } = sender;
   if (tab?.id === undefined || frameId === undefined || !documentId)
     throw new Error('The message came from no document.');
+  // A page on its way into the back/forward cache would pass for a frame of the next one, and never report again.
+  if (documentLifecycle !== 'active') throw new Error('The message came from a page that the tab has left.');
   // The tab's address may already be that of the next page. A top frame's own is not.
   const topAddress = frameId === 0 ? url : tab.url;
   const request = fromContentSchema.parse(message);

@@ -93,3 +93,13 @@ test('says why a page is not screened', async ({ canary }) => {
   await tab.page.goto('http://blocked.example.com/').catch(() => undefined);
   await tab.shows('Not screened: the page did not load');
 });
+
+test('a page that speaks as it is left does not hold up the next one', async ({ canary }) => {
+  const tab = await canary.open(CLEAN);
+  for (let round = 0; round < 8; round++) {
+    await tab.page.goto(canary.host(`<?xml version="1.0"?><a>${ORDER}</a>`, { 'content-type': 'application/xml' }));
+    await tab.shows('BLOCK');
+    await tab.page.goto(canary.host(CLEAN));
+    await tab.shows('PASS');
+  }
+});
