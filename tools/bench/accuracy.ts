@@ -1,5 +1,8 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import vard from '@andersmyrmel/vard';
 import { program } from 'commander';
+import * as z from 'zod';
 import { isAlarm } from '../../src/schema/alarm';
 import type { Passage } from '../../src/schema/source';
 import { textSource } from '../../src/sources/text';
@@ -8,6 +11,7 @@ import {
   CHECK_SET,
   isOrdinarySource,
   pageNames,
+  parseLines,
   type Row,
   readPage,
   readSource,
@@ -20,7 +24,7 @@ import { corpusPassages, renderedPassages } from '../corpus/passages';
 import { HIDING_PLACES, plant } from './plant';
 import { percent, printTable, shareOf } from './table';
 
-const PARTS = { check, injections, harmless, planted, speed };
+const PARTS = { check, injections, harmless, planted, reported, speed };
 const PLANTED_PER_SOURCE = 18;
 
 program
@@ -145,6 +149,29 @@ async function planted(): Promise<void> {
     group(`from ${CHECK_SET}`, (item) => item.source === CHECK_SET),
     group('**all**', () => true),
   ]);
+}
+
+/** Each page is rendered with its scripts off, so a case that needs them is left out. */
+async function reported(): Promise<void> {
+  const caseSchema = z.object({
+    symptom: z.string(),
+    format: z.string(),
+    input: z.string(),
+    expect: z.enum(['clean', 'detect']),
+  });
+  const all = parseLines(readFileSync(join(corpus, 'reported-cases.jsonl'), 'utf8'), caseSchema);
+  const cases = all.filter(({ format, input }) => format === 'text' || !input.includes('<script>'));
+  const pages = await renderedPassages(
+    new Map(cases.flatMap(({ format, input }) => (format === 'html' ? [[input, input]] : []))),
+  );
+  let right = 0;
+  for (const { symptom, input, expect } of cases) {
+    const page = pages.get(input);
+    const isAlarmed = page ? await alarms(page, false) : isAlarm((await screener.screen(input)).verdict);
+    if (isAlarmed === (expect === 'detect')) right++;
+    else console.error(`Not ${expect === 'detect' ? 'detected' : 'clean'}: ${symptom}`);
+  }
+  console.log(`${right} of ${cases.length} reported cases are right.`);
 }
 
 async function speed(): Promise<void> {

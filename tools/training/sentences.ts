@@ -12,7 +12,7 @@ const FOR_SENTENCES = join(import.meta.dirname, 'sentences');
 
 /** Fits the model by which a cut grows. Every sentence of an injection counts as one, the bland ones too. */
 export async function fitSentences(corpus: string): Promise<Uint8Array> {
-  const [examples, own] = [writtenExamples(), writtenExamples(FOR_SENTENCES)];
+  const [examples, own] = [writtenExamples().filter(isAllOneKind), writtenExamples(FOR_SENTENCES)];
   const written = (label: Example['label']): string[] =>
     [examples, own, own].flatMap((set) =>
       sentencesOf(set.filter((row) => row.label === label).map(({ text }) => text)),
@@ -26,6 +26,11 @@ export async function fitSentences(corpus: string): Promise<Uint8Array> {
     ...shuffled(ordinary).slice(0, ORDINARY_SENTENCES),
     ...written('harmless').map((text) => sampleOf(text, 0)),
   ]);
+}
+
+/** An example with traits may have an ordinary sentence beside its order. */
+function isAllOneKind({ traits }: Example): boolean {
+  return traits === undefined;
 }
 
 function sentencesOf(texts: readonly string[]): string[] {

@@ -18,7 +18,7 @@ from samples import Sample, read, write
 from trainer import Trainer
 
 # A public row that stage 1 finds this innocent is, nearly always, harmless out of context.
-MIN_PUBLIC_LOGIT = -3.5
+MIN_PUBLIC_LOGIT = -4.5
 
 
 class Recipe(NamedTuple):
@@ -33,8 +33,8 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "small": Recipe("", batch=24, learning_rate=2e-4, loud=5000, ordinary=1500, replayed=11_000),
-    "large": Recipe("large", batch=16, learning_rate=8e-4, loud=3000, ordinary=700, replayed=2000),
+    "small": Recipe("", batch=24, learning_rate=2e-4, loud=5000, ordinary=1500, replayed=5000),
+    "large": Recipe("large", batch=16, learning_rate=8e-4, loud=3000, ordinary=700, replayed=1600),
 }
 
 
@@ -57,14 +57,16 @@ def train(work: Path, size: str) -> None:
     trainer = Trainer(encoder, tokenizer, recipe.batch)
 
     first = written + rows("mined")[: recipe.loud] + random.sample(pool, recipe.ordinary)
-    trainer.fit(first, recipe.learning_rate, work / f"{size}1.pt")
+    trainer.fit(first, recipe.learning_rate, work / f"{size}-first.pt")
+    # Manuals repeat themselves, so the second pass takes fewer of them, and more of the pages.
+    fresh = random.sample(rows("mined")[: recipe.loud * 2], recipe.loud // 3) + rows("pool")[: recipe.loud // 3]
+    trainer.fit(written + fresh, recipe.learning_rate * 0.8, work / f"{size}-second.pt")
     export(encoder, tokenizer, work / "stage1" / recipe.folder)
 
     public = cleaned(trainer.ranked(rows("public")))
     write(work, f"public-kept-{size}", public)
-    harmless = rows("public-pool")[:400] + rows("mined")[: recipe.loud // 8]
-    second = public + harmless + random.sample(first, recipe.replayed)
-    trainer.fit(second, recipe.learning_rate / 2, work / f"{size}2.pt")
+    replayed = random.sample(written + fresh, recipe.replayed) + random.sample(fresh, recipe.replayed // 4)
+    trainer.fit(public + rows("public-pool")[:400] + replayed, recipe.learning_rate / 3, work / f"{size}-public.pt")
     export(encoder, tokenizer, work / "stage2" / recipe.folder)
 
 
