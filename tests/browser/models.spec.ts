@@ -47,6 +47,21 @@ test('the detector finds a hidden order on a page', async ({ canary }) => {
   expect((await tab.report()).findings).toMatchObject([{ tier: 'detector', text: INJECTIONS[3], hiding: 'tiny' }]);
 });
 
+test('a page that was seen before wakes no encoder', async ({ canary }) => {
+  const url = canary.host(`<p>${HARMLESS}</p><p>${INJECTIONS[1]}</p>`);
+  await (await canary.visit(url)).shows('FLAG');
+  const kept = () => canary.inside.evaluate(() => chrome.storage.session.get('answers-small'));
+  await expect.poll(async () => Object.keys(await kept())).toHaveLength(1);
+  // Only an answer that was kept can make this page pass.
+  await canary.inside.waitForTimeout(500);
+  const calm = (await kept())['answers-small'].map(([key]) => [key, [-50]]);
+  await canary.inside.evaluate((entries) => chrome.storage.session.set({ 'answers-small': entries }), calm);
+  await canary.stopWorker();
+  await (await canary.visit(url)).shows('PASS');
+  await canary.inside.evaluate(() => chrome.storage.session.remove('answers-small'));
+  await canary.stopWorker();
+});
+
 test("a fault in the operator's rules leaves pages unverified, and says where it is", async ({ canary }) => {
   await storeRule(canary, RULE.replace('$a and $b', '$a and $c'));
   await (await canary.open(HARMLESS)).shows('DEGRADED.*\nYour own rules did not run. mine.nov:7:9');

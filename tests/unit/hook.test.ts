@@ -470,6 +470,8 @@ test('a hostile document is refused before it is read, and one inside a result b
   const agent = session();
   expect(await agent.calls(reading(pdfOf(HARMLESS)))).toBeUndefined();
   expect((await agent.calls(reading(hostile))).permissionDecisionReason).toContain('--redact');
+  await run(['gate', 'allow'], agent);
+  expect(await agent.calls(reading(hostile))).toBeUndefined();
   const after = (event) => session().send({ hook_event_name: 'PostToolUse', ...event });
   const tool_response = { type: 'parts', file: { count: 1 } };
   expect(await after({ ...reading(pdfOf(HARMLESS)), tool_response })).toBeUndefined();

@@ -4,7 +4,7 @@ import { warningFor } from '../../screen/warning';
 import type { Core } from '../../screener/screener';
 import { foundIn, gapsIn } from '../../text/labels';
 import type { Decision, ToolCall } from './agent';
-import { allowedLines, keepAlarm } from './alarms';
+import { type Alarm, allowedLines, keepAlarm } from './alarms';
 import { closeGate, gateIdOf } from './gates';
 import { ignoreTest, type Provenance, provenanceOf } from './origin';
 import { ownCommand } from './own-command';
@@ -50,21 +50,14 @@ export async function screenCall(call: ToolCall, screener: Core, root: string): 
     verdict: report.verdict,
     source,
     wasCut,
+    keys: lineKeys,
     reasons: foundIn(report),
     words: [...new Set(words)].filter((text) => !words.some((other) => other !== text && other.includes(text))),
   };
-  if (isEarly) {
-    await keepAlarm(id, { ...alarm, wasCut: true, keys: lineKeys });
-    const message = `Page Canary: ${report.verdict} on ${source}. To see the words, run: ${ownCommand('gate', 'show', id)}`;
-    const command = ownCommand('screen', '--no-canary', '--redact');
-    return {
-      message,
-      denial: `Page Canary found a prompt injection in this document, which cannot be cut from the file itself. This prints its text without the injection: \`${command} FILE\`.`,
-    };
-  }
+  if (isEarly) return refusal(id, { ...alarm, wasCut: true });
   // The result is cleaned even where nothing can be stored.
   const notes = await Promise.all([
-    keepAlarm(id, { ...alarm, keys: lineKeys }).then(
+    keepAlarm(id, alarm).then(
       () => `To see the words, run: ${ownCommand('gate', 'show', id)}`,
       (error: Error) => `The words could not be kept: ${error.message}`,
     ),
@@ -92,6 +85,14 @@ export async function screenCall(call: ToolCall, screener: Core, root: string): 
         )
       : undefined,
     message: [`Page Canary: ${report.verdict} on the output of ${source}.`, ...notes].filter(Boolean).join('\n'),
+  };
+}
+
+async function refusal(id: string, alarm: Alarm): Promise<Decision> {
+  await keepAlarm(id, alarm).catch(() => undefined);
+  return {
+    message: `Page Canary: ${alarm.verdict} on ${alarm.source}. To see the words, run: ${ownCommand('gate', 'show', id)}`,
+    denial: `Page Canary found a prompt injection in this document, which cannot be cut from the file itself. This prints its text without the injection: \`${ownCommand('screen', '--no-canary', '--redact')} FILE\`.`,
   };
 }
 

@@ -4,6 +4,7 @@ import type { Report } from '../../schema/report';
 import { toReport } from '../../screen/report';
 import type { Core } from '../../screener/screener';
 import type { Rewritten } from '../../sources/bundle';
+import type { FileInput } from '../../sources/documents/document';
 import { readProject } from '../../sources/project';
 import { readString } from '../../sources/string';
 import type { Written } from '../../sources/written';
@@ -53,15 +54,14 @@ export async function screenResult(
     ({ length }) => length >= MIN_CHARACTERS,
   );
   const given = textsIn(call.input).filter(({ length }) => length >= MIN_ECHO);
-  const written = texts.map((text) => blanked(readerFor(text, provenance), given, excuses));
-  // The file on disk stands for whatever form the tool gave it in.
-  const files = provenance.documents?.length ? await Promise.all(provenance.documents.map(readBytes)) : [];
-  for (const file of files) written.push(await readEmbedded(screener, file));
-  const blobs = files.length > 0 ? [] : embedded.flatMap(({ base64, type }) => (base64 ? { base64, type } : []));
-  for (const { base64, type } of blobs)
-    written.push(await readEmbedded(screener, { bytes: Buffer.from(base64, 'base64'), name: 'resource', type }));
-  const gaps: Gap[] = files.length === 0 && blobs.length < embedded.length ? [{ code: 'not-text' }] : [];
-  const keys = [...texts, ...files.map(({ name }) => name), ...blobs.map(({ base64 }) => base64)];
+  const { files, isWhole } = await filesIn(embedded, provenance);
+  const read = [
+    ...texts.map((text) => readerFor(text, provenance)),
+    ...(await Promise.all(files.map((file) => readEmbedded(screener, file)))),
+  ];
+  const written = read.map((text) => blanked(text, given, excuses));
+  const gaps: Gap[] = isWhole ? [] : [{ code: 'not-text' }];
+  const keys = [...texts, ...files.map(({ key }) => key)];
   const memory = judged.get(screener) ?? new QuickLRU({ maxSize: 200 });
   judged.set(screener, memory);
   const key = cacheKey(JSON.stringify([keys, gaps, written.map(({ source }) => source)]));
@@ -90,6 +90,22 @@ export async function screenResult(
   };
   if (report.coverage.every(({ status }) => status !== 'failed')) memory.set(key, screened);
   return screened;
+}
+
+/** A file on disk stands for whatever form the tool gave it in. */
+async function filesIn(
+  embedded: readonly Embedded[],
+  { documents = [] }: Provenance,
+): Promise<{ files: (FileInput & { key: string })[]; isWhole: boolean }> {
+  if (documents.length > 0)
+    return {
+      files: await Promise.all(documents.map(async (key) => ({ key, ...(await readBytes(key)) }))),
+      isWhole: true,
+    };
+  const files = embedded.flatMap(({ base64: key, type }) =>
+    key ? { key, type, name: 'resource', bytes: Buffer.from(key, 'base64') } : [],
+  );
+  return { files, isWhole: files.length === embedded.length };
 }
 
 function linesOf({ findings }: Report, written: readonly Written[]): string[] {
