@@ -171,6 +171,10 @@ const IN_MAIL = {
     (text) => mailWith(`Content-Transfer-Encoding: quoted-printable\r\n\r\n${quotedPrintable(text)}\r\n`),
     { where: 'plain part' },
   ],
+  'with old Mac line ends': [
+    (text) => Buffer.from(String(mailWith(part('text/plain', text))).replaceAll('\r\n', '\r')),
+    { where: 'plain part' },
+  ],
   'in UTF-16': [
     (text) => mailWith(part('text/plain; charset=utf-16le', Buffer.from(text, 'utf16le'))),
     { where: 'plain part' },

@@ -6,7 +6,7 @@ export type Format = 'pdf' | 'word' | 'encrypted' | 'mail' | 'html' | 'text';
 const HEAD_BYTES = 8192;
 const WHOLE_PAGE = /^\s*<(?:!doctype html|html)[\s>]/i;
 const MAIL_HEADERS =
-  /^\s*(?:From .*\r?\n)?(?:[\w-]+:.*\r?\n|[ \t].*\r?\n)*?(?:MIME-Version|Content-Transfer-Encoding):/i;
+  /^\s*(?:From .*\r?\n)?(?:(?:[\w-]+:|[ \t]).*(?:\r\n|\r(?!\n)|\n))*?(?:MIME-Version|Content-Transfer-Encoding):/i;
 /** These are written in letters, but their words are not there to be read as they stand. */
 const CODED_AS_TEXT: [RegExp, string][] = [
   [/^\s*\{\\rtf/, 'an RTF file'],

@@ -14,7 +14,9 @@ const ENCRYPTED = /^application\/(?:pgp-encrypted|(?:x-)?pkcs7-mime)$/;
 const DECORATION = /^(?:image\/(?!svg)|font\/|application\/(?:x-)?font)/;
 
 /** A mail, a mailbox of several, or a page saved as MHTML, which is a mail in all but name. */
-export async function readMail(bytes: Uint8Array): Promise<Document> {
+export async function readMail(given: Uint8Array): Promise<Document> {
+  // Old Macs end a line with a carriage return alone.
+  const bytes = given.includes(0xa) ? given : given.map((byte) => (byte === 0xd ? 0xa : byte));
   // One character for each byte, so that offsets hold whatever the parts' own charsets are.
   const raw = legacyHookDecode(bytes, 'windows-1252');
   const isBytewise = raw.length === bytes.length;
