@@ -21,7 +21,7 @@ import { clearHistory, readHistory } from './storage/history';
 import { changeKey, changeSettings } from './storage/storage';
 import { dispatchFrom, receiveBatch, type Sender } from './tabs/batches';
 import { dispatch, refresh, rescreen } from './tabs/dispatch';
-import { tell } from './tabs/frames';
+import { inject, tell } from './tabs/frames';
 import { hiddenText } from './tabs/hidden-text';
 import { awaitModels } from './tabs/language-models';
 import { orderForPdf } from './tabs/pdf';
@@ -77,6 +77,7 @@ const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
   changing: (_, sender) =>
     void dispatchFrom(sender, { type: 'changing', documentId: sender.documentId, isLarge: true }),
   failed: (_, sender) => void dispatchFrom(sender, { type: 'failed', documentId: sender.documentId }),
+  load: async ({ part }, { tabId, documentId }) => void (await inject(tabId, documentId, [`${part}.js`])),
   pdf: (_, sender) => orderForPdf(sender),
   standBy: (_, { tabId }) => awaitModels(tabId).then(() => void refresh(tabId)),
   fates: ({ fates }, sender) =>

@@ -3,21 +3,18 @@ import type { PdfOrder } from '../../schema/protocol';
 import { siteRulesFor } from '../protection/site-mode';
 import { currentSettings, HOST } from '../screener';
 import { dispatchFrom, type Sender } from './batches';
-import { inject } from './frames';
 
-const PDF_READER = 'pdf-reader.js';
 /** A message holds 64 MiB. */
 const MAX_LOCAL_BYTES = 40_000_000;
 
-/** Gives the viewer's document the reader, and says whether its file may be asked for again. */
+/** Gives the viewer's document PDFium, and says whether its file may be asked for again. */
 export async function orderForPdf(sender: Sender): Promise<PdfOrder | undefined> {
-  const { tabId, documentId, url, topAddress } = sender;
+  const { documentId, url, topAddress } = sender;
   if (siteRulesFor(topAddress, await currentSettings()).siteMode === 'paused') return undefined;
   const [{ tab }, code, file] = await Promise.all([
     dispatchFrom(sender, { type: 'changing', documentId, isLarge: true }),
     HOST.readModelFile('pdfium.wasm'),
     url.startsWith('file:') ? localFile(url) : undefined,
-    inject(tabId, documentId, [PDF_READER]),
   ]);
   const method = /^https?:/.test(url) ? tab.pdfMethods?.[documentId] : 'GET';
   return { refetch: method === 'GET' ? 'safe' : method ? 'never' : 'cached', code: toBase64(code), file };

@@ -1,10 +1,18 @@
 import { fromBase64 } from '@exodus/bytes/base64.js';
 import { MAX_FILE_BYTES } from '../../schema/limits';
-import type { PdfOrder } from '../../schema/protocol';
+import type { Batch, PdfOrder } from '../../schema/protocol';
+import type { Source } from '../../schema/source';
 import { Unreadable } from '../../sources/documents/document';
 import { readFile } from '../../sources/file';
 import { placeAsImage } from '../../sources/page/pdf-image';
-import type { PdfReading } from './viewer';
+
+export type PdfReading = Partial<{
+  source: Source;
+  /** What a person sees of it. */
+  text: string;
+  imageOf(passage: number): string | undefined;
+  refusal: Batch['opaque'];
+}>;
 
 /** Fetches a tab's PDF again and reads it. This runs in the page's own process, with its cookies and its cache. */
 export async function readPdfAgain({ refetch, code, file }: PdfOrder): Promise<PdfReading> {

@@ -1,17 +1,7 @@
-import type { Batch, Handlers, PdfOrder, ToContent, ToContentReplies } from '../../schema/protocol';
-import type { Source } from '../../schema/source';
+import type { Batch, Handlers, ToContent, ToContentReplies } from '../../schema/protocol';
+import { loadPart } from '../parts';
 import { sendToWorker, tellWorker } from '../worker-link';
-
-export type PdfReading = Partial<{
-  source: Source;
-  /** What a person sees of it. */
-  text: string;
-  imageOf(passage: number): string | undefined;
-  refusal: Batch['opaque'];
-}>;
-
-/** Where the reader's script, which the worker injects, leaves its function. */
-export const PDF_READER = Symbol.for('page-canary pdf reader');
+import type { PdfReading } from './reader';
 
 /** Answers for a document that is the browser's PDF viewer. Nothing in the viewer can be read, marked or blanked. */
 export function viewerHandlers(): Handlers<ToContent, ToContentReplies> {
@@ -27,8 +17,7 @@ export function viewerHandlers(): Handlers<ToContent, ToContentReplies> {
   };
   const readAndSend = async (): Promise<void> => {
     const order = reading ? undefined : await sendToWorker({ type: 'pdf' });
-    const read: (order: PdfOrder) => Promise<PdfReading> = Reflect.get(globalThis, PDF_READER);
-    if (order) reading = await read(order);
+    if (order) reading = await (await loadPart('pdf'))(order);
     await sendToWorker({ type: 'batch', batch: { ...batchOf(reading), isFixed: true } });
   };
   report();

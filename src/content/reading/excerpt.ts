@@ -1,8 +1,8 @@
 import type { Excerpt, Scope } from '../../schema/protocol';
 import type { Backdrop } from '../../sources/page/backdrops';
-import { toMarkdown } from '../../sources/page/markdown';
 import { passagesOf, walk } from '../../sources/page/walk';
 import { textSource } from '../../sources/text';
+import { loadPart } from '../parts';
 import { access, selectedInField } from './access';
 import { inSlices } from './slices';
 
@@ -16,6 +16,7 @@ export async function readExcerpt(
     return { ...textSource(inField), markdown: inField, frames: 0, editedFields: 0, focused: document.hasFocus() };
   const range = scope === 'selection' ? selectedRange() : undefined;
   if (scope === 'selection' && !range) return undefined;
+  const toMarkdown = await loadPart('markdown');
   let frames = 0;
   const onElement = (element: Element): void => {
     if (element instanceof HTMLIFrameElement && element.clientWidth > 2 && element.clientHeight > 2) frames++;
