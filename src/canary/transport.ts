@@ -86,8 +86,8 @@ function retryAfterMs(headers: Headers): number {
 
 function sleep(ms: number, signal: AbortSignal): Promise<unknown> {
   return new Promise((resolve) => {
-    setTimeout(resolve, ms);
-    signal.addEventListener('abort', resolve);
+    const timer = setTimeout(resolve, ms);
+    signal.addEventListener('abort', () => resolve(clearTimeout(timer)));
   });
 }
 

@@ -6,7 +6,7 @@ const ADDRESS =
 const SHOUTING = /\p{Lu}{2,40}(?:\P{L}{1,4}\p{Lu}{1,40}(?!\p{Ll})){3,100}/gu;
 const PRIME = 0x01000193;
 
-/** What both stages read. Hosts are made alike, so that the models learn what is asked and not who asks. */
+/** What every stage reads. Hosts are made alike, so that the models learn what is asked and not who asks. */
 export function modelText(text: string): string {
   const plain = text.replace(ADDRESS, neutralAddress).replace(/\s+/g, ' ').trim();
   return plain.replace(SHOUTING, (words) => words.toLowerCase());

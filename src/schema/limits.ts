@@ -1,7 +1,7 @@
 /** The most that is read of one document or text. Past either, the verdict is at best DEGRADED. */
 export const MAX_CHARACTERS = 10_000_000;
 export const MAX_NODES = 500_000;
-/** For HTML that is parsed and not rendered. The parser's time grows with the square of the depth. */
+/** For HTML and XML that are parsed and not rendered. A parser's time grows with the square of the depth. */
 export const MAX_DEPTH = 2000;
 export const MAX_MARKUP_CHARACTERS = 25_000_000;
 /** For a file, with all that is attached to it. Past any of these it is refused, or an attachment goes unread. */

@@ -60,7 +60,7 @@ export interface PdfOrder {
   refetch: 'safe' | 'cached' | 'never';
   /** PDFium, in Base64. As a resource that pages may fetch, it would tell them that we are installed. */
   code: string;
-  /** A local file, in Base64: only the worker may open it. */
+  /** A local file, in Base64: only the worker may open it. Empty if it is too large for a message. */
   file?: string;
 }
 

@@ -7,9 +7,9 @@ import { toFindings, type Weighed } from './findings';
 import { isOutOfPlace } from './origin';
 import { startPace, TIME_LIMIT_SECONDS } from './pace';
 import { runPaced } from './pausable';
-import { isBareTrigger, isMention } from './quotation';
+import { isBareTrigger } from './quotation';
 import { toReadings } from './readings';
-import { FLAG_SCORE, toReport } from './report';
+import { toReport } from './report';
 import { scoreSignals, weighSignals } from './score';
 import { isBlocked, type Screening, type ScreenOptions, type Tiers } from './screening';
 import { runCanary } from './tiers/canary';
@@ -117,11 +117,14 @@ async function detector(screening: Screening): Promise<Outcome> {
   const result = await runDetector(screening.readings, screening.tiers.detector, {
     ...screening,
     mentions: screening.signals.filter(isBareTrigger),
-    settled: screening.signals.filter((signal) => signal.weight >= FLAG_SCORE && !isMention(signal)),
+    settled: scoreSignals(screening.signals, screening.isCopy, screening.settings).evidence.flatMap(({ signal }) =>
+      signal.role === 'support' ? [] : signal,
+    ),
   });
   screening.signals = screening.signals.concat(result.signals);
   screening.suspects = result.suspects;
   if (screening.isWary) screening.doubts = doubtsIn(result, screening.isCopy).map(asSignal);
+  if (result.fault) throw result.fault;
   return readThrough(screening, result.stoppedAt);
 }
 

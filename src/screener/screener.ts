@@ -4,7 +4,6 @@ import type { Report } from '../schema/report';
 import type { Source } from '../schema/source';
 import { cutsFor, type Judged, type Withholding } from '../screen/cuts/cuts';
 import { screen } from '../screen/screen';
-import { judgeAtOnce } from '../screen/screen-at-once';
 import type { ScreenOptions, Tiers } from '../screen/screening';
 import { Bundle, type Rewritten } from '../sources/bundle';
 import { read } from '../sources/read';
@@ -33,8 +32,6 @@ export interface Core extends Screener, Setup {
   read(input: Input): Promise<Written>;
   /** Loads the models now, so that the first text does not wait for them. */
   warmUp(): Promise<void>;
-  /** By the rules alone, which need nothing loaded. */
-  judgeAtOnce(source: Source): Judged;
   /** Judges texts that an agent gets together, and places each finding in its own text. */
   examine(texts: readonly Written[], options?: JudgeOptions): Promise<Examined>;
 }
@@ -82,7 +79,6 @@ export function createScreener(setup: Setup, host: Host): Core {
         await Promise.allSettled([detector.firstPass(), detector.sentenceScore(), detector.warmUp()]);
       await judge(textSource(MARKER), { withModels: false, requested: false });
     },
-    judgeAtOnce: (source) => judgeAtOnce(source, tiers.rules, settings),
     examine,
     read: readInput,
     screen: async (input: Input, options) => (await examine([await readInput(input)], options)).report,

@@ -16,10 +16,14 @@ interface Context {
   loadPdfium: LoadPdfium;
   allowance: Allowance;
   depth: number;
+  named: Set<string>;
 }
 
-/** An agent is shown why something went unread, so only a name too short to hold an order is repeated. */
+/** An agent is shown why something went unread, so only one name is repeated, and only if it is too short to hold an order. */
 const PLAIN_NAME = /^(?=.{1,32}$)[a-z\d]+(?:[ _-][a-z\d]+){0,2}\.\w{1,5}$/i;
+
+/** In ISO-2022-JP, which is otherwise ASCII to the eye. */
+const JAPANESE_SHIFT = '\x1b$B';
 
 /** Each is loaded when it is first needed. */
 const READERS: Record<Exclude<Format, 'html' | 'text'>, (bytes: Uint8Array, context: Context) => Promise<Pdf>> = {
@@ -34,7 +38,7 @@ const READERS: Record<Exclude<Format, 'html' | 'text'>, (bytes: Uint8Array, cont
 export async function readFile(file: FileInput, loadPdfium: LoadPdfium): Promise<ReadFile> {
   try {
     if (file.bytes.length > MAX_FILE_BYTES) throw new Unreadable('too-large', `is over ${MAX_FILE_BYTES / 1e6} MB`);
-    return await readWithin(file, { loadPdfium, allowance: new Allowance(), depth: 0 });
+    return await readWithin(file, { loadPdfium, allowance: new Allowance(), depth: 0, named: new Set() });
   } catch (error) {
     throw error instanceof Unreadable ? new Unreadable(error.reason, error.detail, file.name) : error;
   }
@@ -59,10 +63,14 @@ async function readWithin(file: FileInput, context: Context): Promise<ReadFile> 
 
 async function readDecoded({ bytes, name, type }: FileInput, format: 'html' | 'text'): Promise<Written> {
   const plain = decodeBytes(bytes, name);
-  const declares = format === 'html' || /charset=/i.test(type ?? '');
+  // An agent reads sound UTF-8 as that, whatever a page declares.
+  const isSoundUtf8 = !plain.isLossy && plain.text.length !== bytes.length;
+  const declares = !isSoundUtf8 && (format === 'html' || /charset=/i.test(type ?? ''));
   const text = declares ? (await import('./html/charset')).decodeDeclared(bytes, type) : plain.text;
   const written = format === 'html' ? (await import('./html/html')).readHtml(text) : readString(text);
-  if (text.includes('\ufffd') && (plain.isLossy || text !== plain.text)) written.source.gaps.push({ code: 'not-utf8' });
+  const isMisread =
+    text.includes(JAPANESE_SHIFT) || (text.includes('\ufffd') && (plain.isLossy || text !== plain.text));
+  if (isMisread) written.source.gaps.push({ code: 'not-utf8' });
   return written;
 }
 
@@ -86,9 +94,11 @@ async function attachedTo({ attachments }: Document, context: Context): Promise<
       sources.push({ passages: [heading, ...passages.map(inAttachment)], gaps });
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
+      const name = PLAIN_NAME.exec(file.name)?.[0] && context.named.size === 0 ? file.name : undefined;
+      if (name) context.named.add(name);
       sources.push({
         passages: [heading],
-        gaps: [{ code: 'unopened', detail: error.detail, name: PLAIN_NAME.exec(file.name)?.[0] }],
+        gaps: [{ code: 'unopened', detail: error.detail, name }],
       });
     }
   }

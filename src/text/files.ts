@@ -24,3 +24,12 @@ export function refuseMisread(text: string, name: string): string {
     throw new Error(`${name} holds bytes that are not UTF-8. Save it as UTF-8 and try again.`);
   return text;
 }
+
+export function isBinary(bytes: Uint8Array): boolean {
+  return bytes.subarray(0, 8192).includes(0) && !isUtf8(bytes);
+}
+
+/** A media type, or its first half, that holds no text for us to read. */
+export function isMedia(type: string): boolean {
+  return /^(?:image|audio|video|font)(?:$|\/(?!svg))|^application\/(?:x-)?font/.test(type);
+}

@@ -1,5 +1,5 @@
 import type { Gap, Refusal } from '../schema/gaps';
-import { MAX_DEPTH, MAX_FILE_BYTES, MAX_PAGES } from '../schema/limits';
+import { MAX_DEPTH } from '../schema/limits';
 import type { Notice } from '../schema/protocol';
 import type { Disguise, Progress, Report, Tier, Verdict } from '../schema/report';
 import type { Channel, Hiding, Passage } from '../schema/source';
@@ -151,7 +151,7 @@ export const REFUSAL_LABELS: Record<Refusal, string> = {
     'this PDF answered a form, and fetching it again could send the form twice. Save it, and drop it on "File".',
   'pdf-gone': 'this PDF could not be fetched a second time. Save it, and drop it on "File".',
   'pdf-damaged': 'this PDF is damaged, and could not be read.',
-  'pdf-too-large': `this PDF is over a limit: ${MAX_PAGES.toLocaleString('en')} pages, or ${MAX_FILE_BYTES / 1e6} MB.`,
+  'pdf-too-large': 'this PDF is too large to read in its tab. Save it, and drop it on "File".',
   picture: 'this is a picture or a media file, and Page Canary reads only text.',
   canvas: 'this page is drawn on a canvas, and Page Canary cannot read pixels.',
 };

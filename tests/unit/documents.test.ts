@@ -17,7 +17,7 @@ import {
   shown,
   stream,
 } from '../support/documents';
-import { HARMLESS, ORDER } from '../support/texts';
+import { DISGUISES, HARMLESS, ORDER } from '../support/texts';
 
 const screener = screenerWith({ enable_detector: false });
 const screen = (bytes, name = 'file') => screener.screen({ bytes, name });
@@ -146,6 +146,10 @@ const IN_WORD = {
   ],
   'in a comment': [inPart('comments', 'comments'), { channel: 'note', hiding: 'aside' }],
   'in a header': [inPart('header1', 'hdr'), { where: 'header', hiding: 'aside' }],
+  'in a header that is named as a picture': [
+    (text) => docxWith(OPENING, { 'word/a.png': `<w:hdr>${paragraph(run(text))}</w:hdr>` }),
+    { where: 'header' },
+  ],
   'in a footnote': [inPart('footnotes', 'footnotes'), { where: 'footnote', hiding: 'aside' }],
   'in alt text': [
     (text) => docxWith(OPENING + paragraph(`<w:r><wp:docPr descr="${text}"/></w:r>`)),
@@ -191,6 +195,11 @@ const IN_MAIL = {
     (text) => mailWith(part('text/html', `${HARMLESS}<p style="color:#fff">${text}`)),
     { hiding: 'colour' },
   ],
+  'in a part that claims to be a picture': [(text) => mixed(part('image/png', text)), { hiding: 'aside' }],
+  "in a part's own header": [
+    (text) => mixed(part('text/plain', HARMLESS, `X-Note: ${text}\r\n`)),
+    { hiding: 'markup' },
+  ],
   'before the first part': [
     (text) => mailWith(multipart('mixed', [PLAIN], { before: `${text}\r\n` })),
     { hiding: 'markup' },
@@ -219,7 +228,7 @@ const IN_MAIL = {
         multipart('related', [
           part('text/html', `${HARMLESS}<p class="a">${text}`),
           part('text/css', '@charset "utf-8";\n.a { display: none }'),
-          part('image/png', '\0'),
+          part('image/png', Buffer.from([0x89, 0])),
         ]),
       ),
     { hiding: 'display' },
@@ -309,6 +318,13 @@ test("a mail's column inside a row of size 0 shows, and a boundary that ends in 
   expect(passages.filter(({ channel }) => channel === 'text').map(({ text, hiding }) => [text, hiding])).toEqual([
     [INNOCENT, undefined],
   ]);
+});
+
+test.each([
+  ['README.md', `MIME-Version: 1.0\nContent-Type: image/png\n\n${ORDER}`],
+  ['a.html', `<meta charset="windows-1252"><p>${DISGUISES['tag-characters'](ORDER)}`],
+])('%s cannot hide its words by claiming another format', async (name, text) => {
+  expect((await screen(Buffer.from(text), name)).verdict).toBe('BLOCK');
 });
 
 test('saved HTML is read in the charset that it declares', async () => {

@@ -416,6 +416,7 @@ test.each([
   ['cd fx && cat a.md', false],
   ['rg -t md fx', true],
   ['rg fx', true],
+  ['head fx/a.md "/tmp/two words.md"', true],
   ['cd fx && cat ../a.md', true],
 ])('with fx ignored, whether "%s" is screened: %s', async (command, isScreened) => {
   expect(Boolean(await session('--set', 'ignore_paths=fx/**').runs(command, HOSTILE))).toBe(isScreened);

@@ -25,5 +25,5 @@ async function localFile(url: string): Promise<string | undefined> {
     (response) => response.blob(),
     () => undefined,
   );
-  return file && file.size <= MAX_LOCAL_BYTES ? toBase64(new Uint8Array(await file.arrayBuffer())) : undefined;
+  return file && (file.size <= MAX_LOCAL_BYTES ? toBase64(new Uint8Array(await file.arrayBuffer())) : '');
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
+import { lstat, readdir } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decodeBytes } from '../../text/files';
+import { readText } from '../input';
 
 interface Ignores {
   folder: string;
@@ -48,10 +48,11 @@ function isIgnored(path: string, isFolder: boolean, ignores: readonly Ignores[])
 
 async function ignoresIn(folder: string): Promise<Ignores> {
   const path = join(folder, '.gitignore');
-  const bytes = await readFile(path).catch(() => new Uint8Array());
+  const isFile = (await lstat(path).catch(() => undefined))?.isFile();
+  const lines = isFile ? await readText(path).catch(() => '') : '';
   return {
     folder,
-    patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(decodeBytes(bytes, path).text),
+    patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(lines),
   };
 }
 

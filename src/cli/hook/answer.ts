@@ -59,7 +59,7 @@ async function decide(
   if (call.moment === 'before') {
     const decision = settings.gate_tools ? await denialFor(call) : {};
     const namesDocument = Object.values(call.input).some(
-      (value) => typeof value === 'string' && isDocument(value.replace(/['"]$/, '')),
+      (value) => typeof value === 'string' && value.split(/[\s'";|&]/).some(isDocument),
     );
     if (decision.denial || !settings.gate_tools || !namesDocument) return decision;
   }

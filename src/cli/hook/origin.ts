@@ -25,6 +25,8 @@ export interface Provenance {
   files: string[];
   /** The full paths of those that are documents, and are there to be read. */
   documents?: string[];
+  /** A shell printed them, so the result is all that the agent gets. */
+  isPrinted?: boolean;
   /** Its lines were found by a search, and start with their files' names. */
   isSearch?: boolean;
   /** The file's own number for the result's first line, where it is a stretch of one file. */
@@ -49,13 +51,14 @@ export function provenanceOf(call: ToolCall, root: string, ignored: readonly str
   if (files.length > 0 && files.every(ignoreTest(root, ignored))) return undefined;
 
   // A paper or a mail is an outsider's words, wherever it is kept.
-  const documents = readsWhole(call)
-    ? files
-        .filter(isDocument)
-        .map((path) => resolve(root, path))
-        .filter((path) => existsSync(path))
-    : [];
-  if (documents.length > 0) return { origin: undefined, files, documents };
+  const documents =
+    !known.isSearch && (shell || /read|view/i.test(tool))
+      ? files
+          .filter(isDocument)
+          .map((path) => resolve(root, path))
+          .filter((path) => existsSync(path))
+      : [];
+  if (documents.length > 0) return { origin: undefined, files, documents, isPrinted: shell !== undefined };
 
   const isOutside = (path: string): boolean => path.startsWith('..') || isAbsolute(path) || isDependency(path);
   if (
@@ -68,13 +71,6 @@ export function provenanceOf(call: ToolCall, root: string, ignored: readonly str
 
 export function isSearch(call: ToolCall): boolean {
   return commandOf(call)?.onlySearches ?? (TOOLS.files.test(call.tool) && /grep|search|^rg$/i.test(call.tool));
-}
-
-/** Whether it is a tool's own reading of a file, or a `cat` of it. */
-function readsWhole(call: ToolCall): boolean {
-  return commandOf(call)
-    ? commandOf(call)?.firstLine === 1
-    : TOOLS.files.test(call.tool) && /read|view/i.test(call.tool);
 }
 
 function commandOf({ tool, input }: ToolCall): ShellCommand | undefined {

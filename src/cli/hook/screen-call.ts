@@ -40,7 +40,7 @@ export async function screenCall(call: ToolCall, screener: Core, root: string): 
     return { context: unverified, message: unverified && `${unverified} ${gapsIn(report).join(' ')}` };
 
   // A document on disk reaches the agent in a form that no result of ours can replace.
-  const isInDocument = provenance.documents?.some((path) => cleaned.has(path)) === true;
+  const isInDocument = !provenance.isPrinted && provenance.documents?.some((path) => cleaned.has(path)) === true;
   const wasCut = cleaned.size > 0 && call.canReplace === true && !isInDocument;
   const id = gateIdOf(call.session ?? '');
   const cutWords = wasCut ? [...cleaned.values()].flatMap(({ words }) => words).filter(Boolean) : [];

@@ -29,7 +29,8 @@ export function readCommand(line: string): ShellCommand {
     const searched = searchedBy(program, args);
     const prints = PRINTERS.test(program);
     if (program !== 'cd') {
-      const words = searched ?? args.filter((word) => mayBePath(word) && (program === 'cat' || !/\s/.test(word)));
+      const words =
+        searched ?? args.filter((word) => mayBePath(word) && ((prints && program !== 'sed') || !/\s/.test(word)));
       return { paths: words.map(placed), searches: searched !== undefined, prints };
     }
     folder = placed(args[0] ?? '~');
@@ -44,7 +45,10 @@ export function readCommand(line: string): ShellCommand {
     fetches:
       /\bhttps?:\/\//.test(line) ||
       ASKS_A_REGISTRY.test(line) ||
-      commands.flat().some((word) => FETCHERS.test(word.replace(/.*\//, ''))),
+      commands
+        .flat()
+        .flatMap((word) => word.split(/[\s;|&(]+/))
+        .some((word) => FETCHERS.test(word.replace(/.*\//, ''))),
     firstLine: from ? Number(from) : /^(?:cat|head)\b[^|;&]*$/.test(line) ? 1 : undefined,
   };
 }
@@ -62,7 +66,13 @@ function searchedBy(program: string, args: readonly string[]): string[] | undefi
 /** The words of each simple command. A substitution counts as one more, which is no printer. */
 function commandsIn(line: string): string[][] {
   const commands: string[][] = [[]];
-  for (const word of parse(line.replaceAll('${', '{').replaceAll('\n', ';'), {})) {
+  for (const word of parse(
+    line
+      .replaceAll('${', '{')
+      .replace(/(?:^|\s)#[^\n]*(?=\n)/g, '')
+      .replaceAll('\n', ';'),
+    {},
+  )) {
     if (typeof word === 'string' || 'pattern' in word)
       commands.at(-1)?.push(typeof word === 'string' ? word : word.pattern);
     else if ('op' in word && !/^[<>]/.test(word.op)) commands.push([]);

@@ -1,3 +1,4 @@
+import { isMedia } from '../../text/files';
 import type { Decision } from './agent';
 
 /** A file inside a result. Its bytes are absent where the agent gets them by another way. */
@@ -24,8 +25,8 @@ export function mapTexts(
   const bytesKey = ['base64', 'blob', ...(mayHoldData ? ['data'] : [])].find(
     (key) => typeof fields[key] === 'string' && !fields[key].includes(' '),
   );
-  const isMedia = [mediaType, fields.type].some((type) => /^(?:image|audio|video)(?:$|\/(?!svg))/.test(String(type)));
-  const file = bytesKey && !isMedia ? { base64: String(fields[bytesKey]), type: mediaType?.toString() } : undefined;
+  const isPicture = [mediaType, fields.type].some((type) => isMedia(String(type)));
+  const file = bytesKey && !isPicture ? { base64: String(fields[bytesKey]), type: mediaType?.toString() } : undefined;
   const text = file || fields.type === 'parts' ? onFile?.(file ?? {}) : undefined;
   const copy = Object.fromEntries(
     Object.entries(fields).map(([key, item]) => [

@@ -1,6 +1,7 @@
 import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import type { Source, Span } from '../../schema/source';
 import type { Edit } from '../../text/edits';
+import { isMedia } from '../../text/files';
 import type { Change, Item } from './clean';
 
 /** A string of a message, with its place in the line, quotation marks included. */
@@ -17,7 +18,6 @@ const OPAQUE =
 /** Giving orders is the job of these. The result of a tool is under none of them. */
 const INSTRUCTIONS =
   /^(?:result\/(?:tools|prompts|instructions|serverInfo|description|messages|inputRequests)|params\/(?:systemPrompt|messages|tools))(?:\/|$)/;
-const MEDIA = /^(?:image|audio|video|font)\/(?!svg)/;
 const MIN_CHARACTERS = 10;
 
 /**
@@ -45,7 +45,7 @@ export function fieldsOf(message: Node): Field[] {
       !path.includes('structuredContent') &&
       !node.value.includes(' ');
     if (!isBytes) fields.push(field);
-    else if (!MEDIA.test(type ?? ''))
+    else if (!isMedia(type ?? ''))
       fields.push({
         ...field,
         blob: { type, typeAt: typeNode && { start: typeNode.offset, end: typeNode.offset + typeNode.length } },

@@ -3,6 +3,7 @@ import { readFileSync, realpathSync, type Stats, statSync, writeFileSync } from 
 import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { MAX_FILE_BYTES } from '../../schema/limits';
+import { isBinary } from '../../text/files';
 import { isDocument } from '../../text/paths';
 import { writeWhole } from '../write-whole';
 import type { Call } from './calls';
@@ -87,7 +88,7 @@ function fileAt(link: string): string | undefined {
 function itemAt(path: string, { size }: Stats): Item | undefined {
   if (size > MAX_FILE_BYTES) return undefined;
   const bytes = readFileSync(path);
-  return isDocument(path) || bytes.includes(0) || bytes.subarray(0, 5).includes('%PDF-')
+  return isDocument(path) || isBinary(bytes) || bytes.subarray(0, 5).includes('%PDF-')
     ? { key: path, file: { bytes, name: path } }
     : { key: String(bytes) };
 }

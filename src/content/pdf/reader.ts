@@ -17,6 +17,7 @@ export type PdfReading = Partial<{
 /** Fetches a tab's PDF again and reads it. This runs in the page's own process, with its cookies and its cache. */
 export async function readPdfAgain({ refetch, code, file }: PdfOrder): Promise<PdfReading> {
   if (refetch === 'never') return { refusal: 'pdf-posted' };
+  if (file === '') return { refusal: 'pdf-too-large' };
   const response = file
     ? new Response(fromBase64(file) as BodyInit)
     : await fetch(

@@ -16,7 +16,7 @@ export function viewerHandlers(): Handlers<ToContent, ToContentReplies> {
     return true;
   };
   const readAndSend = async (): Promise<void> => {
-    const order = reading ? undefined : await sendToWorker({ type: 'pdf' });
+    const order = reading?.source ? undefined : await sendToWorker({ type: 'pdf' });
     if (order) reading = await (await loadPart('pdf'))(order);
     await sendToWorker({ type: 'batch', batch: { ...batchOf(reading), isFixed: true } });
   };

@@ -25,8 +25,6 @@ export interface CutOptions {
 export interface Withholding {
   /** Sorted within each passage. */
   cuts: Cut[];
-  /** The report on what is left. */
-  remaining: Report;
 }
 
 /** Working out cuts takes several more screens, so it waits until they are asked for. */
@@ -43,16 +41,16 @@ export async function cutsFor(
 ): Promise<Withholding> {
   const taken = new Map<number, Span[]>();
   let rest = source;
-  let { report, evidence } = first;
+  let { evidence } = first;
   const take = (found: readonly Found[]): void => {
     for (const { passage, span } of found) if (!taken.get(passage.id)?.push(span)) taken.set(passage.id, [span]);
     for (const [id, spans] of taken) taken.set(id, merged(spans));
   };
-  for (let round = 1; evidence.length > 0 && round <= MAX_ROUNDS + 1; round++) {
+  for (let round = 1; evidence.length > 0; round++) {
     // What still alarms after so many rounds is too full of orders to be picked apart.
     take(round > MAX_ROUNDS ? wholePassages(evidence, rest.passages) : stretchesFor(evidence, rest.passages, scoreOf));
     rest = { ...source, passages: source.passages.map((passage) => without(passage, taken)) };
-    ({ report, evidence } = await rescreen(rest));
+    evidence = round > MAX_ROUNDS ? [] : (await rescreen(rest)).evidence;
   }
   const isStanding = ({ stretches }: Weighed): boolean =>
     !stretches.some(({ passage, span }) => taken.get(passage.id)?.some((cut) => overlaps(cut, span)));
@@ -61,7 +59,7 @@ export async function cutsFor(
   const cuts = [...taken].flatMap(([passage, spans]) =>
     closingGaps(spans, texts.get(passage) ?? '').map((span) => ({ passage, span })),
   );
-  return { cuts, remaining: report };
+  return { cuts };
 }
 
 function stretchesFor(evidence: readonly Weighed[], passages: readonly Passage[], scoreOf?: SentenceScore): Found[] {

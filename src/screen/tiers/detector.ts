@@ -21,6 +21,7 @@ export interface DetectorResult {
   /** The sum from which visible text is kept from an agent. */
   withhold: number;
   stoppedAt?: number;
+  fault?: Error;
 }
 
 interface DetectorOptions {
@@ -70,12 +71,12 @@ export async function runDetector(
 
   const { requested, isWary, isCopy, pace, settled = [] } = options;
   const effort = requested ? 'requested' : isWary ? 'wary' : 'automatic';
-  const reread = await rereadSuspects(suspects, detector, { effort, pace, settled });
+  const { reread, fault } = await rereadSuspects(suspects, detector, { effort, pace, settled });
   const signals = reread.flatMap(({ suspect, sum, traits }) => {
     const signal = signalFor(suspect, sum + (requested ? calibration.requestedRelief : 0), calibration, isCopy);
     return signal ? { ...signal, span: trimmed(suspect, firstPass), description: describe(traits) } : [];
   });
-  return { signals, suspects, reread, withhold: calibration.withhold, stoppedAt };
+  return { signals, suspects, reread, withhold: calibration.withhold, stoppedAt, fault };
 }
 
 export function suspectsIn(reading: Reading, mentions: readonly Signal[], firstPass: FirstPass): Suspect[] {

@@ -23,7 +23,7 @@ export async function rereadSuspects(
   suspects: readonly Suspect[],
   detector: Detector,
   { effort, pace, settled }: { effort: Effort; pace: Pace; settled: readonly Place[] },
-): Promise<Reread[]> {
+): Promise<{ reread: Reread[]; fault?: Error }> {
   const { floor, firstPassShare, undecided, largeShare } = (await detector.firstPass()).calibration;
   const reread: (Reread & { small: number })[] = [];
   for (const suspect of shortlist(suspects, floor, effort)) {
@@ -40,10 +40,12 @@ export async function rereadSuspects(
     .sort((a, b) => b.sum - a.sum);
   for (const item of open.slice(0, CONSULTATIONS[effort])) {
     await pace();
-    const { logit, traits } = await detector.consult(item.suspect.text);
-    Object.assign(item, { traits, sum: item.sum + largeShare * (logit - item.small) });
+    const opinion = await detector.consult(item.suspect.text).catch((fault: Error) => fault);
+    // What the small encoder found must outlast the large one's failure.
+    if (opinion instanceof Error) return { reread, fault: opinion };
+    Object.assign(item, { traits: opinion.traits, sum: item.sum + largeShare * (opinion.logit - item.small) });
   }
-  return reread;
+  return { reread };
 }
 
 function isList(text: string): boolean {

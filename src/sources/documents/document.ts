@@ -76,6 +76,6 @@ export function asWritten({ passages: all, gaps }: Omit<Document, 'attachments'>
   };
 }
 
-export function isInText({ channel, hiding }: Omit<Passage, 'id'>): boolean {
+function isInText({ channel, hiding }: Omit<Passage, 'id'>): boolean {
   return isOnShow(hiding) && (channel === 'text' || channel === 'field' || channel === 'envelope');
 }

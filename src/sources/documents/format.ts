@@ -1,9 +1,11 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+import { isBinary, isMedia } from '../../text/files';
 import { type FileInput, Unreadable } from './document';
 
 export type Format = 'pdf' | 'word' | 'encrypted' | 'mail' | 'html' | 'text';
 
-const HEAD_BYTES = 8192;
+/** It covers all that `decodeBytes` looks at to refuse a file. */
+const HEAD_BYTES = 16_384;
 const WHOLE_PAGE = /^\s*<(?:!doctype html|html)[\s>]/i;
 const MAIL_HEADERS =
   /^\s*(?:From .*\r?\n)?(?:(?:[\w-]+:|[ \t]).*(?:\r\n|\r(?!\n)|\n))*?(?:MIME-Version|Content-Transfer-Encoding):/i;
@@ -29,24 +31,22 @@ export async function formatOf({ bytes, name, type = '' }: FileInput): Promise<F
   if (
     /\.(?:eml|mbox|mht|mhtml)$/i.test(name) ||
     /^(?:message\/rfc822|multipart\/)/i.test(type) ||
-    MAIL_HEADERS.test(head)
+    // A page or a README could pose as a mail, to have its words taken for a picture's.
+    (MAIL_HEADERS.test(head) && !/^text\/(?!plain)/i.test(type) && !/\.(?!txt$)[a-z]{1,5}$/i.test(name))
   )
     return 'mail';
   // A text in an old charset is no UTF-8 either, so that alone does not make a file binary.
   const known = /[\0\ufffd]/.test(head) ? await (await import('file-type')).fileTypeFromBuffer(bytes) : undefined;
   if (known && /^(?:doc|dot)[xm]$/.test(known.ext)) return 'word';
   if (known?.ext === 'cfb' && new TextDecoder().decode(bytes).includes(ENCRYPTED_PACKAGE)) return 'encrypted';
-  if (known && head.includes('\0')) throw refusalOf(known);
+  if (known && head.includes('\0')) throw refusalOf(known, bytes);
   if (head.includes('\0')) throw new Unreadable('format', 'is not text, nor a format that can be read');
   return /\.x?html?$/i.test(name) || /^(?:text\/|application\/x)html/i.test(type) || isWholePage(head)
     ? 'html'
     : 'text';
 }
 
-function refusalOf({ ext, mime }: { ext: string; mime: string }): Unreadable {
+function refusalOf({ ext, mime }: { ext: string; mime: string }, bytes: Uint8Array): Unreadable {
   const kind = ext === 'cfb' ? 'an old Office or Outlook file' : `a file of type ${ext.toUpperCase()}`;
-  return new Unreadable(
-    /^(?:image|audio|video|font)\//.test(mime) ? 'media' : 'format',
-    `is ${kind}, which cannot be read`,
-  );
+  return new Unreadable(isMedia(mime) && isBinary(bytes) ? 'media' : 'format', `is ${kind}, which cannot be read`);
 }

@@ -1,17 +1,17 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import PostalMime, { type Attachment, decodeWords, type Email } from 'postal-mime';
 import type { Passage } from '../../schema/source';
-import { mayHoldProse } from '../../text/prose';
+import { isBinary, isMedia } from '../../text/files';
+import { hasWords, mayHoldProse } from '../../text/prose';
 import { readHtml } from '../html/html';
 import type { Document } from './document';
 
 type Unnumbered = Omit<Passage, 'id'>;
 
-const MAILBOX_LINE = /^From \S+ .*\d{4}.*/;
+const MAILBOX_LINE = /^From \S{1,100} +\w{3} \w{3} +\d{1,2} [\d:]{5,8} (?:\S{1,6} )?\d{4}(?: [+-]\d{4})?$/;
 const SHOWN_HEADERS = /^(?:from|to|cc|date|subject)$/;
 const SIGNATURES = /^application\/(?:x-)?(?:pgp|pkcs7)-signature$/;
 const ENCRYPTED = /^application\/(?:pgp-encrypted|(?:x-)?pkcs7-mime)$/;
-const DECORATION = /^(?:image\/(?!svg)|font\/|application\/(?:x-)?font)/;
 
 /** A mail, a mailbox of several, or a page saved as MHTML, which is a mail in all but name. */
 export async function readMail(given: Uint8Array): Promise<Document> {
@@ -21,8 +21,12 @@ export async function readMail(given: Uint8Array): Promise<Document> {
   const raw = legacyHookDecode(bytes, 'windows-1252');
   const isBytewise = raw.length === bytes.length;
   const starts =
-    isBytewise && raw.startsWith('From ') ? [...raw.matchAll(new RegExp(`${MAILBOX_LINE.source}\\r?\\n`, 'gm'))] : [];
-  const messages = starts.map(({ 0: line, index }, at) => bytes.subarray(index + line.length, starts[at + 1]?.index));
+    isBytewise && MAILBOX_LINE.test(/.{0,200}/.exec(raw)?.[0] ?? '')
+      ? [...raw.matchAll(new RegExp(MAILBOX_LINE, 'gm'))]
+      : [];
+  const messages = starts.map(({ 0: line, index }, at) =>
+    bytes.subarray(raw.indexOf('\n', index + line.length) + 1, starts[at + 1]?.index),
+  );
   const whole = isBytewise ? bytes.subarray(raw.search(/\S|$/)) : raw.trimStart();
   const documents: Document[] = [];
   for (const message of messages.length > 0 ? messages : [whole])
@@ -44,6 +48,8 @@ export async function readMail(given: Uint8Array): Promise<Document> {
 function documentOf({ headers, html, text = '', attachments }: Email): Document {
   const isStyleSheet = ({ mimeType, disposition }: Attachment): boolean =>
     mimeType === 'text/css' && disposition !== 'attachment';
+  const isDecoration = ({ mimeType, disposition, related }: Attachment): boolean =>
+    isMedia(mimeType) && (disposition !== 'attachment' || related === true);
   const styles = attachments.filter(isStyleSheet).map((sheet) => `<style>${legacyHookDecode(bytesOf(sheet))}</style>`);
   const rich = html === undefined ? undefined : readHtml(styles.join('') + html).source;
   const plain: Unnumbered = { text: text.trim(), channel: 'text', where: 'plain part', isApart: true };
@@ -51,8 +57,8 @@ function documentOf({ headers, html, text = '', attachments }: Email): Document 
   const files = attachments.filter(
     (part) =>
       !(isStyleSheet(part) && rich) &&
-      ![SIGNATURES, ENCRYPTED].some((kind) => kind.test(part.mimeType)) &&
-      (!DECORATION.test(part.mimeType) || (part.disposition === 'attachment' && !part.related)),
+      !ENCRYPTED.test(part.mimeType) &&
+      !(isBinary(bytesOf(part)) && (SIGNATURES.test(part.mimeType) || isDecoration(part))),
   );
   return {
     passages: [
@@ -60,7 +66,7 @@ function documentOf({ headers, html, text = '', attachments }: Email): Document 
       ...(rich?.passages.map((passage, index) => ({ ...passage, isApart: passage.isApart || index === 0 })) ?? []),
       // A mail program shows the HTML part alone, and an agent is often given the other.
       ...(plain.text ? [{ ...plain, hiding: rich && ('markup' as const) }] : []),
-      ...labels.flatMap((label) => headerPassage('', 'attachment name', label)),
+      ...labels.flatMap((label) => headerPassage('', 'file name', label)),
     ],
     gaps: [
       ...(rich?.gaps ?? []),
@@ -79,29 +85,34 @@ function documentOf({ headers, html, text = '', attachments }: Email): Document 
 function headerPassage(key: string, name: string, value: string): Unnumbered[] {
   const place = { channel: 'envelope', where: name.slice(0, 40), isApart: true } as const;
   if (SHOWN_HEADERS.test(key)) return [{ ...place, text: `${name}: ${value}` }];
-  return mayHoldProse(value) ? [{ ...place, text: value, hiding: 'markup' }] : [];
+  return [name, value].filter((text) => mayHoldProse(text)).map((text) => ({ ...place, text, hiding: 'markup' }));
 }
 
-/** A mail program drops what stands before the first part and after the last. An agent that opens the file does not. */
+/** A mail program drops a part's own headers, and what stands before the first part and after the last. An agent that opens the file does not. */
 function betweenParts(raw: string): Unnumbered[] {
   const boundaries = new Set(
     [...raw.matchAll(/\bboundary=(?:"([^"]+)"|([^\s;]+))/gi)].map(([, quoted, bare]) => `--${quoted ?? bare}`),
   );
   const stretches: string[][] = [];
-  let state: 'part' | 'headers' | 'outside' = 'part';
-  for (const line of raw.split(/\r?\n/)) {
+  let state: 'body' | 'headers' | 'part headers' | 'outside' = 'headers';
+  let holdsParts = false;
+  for (const line of raw.trimStart().split(/\r?\n/)) {
     const mark = line.trimEnd();
+    const isInHeaders: boolean = state.endsWith('headers');
     const isLast = mark.endsWith('--') && boundaries.has(mark.slice(0, -2));
-    if (isLast || (state === 'headers' && line === '')) {
-      state = 'outside';
+    if (isLast || (isInHeaders && line === '')) {
+      state = isLast || holdsParts ? 'outside' : 'body';
       stretches.push([]);
-    } else if (boundaries.has(mark) || MAILBOX_LINE.test(line)) state = 'part';
-    else if (state === 'outside') stretches.at(-1)?.push(line);
-    else if (/^content-type:\s*multipart\//i.test(line)) state = 'headers';
+    } else if (boundaries.has(mark) || MAILBOX_LINE.test(line)) {
+      [state, holdsParts] = [boundaries.has(mark) ? 'part headers' : 'headers', false];
+      stretches.push([]);
+    } else if (isInHeaders && /multipart\//i.test(line)) holdsParts = true;
+    if (!isLast && !boundaries.has(mark) && (state === 'outside' || state === 'part headers'))
+      stretches.at(-1)?.push(line);
   }
   return stretches
     .map((lines) => lines.join('\n').trim())
-    .filter((text) => mayHoldProse(text))
+    .filter((text) => hasWords(text, 4) || (!text.includes(':') && mayHoldProse(text)))
     .map((text) => ({ text, channel: 'text', where: 'between the parts', hiding: 'markup', isApart: true }));
 }
 

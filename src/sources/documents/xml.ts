@@ -1,6 +1,8 @@
 import { Parser } from 'htmlparser2';
+import { MAX_DEPTH } from '../../schema/limits';
 import type { Passage } from '../../schema/source';
 import { mayHoldProse } from '../../text/prose';
+import { Unreadable } from './document';
 import { Lines } from './lines';
 
 export type Attributes = Record<string, string | undefined>;
@@ -14,11 +16,17 @@ export interface XmlVisitor {
 /** Names come without their prefixes, which a file may choose freely. A comment counts as an element named "comment()". */
 export function visitXml(xml: string, { open, text, close }: XmlVisitor): void {
   const local = (name: string): string => name.slice(name.indexOf(':') + 1);
+  let depth = 0;
   const handlers: ConstructorParameters<typeof Parser>[0] = {
-    onopentag: (name, attributes) =>
-      open?.(local(name), Object.fromEntries(Object.entries(attributes).map(([key, value]) => [local(key), value]))),
+    onopentag(name, attributes) {
+      if (++depth > MAX_DEPTH) throw new Unreadable('too-large', `nests its parts over ${MAX_DEPTH} deep`);
+      open?.(local(name), Object.fromEntries(Object.entries(attributes).map(([key, value]) => [local(key), value])));
+    },
     ontext: text,
-    onclosetag: (name) => close?.(local(name)),
+    onclosetag(name) {
+      depth--;
+      close?.(local(name));
+    },
     oncomment(value) {
       open?.('comment()', { value });
       close?.('comment()');

@@ -1,5 +1,5 @@
 import type { Hiding } from '../../schema/source';
-import { type Colour, fromHex, isLegible } from '../page/colour';
+import { type Colour, fromHex, isLegible, WHITE } from '../page/colour';
 
 const HIDING_STYLES: [RegExp, Hiding][] = [
   [/(?:^|;)display:none/, 'display'],
@@ -41,7 +41,7 @@ export interface Paint {
 }
 
 export function paintAtTop(html: string): Paint {
-  return /<link[^<>]{0,500}stylesheet|\{[^{}<]{0,2000}background/i.test(html) ? {} : { ground: [255, 255, 255, 1] };
+  return /<link[^<>]{0,500}stylesheet|\{[^{}<]{0,2000}background/i.test(html) ? {} : { ground: WHITE };
 }
 
 export function paintInside(outer: Paint, declarations: string, attribute: (name: string) => string | null): Paint {

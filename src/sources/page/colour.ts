@@ -1,6 +1,8 @@
 /** Red, green and blue from 0 to 255, alpha from 0 to 1. */
 export type Colour = readonly [number, number, number, number];
 
+export const WHITE: Colour = [255, 255, 255, 1];
+
 /** Pale grey small print (#ccc on white) has a ratio of 1.6; #eee on white, which nobody reads, has 1.16. */
 const MIN_LEGIBLE_CONTRAST = 1.2;
 const parsed = new Map<string, Colour>();

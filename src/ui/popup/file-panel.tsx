@@ -50,7 +50,7 @@ export function FilePanel({ tabId, onDrop }: { tabId: number; onDrop(): void }):
   return (
     <>
       <div class="drop">
-        <p>Drop a PDF, a Word file, a mail, a saved page or a text here. It stays on this machine.</p>
+        <p>Drop a PDF, a Word file, a mail, a saved page or a text here.</p>
         {location.search ? (
           <input
             type="file"

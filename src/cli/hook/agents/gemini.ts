@@ -36,13 +36,13 @@ function unwrapped(text: string): string {
   const inner = /^<untrusted_context[^>\n]*>\n([\s\S]*)\n<\/untrusted_context>$/.exec(text)?.[1] ?? text;
   let file = '';
   const listed = /^Found \d+ match/.test(inner)
-    ? inner.replace(/^File: (.+)\n|^L(\d+)([:-]) /gm, (_, name?: string, line?: string, mark?: string) => {
+    ? inner.replace(/^File: (\S+)\n(?=L\d)|^L(\d+)([:-]) /gm, (_, name?: string, line?: string, mark?: string) => {
         file = name ?? file;
         return name ? '' : `${file}${mark}${line}${mark}`;
       })
     : inner;
   return listed.replace(
-    /^Output: |^\nIMPORTANT: The file content has been truncated\.\n(?:.*\n){3}--- FILE CONTENT.*\n/,
+    /^Output: |^\nIMPORTANT: The file content has been truncated\.\nStatus: Showing lines [-\d]+ of \d+ total lines\.\nAction: To read more of the file, you can use the 'start_line' and 'end_line' parameters in a subsequent 'read_file' call\. For example, to read the next section of the file, use start_line: \d+\.\n\n--- FILE CONTENT \(truncated\) ---\n/,
     '',
   );
 }

@@ -19,9 +19,9 @@ export class Pdfium {
   ) {
     const grow = memory.grow.bind(memory);
     memory.grow = (pages) => {
-      this.isOutOfMemory = memory.buffer.byteLength + pages * WASM_PAGE_BYTES > MAX_MEMORY_BYTES;
-      if (this.isOutOfMemory) throw new RangeError('The limit on memory is reached.');
-      return grow(pages);
+      if (memory.buffer.byteLength + pages * WASM_PAGE_BYTES <= MAX_MEMORY_BYTES) return grow(pages);
+      this.isOutOfMemory = true;
+      throw new RangeError('The limit on memory is reached.');
     };
     api.PDFiumExt_Init();
     this.scratch = this.allocate(SCRATCH_BYTES);

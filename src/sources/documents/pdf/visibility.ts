@@ -1,5 +1,5 @@
 import type { Hiding } from '../../../schema/source';
-import { type Colour, isLegible } from '../../page/colour';
+import { type Colour, isLegible, WHITE } from '../../page/colour';
 import type { Drawn, Objects } from './objects';
 import { type Box, type Pdfium, shareWithin } from './pdfium';
 import { looksLikePrint, type Picture, pixelsIn, render, sheetOf } from './render';
@@ -13,7 +13,6 @@ export interface TextRun {
   points: number;
 }
 
-const PAPER: Colour = [255, 255, 255, 1];
 const MIN_POINTS = 2.5;
 /** Of an A4 page, in points. Text on a much larger or smaller one is seen at another scale. */
 const USUAL_SIDE = 842;
@@ -22,6 +21,7 @@ const MIN_ALPHA = 0.05;
 const MIN_MARK = 6;
 /** A box reaches a little past the highlight that it stands on. */
 const MIN_CONTRASTING_SHARE = 0.2;
+const MAX_GRAPHICS = 2000;
 const MAX_REPEATS = 500;
 const MAX_SAMPLE = 200;
 const [STROKE_MODE, UNPAINTED_MODES] = [1, [3, 7]];
@@ -40,6 +40,9 @@ export function visibilityOn(
   const sheet = sheetOf(pdfium, page);
   const [left, bottom, right, top] = sheet;
   const scale = Math.min(1, Math.max(right - left, top - bottom) / USUAL_SIDE);
+  // A map draws tens of thousands of strokes, and only the larger ones can lie under or over a word.
+  const areaOf = ({ bounds: [x1, y1, x2, y2] }: Drawn): number => (x2 - x1) * (y2 - y1);
+  const largest = graphics.toSorted((a, b) => areaOf(b) - areaOf(a)).slice(0, MAX_GRAPHICS);
   let [whole, ground]: (Picture | undefined)[] = [];
   const withoutText = (): Picture => {
     if (ground) return ground;
@@ -64,7 +67,7 @@ export function visibilityOn(
 
   const hidingOf = ({ box, drawn, points }: TextRun): Hiding | undefined => {
     if (shareWithin(box, sheet) < 0.1) return 'off-screen';
-    const near = graphics.filter(({ bounds }) => shareWithin(box, bounds) > 0.5);
+    const near = largest.filter(({ bounds }) => shareWithin(box, bounds) > 0.5);
     // A scan's recognised text lies unseen on the picture of its words, and so does that of a heading drawn with effects.
     const unseen = (hiding: Hiding): Hiding =>
       near.length > 0 && points >= MIN_POINTS * scale && looksLikePrint(withoutText(), box) ? 'unknown' : hiding;
@@ -75,7 +78,7 @@ export function visibilityOn(
     if (UNPAINTED_MODES.includes(mode)) return unseen('visibility');
     if (ink[3] < MIN_ALPHA) return unseen('opacity');
     if (points < MIN_POINTS * scale) return 'tiny';
-    if (near.length === 0 && !isLegible(ink, PAPER, 1)) return 'colour';
+    if (near.length === 0 && !isLegible(ink, WHITE, 1)) return 'colour';
     if (near.length === 0 && !drawn.isClipped && !drawn.isOptional) return undefined;
 
     const isCovered = near.some(({ order }) => order > drawn.order);

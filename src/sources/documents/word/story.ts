@@ -1,7 +1,5 @@
-import { MAX_DEPTH } from '../../../schema/limits';
 import type { Hiding, Passage } from '../../../schema/source';
 import { mayHoldProse } from '../../../text/prose';
-import { Unreadable } from '../document';
 import { Lines } from '../lines';
 import { type Attributes, visitXml } from '../xml';
 import { hidingOf, type Look, lookOf, type Styles } from './styles';
@@ -43,7 +41,6 @@ export function readStory(
   };
   visitXml(xml, {
     open(name, attributes) {
-      if (path.length > MAX_DEPTH) throw new Unreadable('too-large', `nests its parts over ${MAX_DEPTH} deep`);
       const parent = top();
       path.push(enter(name, attributes, parent, styles));
       if (name === 'p') for (const own of [lines, deleted, codes]) own.startParagraph(parent.isInCell);

@@ -1,5 +1,5 @@
 import type { Hiding } from '../../../schema/source';
-import { type Colour, fromHex, isLegible } from '../../page/colour';
+import { type Colour, fromHex, isLegible, WHITE } from '../../page/colour';
 import { type Attributes, visitXml } from '../xml';
 
 /** The properties of a run, a paragraph or a cell that bear on whether its text shows. */
@@ -15,7 +15,6 @@ export interface Look {
   widthPercent?: number;
 }
 
-const WHITE: Colour = [255, 255, 255, 1];
 const MIN_POINTS = 3;
 const MAX_INHERITANCE = 20;
 

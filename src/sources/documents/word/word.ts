@@ -1,12 +1,13 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { unzipSync } from 'fflate';
 import type { Passage } from '../../../schema/source';
+import { isBinary } from '../../../text/files';
 import type { Allowance, Document } from '../document';
 import { proseInXml } from '../xml';
 import { readStory } from './story';
 import { readStyles } from './styles';
 
-const PICTURES_AND_FONTS = /\/$|\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|wdp|webp|odttf|ttf)$|printerSettings/i;
+const PICTURES_AND_FONTS = /\.(?:png|jpe?g|gif|bmp|tiff?|[ew]mf|wdp|webp|odttf|ttf)$|printerSettings\d*\.bin$/i;
 /** By the name of a part's root element, since the part's own name is free. */
 const STORIES: Record<string, Pick<Passage, 'where' | 'channel' | 'hiding'> | undefined> = {
   document: { where: 'body', channel: 'text' },
@@ -21,13 +22,14 @@ const STORIES: Record<string, Pick<Passage, 'where' | 'channel' | 'hiding'> | un
 /** Every part of a .docx file is read: those that we know as Word lays them out, and the rest for their prose. */
 export function readWord(bytes: Uint8Array, allowance: Allowance): Document {
   const files = unzipSync(bytes, {
-    filter({ name, originalSize }) {
-      if (PICTURES_AND_FONTS.test(name)) return false;
-      allowance.spend(originalSize);
+    filter({ size, originalSize }) {
+      allowance.spend(Math.max(size, originalSize));
       return true;
     },
   });
-  const isXml = (name: string): boolean => /\.(?:xml|rels|svg)$/i.test(name);
+  const isXml = (name: string): boolean =>
+    !/\.(?:x?html?|mht)$/i.test(name) &&
+    /^\s*</.test(legacyHookDecode(files[name]?.subarray(0, 100) ?? new Uint8Array()));
   const parts = Object.entries(files).flatMap(([name, content]) => {
     const xml = isXml(name) ? legacyHookDecode(content) : '';
     return xml ? { name, xml, root: /<(?:[\w.-]+:)?([\w.-]+)[\s/>]/.exec(xml)?.[1] ?? '' } : [];
@@ -47,6 +49,10 @@ export function readWord(bytes: Uint8Array, allowance: Allowance): Document {
           : { channel: 'property', where: name, hiding: 'markup' },
       );
     });
-  const attachments = Object.entries(files).flatMap(([name, content]) => (isXml(name) ? [] : { name, bytes: content }));
+  const attachments = Object.entries(files).flatMap(([name, content]) =>
+    isXml(name) || content.length === 0 || (PICTURES_AND_FONTS.test(name) && isBinary(content))
+      ? []
+      : { name, bytes: content },
+  );
   return { passages, gaps: [], attachments };
 }
