@@ -64,10 +64,12 @@ def transform(layers: list[Layer], states: Tensor, mask: Tensor | None, bias: Te
         bias = torch.where(mask[:, None, None, :], 0.0 if bias is None else bias, -torch.inf)
     for layer in layers:
         query, key, value = (
-            project(states).view(batch, length, HEADS, -1).transpose(1, 2)
+            project(states).float().view(batch, length, HEADS, -1).transpose(1, 2)
             for project in (layer.query, layer.key, layer.value)
         )
-        mixed = scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
+        # Attention is the one step that bfloat16 slows down.
+        with torch.autocast("cpu", enabled=False):
+            mixed = scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
         states = layer.first_norm(states + layer.mix(mixed))
         states = layer.second_norm(states + layer.narrow(gelu(layer.widen(states))))
     return states

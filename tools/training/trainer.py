@@ -18,6 +18,8 @@ LABEL_SMOOTHING = 0.002
 TRAIT_WEIGHT = 0.4
 WARM_UP_STEPS = 40
 CHECKPOINT_STEPS = 50
+# Twice as fast on a processor that has the instructions, and far slower on any other.
+HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 
 class Trainer:
@@ -39,6 +41,7 @@ class Trainer:
         random.shuffle(groups)
         return groups
 
+    @torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16)
     def logits(self, batch: list[Sample]) -> Tensor:
         new = [sample for sample in batch if sample["text"] not in self.states]
         if new:
@@ -47,7 +50,7 @@ class Trainer:
                 for sample, row, states in zip(new, rows, self.encoder.lower(*padded(rows)), strict=True):
                     self.states[sample["text"]] = states[: len(row)].half()
         states, mask = padded([self.states[sample["text"]] for sample in batch])
-        return self.encoder.upper(states.float(), mask)
+        return self.encoder.upper(states.float(), mask).float()
 
     def fit(self, samples: list[Sample], learning_rate: float, checkpoint: Path) -> None:
         batches = self.batches(samples)
