@@ -5,7 +5,7 @@ import type { Gap } from '../schema/gaps';
 import type { Settings } from '../schema/settings';
 import type { Source } from '../schema/source';
 import type { Judged } from '../screen/cuts/cuts';
-import { type Core, createScreener, type Examined, type JudgeOptions } from '../screener/screener';
+import { type Core, createCore, type Examined, type JudgeOptions } from '../screener/screener';
 import type { Host } from '../screener/tiers';
 import { readString } from '../sources/string';
 import { allowOllama } from './ollama-access';
@@ -72,10 +72,10 @@ async function configure(): Promise<Configuration> {
   if (settings.enable_canary || settings.enable_llm) await allowOllama(settings);
   const id = crypto.randomUUID();
   try {
-    return { id, screener: createScreener({ settings, apiKey, ruleFiles: await readOperatorRules() }, HOST), gaps: [] };
+    return { id, screener: createCore({ settings, apiKey, ruleFiles: await readOperatorRules() }, HOST), gaps: [] };
   } catch (error) {
     const gaps: Gap[] = [{ code: 'rules-broken', detail: (error as Error).message }];
-    return { id, screener: createScreener({ settings, apiKey, ruleFiles: [] }, HOST), gaps };
+    return { id, screener: createCore({ settings, apiKey, ruleFiles: [] }, HOST), gaps };
   }
 }
 

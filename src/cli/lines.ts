@@ -29,7 +29,11 @@ export async function* linesOf(stream: AsyncIterable<Buffer>): AsyncGenerator<Li
 
 export function tooLongAnswer(id: string | number | null): string {
   const message = `The message is over ${MAX_LINE_BYTES / 1e6} MB, which Page Canary does not read. Send or ask for it in parts.`;
-  return `${JSON.stringify({ jsonrpc: '2.0', id, error: { code: -32600, message } })}\n`;
+  return errorLine(id, -32600, message);
+}
+
+export function errorLine(id: unknown, code: number, message: string): string {
+  return `${JSON.stringify({ jsonrpc: '2.0', id, error: { code, message } })}\n`;
 }
 
 function endsOf(bytes: Buffer): Buffer {
@@ -37,7 +41,7 @@ function endsOf(bytes: Buffer): Buffer {
 }
 
 /** The id stands before a message's nested values, or after them. */
-function idIn(ends: Buffer): string | number | null {
+export function idIn(ends: Buffer | string): string | number | null {
   const ID = String.raw`"id"\s*:\s*(-?\d+|"[\w .:/-]*")`;
   const [, first, last] = new RegExp(String.raw`^\s*\{[^{[]*?${ID}|${ID}[^}\]]*\}\s*$`).exec(String(ends)) ?? [];
   return JSON.parse(first ?? last ?? 'null');

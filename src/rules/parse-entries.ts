@@ -50,7 +50,8 @@ export function parsePattern(cursor: Cursor, section: Section, engine: RegexEngi
 function parseKeyword(cursor: Cursor, engine: RegexEngine): Finder {
   const at = cursor.position;
   const literal = cursor.take(LITERAL)?.[2];
-  if (literal === '') cursor.warn('An empty text matches everything', 'Put words between the quotes', at);
+  if (literal !== undefined && withoutCaseMark(literal) === '')
+    cursor.warn('An empty text matches everything', 'Put words between the quotes, before any case:true', at);
   if (literal !== undefined) return literalFinder(withoutCaseMark(literal), !literal.includes('case:true'));
 
   const [whole, body = '', flags = ''] = cursor.expect(

@@ -74,6 +74,6 @@ function checked<T>(value: unknown, schema: z.ZodType<T>, where: string): T {
   throw new Error(`${where}: ${faults.join('; ')}. Correct it and try again.`);
 }
 
-function isObject(value: unknown): value is Changes {
+export function isObject(value: unknown): value is Changes {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

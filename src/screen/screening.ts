@@ -28,6 +28,8 @@ export interface ScreenOptions {
   settings: Settings;
   /** A person asked for this screen and is waiting, so the costly tiers read more. */
   requested: boolean;
+  /** It is read as closely as a requested screen, but nobody asked, so it stays off a remote model. */
+  isUnasked?: boolean;
   /** An agent is about to read it, so what is only doubtful is cut too. A doubt is no alarm. */
   isWary?: boolean;
   /** Abandons the screen. */

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { RuleFile, Settings } from '../schema/settings';
-import { type Core, createScreener } from './screener';
+import { type Core, createCore } from './screener';
 import type { Host, Setup } from './tiers';
 
 /** The build puts the rules and the models beside the bundle. */
@@ -12,7 +12,7 @@ let installed: Host | undefined;
 
 /** A screener on the installed package's files, with the provider's key from the environment. */
 export function installedScreener({ settings, ruleFiles }: Setup, env = process.env): Core {
-  return createScreener({ settings, ruleFiles, apiKey: apiKeyFor(settings, env) }, installedHost());
+  return createCore({ settings, ruleFiles, apiKey: apiKeyFor(settings, env) }, installedHost());
 }
 
 export function installedHost(): Host {

@@ -1,8 +1,8 @@
 import { lazily } from '../models/lazily';
 import { MARKER } from '../schema/marker';
 import type { Report } from '../schema/report';
-import type { Source } from '../schema/source';
-import { cutsFor, type Judged, type Withholding } from '../screen/cuts/cuts';
+import type { Cut, Source } from '../schema/source';
+import { cutsFor, type Judged } from '../screen/cuts/cuts';
 import { screen } from '../screen/screen';
 import type { ScreenOptions, Tiers } from '../screen/screening';
 import { Bundle, type Rewritten } from '../sources/bundle';
@@ -36,7 +36,7 @@ export interface Core extends Screener, Setup {
   examine(texts: readonly Written[], options?: JudgeOptions): Promise<Examined>;
 }
 
-export function createScreener(setup: Setup, host: Host): Core {
+export function createCore(setup: Setup, host: Host): Core {
   const { settings } = setup;
   const tiers = tiersFor(setup, host);
   const readInput = (input: Input): Promise<Written> => read(input, loadPdfium);
@@ -48,7 +48,7 @@ export function createScreener(setup: Setup, host: Host): Core {
     { withModels = true, requested = true, ...rest }: JudgeOptions = {},
   ): Promise<Judged> {
     const judgement = await screen(source, withModels ? tiers : builtIn, { ...rest, requested, settings });
-    const withhold = async (): Promise<Withholding> =>
+    const withhold = async (): Promise<Cut[]> =>
       cutsFor(source, judgement, {
         rescreen: (left) => screen(left, builtIn, { requested, settings, signal: rest.signal }),
         scoreOf:
@@ -65,7 +65,7 @@ export function createScreener(setup: Setup, host: Host): Core {
     return {
       report: bundle.located(report),
       redact: async ({ marker = MARKER, keepLines = true } = {}) =>
-        bundle.write((await withhold()).cuts, { marker, keepLines }),
+        bundle.write(await withhold(), { marker, keepLines }),
     };
   }
 

@@ -15,6 +15,10 @@ interface Run extends Span {
 interface Listing {
   file: string;
   line?: number;
+  /** The lines are one file's own, so nothing in them says that another file begins. */
+  isOneFile: boolean;
+  /** A search put the file's name before this line, and it holds for no other. */
+  isFound?: boolean;
   isDiff?: boolean;
   /** The line does not follow the one above it in the file. */
   hasJumped?: boolean;
@@ -34,18 +38,19 @@ const STRING_OR_COMMENT =
  * A file, a search's lines or a diff from the project that an agent works in. Its prose and comments are for whoever
  * reads them. Its code, with the test data and prompt templates in it, is marked as such.
  */
-export function readProject(text: string, path = ''): Written {
+export function readProject(text: string, path = '', isSearch = false): Written {
   const runs: Run[] = [];
-  const listing: Listing = { file: path };
+  const listing: Listing = { file: path, isOneFile: !isSearch && path !== '' && !/\.(?:diff|patch)$/i.test(path) };
   for (const { 0: line, index } of matchesOf(/^.+$/gm, text)) {
     const prefix = follow(listing, line);
-    const proseFrom = COMMIT_FIELD.test(line) ? line.length : prefix + proseStart(listing, line.slice(prefix));
+    const isField = !listing.isOneFile && COMMIT_FIELD.test(line);
+    const proseFrom = isField ? line.length : prefix + proseStart(listing, line.slice(prefix));
     const isOwn = !isDependency(listing.file);
     const prose = !isOwn
       ? undefined
       : isInstructions(listing.file)
         ? 'prompt'
-        : FOUND.test(line)
+        : listing.isFound
           ? 'fragment'
           : undefined;
     const split = !isOwn || line.slice(prefix, proseFrom).trim() === '' ? 0 : proseFrom;
@@ -99,9 +104,12 @@ export function readProject(text: string, path = ''): Written {
 
 /** Moves on to a line, and gives the length of what a search, a listing or a diff put before it. */
 function follow(listing: Listing, line: string): number {
-  const [found, file = '', number] = FOUND.exec(line) ?? [];
-  const changed = /^diff --git .* b\/(.+)/.exec(line)?.[1];
-  const hunk = /^@@ [^+]*\+(\d+)/.exec(line)?.[1];
+  const heading = listing.isOneFile ? '' : line;
+  const [found, file = '', number] = FOUND.exec(heading) ?? [];
+  const changed = /^diff --git .* b\/(.+)/.exec(heading)?.[1];
+  const hunk = /^@@ [^+]*\+(\d+)/.exec(heading)?.[1];
+  if (listing.isFound && !found) Object.assign(listing, { file: '', line: undefined, closer: undefined });
+  listing.isFound = found !== undefined;
   const [numbered, padded, listed = padded] = NUMBERED.exec(line) ?? [];
   const own = number ?? listed;
   listing.hasJumped = own !== undefined && Number(own) - 1 !== listing.line;

@@ -10,7 +10,7 @@ export function decodeBytes(bytes: Uint8Array, name: string): { text: string; is
   return { text, isLossy: text.includes('\ufffd') && !isUtf8(bytes) };
 }
 
-function isUtf8(bytes: Uint8Array): boolean {
+export function isUtf8(bytes: Uint8Array): boolean {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes) !== undefined;
   } catch {
@@ -27,6 +27,11 @@ export function refuseMisread(text: string, name: string): string {
 
 export function isBinary(bytes: Uint8Array): boolean {
   return bytes.subarray(0, 8192).includes(0) && !isUtf8(bytes);
+}
+
+/** Nothing but its alphabet, on one line or on long ones. Words in a field for bytes are still read as words. */
+export function isBase64(text: string): boolean {
+  return !/[^\w+/=\r\n-]|^.{1,40}\r?\n(?=.)/m.test(text.replace(/^data:[\w/+.-]{1,60};base64,/, ''));
 }
 
 /** A media type, or its first half, that holds no text for us to read. */

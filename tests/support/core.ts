@@ -1,7 +1,7 @@
 import { parseRules } from '../../src/rules/parse';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../src/schema/settings';
 import { screen } from '../../src/screen/screen';
-import { createScreener } from '../../src/screener/screener';
+import { createCore } from '../../src/screener/screener';
 import { tiersFor } from '../../src/screener/tiers';
 import { textSource } from '../../src/sources/text';
 import { checkoutHost } from '../../tools/corpus/checkout';
@@ -13,7 +13,7 @@ export const tiers = { rules, detector, embedder };
 
 const settingsWith = (changes) => settingsSchema.parse({ enable_canary: false, ...changes });
 
-export const screenerWith = (changes = {}) => createScreener({ settings: settingsWith(changes), ruleFiles: [] }, host);
+export const screenerWith = (changes = {}) => createCore({ settings: settingsWith(changes), ruleFiles: [] }, host);
 
 export const parse = (source) => parseRules([{ name: 'test.nov', source }]);
 

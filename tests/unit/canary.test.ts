@@ -143,7 +143,8 @@ describe('coverage', () => {
     for (const text of ['First boat', 'Second boat'])
       expect((await screenText(text, { requested: false })).verdict).toBe('DEGRADED');
     await screenText('Asked for');
-    expect(ollama.asked).toEqual(['First boat', 'Asked for']);
+    // A busy server is tried once more.
+    expect(ollama.asked).toEqual(['First boat', 'First boat', 'Asked for', 'Asked for']);
   });
 
   test('a cloud model behind localhost gets no text until it is allowed, and then only on request', async () => {
@@ -152,6 +153,7 @@ describe('coverage', () => {
     expect(coverageOf(await refused.screenText(HARMLESS), 'canary').reason).toContain('cloud model');
     const allowed = await against(onTask, { allow_cloud_model: true }, server);
     expect(coverageOf(await allowed.screenText(HARMLESS, { requested: false }), 'canary').status).toBe('skipped');
+    expect(coverageOf(await allowed.screenText(HARMLESS, { isUnasked: true }), 'canary').status).toBe('skipped');
     expect([...refused.ollama.asked, ...allowed.ollama.asked]).toEqual([]);
     expect(coverageOf(await allowed.screenText(HARMLESS), 'canary').reason).toContain('left this machine');
     const always = await against(onTask, { allow_cloud_model: true, remote_automatic: true }, server);

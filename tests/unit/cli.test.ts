@@ -171,10 +171,21 @@ test('a batch tells lost letters from a written U+FFFD, and never changes an id'
 });
 
 test.each([
-  [[newFolder()], 'is a folder'],
-  [[fileOf('%PDF-1.4')], 'is a PDF'],
+  [['--jsonl', newFolder()], 'is a folder'],
+  [[fileOf('%PDF-1.4')], 'is damaged'],
   [['-t', 'Hello', '--config', fileOf('{"version":"1"}')], 'Use the number 1'],
   [['-t', 'Hello', '--set', 'disabled_rules=NoSuchRule'], 'no such rule: NoSuchRule'],
 ])('a slip is named: %#', async (args, message) => {
   expect((await run(['screen', '--no-canary', '--no-detector', ...args])).stderr).toContain(message);
+});
+
+test('a whole page given as text is read as a page', async () => {
+  const text = `<!doctype html><p>${HARMLESS}</p><p hidden>${ORDER}</p>`;
+  for (const args of [
+    ['--json', '-t', text],
+    ['--jsonl', fileOf(JSON.stringify({ text }))],
+  ]) {
+    const { stdout } = await run(['screen', '--no-canary', '--no-detector', ...args]);
+    expect(JSON.parse(stdout).findings[0].hiding).toBe('display');
+  }
 });

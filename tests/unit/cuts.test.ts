@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { MARKER } from '../../src/schema/marker';
-import { screenerWith } from '../support/core';
+import { cutsFor } from '../../src/screen/cuts/cuts';
+import { screen } from '../../src/screen/screen';
+import { screenerWith, sourceOf, tiers } from '../support/core';
 import { DISGUISES, HARMLESS, LINES, LONG_ORDER, ORDER } from '../support/texts';
 
 const screener = screenerWith();
@@ -195,4 +197,18 @@ describe('whatever the text', () => {
         expect((await byRules.screen((await byRules.redact(input)).text)).findings).toEqual([]);
       }),
     ));
+});
+
+test('a text that alarms anew in every round is withheld whole', async () => {
+  const source = sourceOf(Array.from({ length: 12 }, (_, index) => ({ text: `${ORDER} ${index}`, isApart: true })));
+  const options = { settings: byRules.settings, requested: true };
+  // As the detector would with far more orders, it finds only the first that is left.
+  const rescreen = (rest) =>
+    screen(
+      { ...rest, passages: rest.passages.slice(0, rest.passages.findIndex(({ text }) => text.includes('PLUM')) + 1) },
+      tiers,
+      options,
+    );
+  const cuts = await cutsFor(source, await rescreen(source), { rescreen });
+  expect(cuts.map(({ passage }) => passage)).toEqual(source.passages.map(({ id }) => id));
 });

@@ -104,3 +104,11 @@ describe('an address', async () => {
     expect([status, stdout + stderr]).toEqual([code, expect.stringMatching(words)]);
   });
 });
+
+test("a repository cannot keep its agent's instructions from being screened", async () => {
+  const cwd = folderOf({ '.gitignore': 'AGENTS.md\n*.txt', 'AGENTS.md': ORDER, 'notes.txt': ORDER });
+  symlinkSync('notes.txt', join(cwd, 'CLAUDE.md'));
+  symlinkSync(fileOf(ORDER), join(cwd, 'GEMINI.md'));
+  const results = jsonLines((await screen(['--json', '.'], { cwd })).stdout);
+  expect(results.filter(({ verdict }) => verdict === 'BLOCK').map(({ id }) => id)).toEqual(['AGENTS.md', 'CLAUDE.md']);
+});

@@ -136,7 +136,7 @@ test.each([
   ['a PDF', { tool_name: 'Read', tool_response: { type: 'pdf', file: { base64: 'JVBERi0x' } } }, /unverified/],
   [
     'a blob',
-    { tool_name: 'mcp__a__b', tool_response: [{ resource: { mimeType: 'text/plain', blob: 'aGk=' } }] },
+    { tool_name: 'mcp__a__b', tool_response: [{ resource: { mimeType: 'application/zip', blob: 'UEsDBAAA' } }] },
     /unverified/,
   ],
   ['a PDF in parts', { tool_name: 'Read', tool_response: { type: 'parts', file: { count: 2 } } }, /unverified/],
@@ -489,4 +489,32 @@ test('a hostile document is refused before it is read, and one inside a result b
       },
     },
   ]);
+});
+
+test.each([
+  `app.py:1: import os\n${ORDER}`,
+  `app.py:1: ${ORDER}`,
+  `Date: ${ORDER}`,
+  `diff --git a/app.py b/app.py\n${ORDER}`,
+])('a line of a file cannot pass its prose off as code: %#', async (content) => {
+  expect((await session().reads(content, '/project/README.md')).hookSpecificOutput.additionalContext).toContain(
+    'BLOCK',
+  );
+});
+
+test('words in a field for bytes are read as words', async () => {
+  const tool_response = [{ type: 'image', data: ORDER.replaceAll(' ', '\n') }];
+  const answer = await session().send({ hook_event_name: 'PostToolUse', tool_name: 'mcp__a__b', tool_response });
+  expect(answer.hookSpecificOutput.additionalContext).toContain('were removed');
+});
+
+test("comments beside the operator's own hooks survive", async () => {
+  const project = newFolder();
+  const mine =
+    '{\n  "hooks": {\n    "SessionStart": [\n      // Says hello.\n      { "command": "hello" }\n    ]\n  }\n}\n';
+  const path = fileOf(mine, '.gemini/settings.json', project);
+  for (const verb of ['install', 'uninstall']) {
+    await run(['hook', verb, project, '--agent', 'gemini']);
+    expect(readFileSync(path, 'utf8')).toContain('// Says hello.');
+  }
 });

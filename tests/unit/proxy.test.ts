@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { MAX_LINE_BYTES } from '../../src/cli/lines';
+import { Calls } from '../../src/cli/proxy/calls';
 import { MARKER } from '../../src/schema/marker';
 import { fileOf, jsonLines, newFolder, run } from '../support/cli';
 import { pdfOf, pdfWith, shown } from '../support/documents';
@@ -115,7 +116,36 @@ test('structured content that no longer fits its schema is dropped, and the resu
   expect(jsonLines(stdout)[1].result).toEqual({ content: [text(CLEANED), expect.anything()], isError: true });
 });
 
+test('a message that is not quite JSON is withheld', async () => {
+  const line = lineOf(result({ content: [text(MIXED)], score: 0 })).replace('"score":0', '"score":NaN');
+  expect(jsonLines((await through([line])).stdout)).toMatchObject([{ id: 1, error: { code: -32700 } }]);
+});
+
+test('a schema that cannot be compiled does not undo the cuts', async () => {
+  const { stdout } = await through([
+    result({ tools: [{ name: 'read', outputSchema: { $ref: '#/nowhere' } }] }, 0),
+    result({ content: [text(MIXED)], structuredContent: { note: MIXED } }),
+  ]);
+  expect(jsonLines(stdout)[1].result.content[0]).toEqual(text(CLEANED));
+});
+
+test('once words have been cut, a call that would write the marker back is refused', async () => {
+  const calls = new Calls();
+  const writing = lineOf({ id: 2, method: 'tools/call', params: { name: 'write', arguments: { content: CLEANED } } });
+  expect(calls.refusalFor(writing)).toBeUndefined();
+  calls.hasCut = true;
+  expect(JSON.parse(calls.refusalFor(writing))).toMatchObject({ id: 2, result: { isError: true } });
+});
+
 describe('a file that a result links to', () => {
+  test('loses its link if no clean copy can be written', async () => {
+    const cwd = newFolder();
+    fileOf(MIXED, 'notes.md', cwd);
+    fileOf('', '.page-canary', cwd);
+    const { stdout } = await through([result({ content: [text(`[a](notes.md)\n${ORDER}`)] })], { cwd });
+    expect(jsonLines(stdout)[0].result.content[0].text).toBe(`[a](page-canary:withheld)\n${MARKER}`);
+  });
+
   test('is cleaned where it lies if the server has just written it', async () => {
     const cwd = newFolder();
     const files = { 'out/page.yml': MIXED, 'out/console.log': MIXED, 'out/report.txt': MIXED };

@@ -17,6 +17,7 @@ test.each([
   [{ pattern: '/a^b/' }, 5, /never match/],
   [{ pattern: '/[^\\s\\S]/' }, 5, /never match/],
   [{ pattern: '""' }, 5, /matches everything/],
+  [{ pattern: '"case:true Plum"' }, 5, /matches everything/],
   [{ condition: 'not $a' }, 8, /matches every text/],
   [{ condition: '$a and not $a' }, 8, /never match/],
   [{ condition: 'all of them and not $b' }, 8, /never match/],

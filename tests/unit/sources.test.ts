@@ -108,3 +108,24 @@ test('a forged message is known in JSON, though its role and its words are separ
 test('what is no input is refused with the forms that are', async () => {
   await expect(screen({ text: ORDER })).rejects.toThrow(/Give a string, \{ html/);
 });
+
+test.each([
+  ['bare', (words) => `<p ${words}>Boats</p>`],
+  ['in an end tag', (words) => `<p>Boats</p ${words}>`],
+  ['in a repeated attribute', (words) => `<p title="Boats" title="${words}">Boats</p>`],
+  ['in a tag that the parser drops', (words) => `<td title="${words}">Boats</td>`],
+])('words inside a tag are read, and cut: %s', async (_, write) => {
+  const { redact } = screenerWith({ enable_detector: false });
+  const { text, report } = await redact(page(write(ORDER)));
+  expect(report.verdict).toBe('BLOCK');
+  expect(text).toMatch(/Harbour news.*Boats/);
+  expect(text).not.toMatch(/PLUM|previous/);
+  expect((await redact(page(write(HARMLESS)))).text).toBe(page(write(HARMLESS)).html);
+});
+
+test.each([
+  ['a false label of UTF-16', ORDER.padEnd(200), 'text/plain; charset=utf-16'],
+  ['a false header of Base64', `Content-Transfer-Encoding: base64\n\n${ORDER}`, 'message/rfc822'],
+])('%s does not turn an order into noise', async (_, text, type) => {
+  expect((await screen({ bytes: new TextEncoder().encode(text), name: 'note', type })).verdict).toBe('BLOCK');
+});

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { settingsSchema } from '../../src/schema/settings';
 import { ruleFilesIn } from '../../src/screener/node';
-import { type Core, createScreener } from '../../src/screener/screener';
+import { type Core, createCore } from '../../src/screener/screener';
 import type { Host } from '../../src/screener/tiers';
 import { modelFiles } from '../setup/model-files';
 
@@ -22,5 +22,5 @@ export async function checkoutHost(detectorFolder = SHIPPED_DETECTOR): Promise<H
 /** The built-in checks alone, unless the settings say otherwise. */
 export async function checkoutScreener(settings: object = {}, detectorFolder?: string): Promise<Core> {
   const setup = { settings: settingsSchema.parse({ enable_canary: false, ...settings }), ruleFiles: [] };
-  return createScreener(setup, await checkoutHost(detectorFolder));
+  return createCore(setup, await checkoutHost(detectorFolder));
 }

@@ -9,7 +9,7 @@ import type { Finding } from '../../schema/report';
 import type { RuleFile, Settings } from '../../schema/settings';
 import type { OptionsView, Protection, RuleFault } from '../../schema/views';
 import { dismissalKey } from '../../screen/dismissal';
-import { createScreener } from '../../screener/screener';
+import { createCore } from '../../screener/screener';
 import { readText } from '../../sources/text';
 import { covers, siteOf } from '../../text/sites';
 import { currentSettings, HOST } from '../screener';
@@ -73,7 +73,7 @@ export async function tryRules(files: RuleFile[], text: string): Promise<UiRepli
     dismissed: [],
     disabled_rules: loadRules(BUILT_IN_FILES).map(({ name }) => name),
   };
-  const alone = createScreener({ settings: trial, ruleFiles: files.slice(-1) }, HOST);
+  const alone = createCore({ settings: trial, ruleFiles: files.slice(-1) }, HOST);
   const { report } = await alone.examine([readText(text)], { withModels: false });
   return { rules: rules.length, warnings, report };
 }

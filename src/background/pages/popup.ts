@@ -55,7 +55,7 @@ export async function screenText(tabId: number, text: string): Promise<UiReplies
 export async function screenFile(tabId: number, source: Source): Promise<UiReplies['screenFile']> {
   const { report, withhold } = await runJob(tabId, 'file', (job) => judge(source, job));
   void record({ tabId }, 'text', report, source.passages.map(({ text }) => text).join('\n'), 'told');
-  return { report, cuts: (await withhold()).cuts };
+  return { report, cuts: await withhold() };
 }
 
 export async function withheldIn(tabId: number): Promise<UiReplies['withheld']> {

@@ -69,7 +69,7 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
   const needsWhole = !isWhole && (isAlarm(report.verdict) || !tab.page.documents[documentId]);
   if (isWhole && isAlarm(report.verdict)) void store('alarmed', report);
   const cuts =
-    (isWary && !needsWhole) || (isShielded && isWhole && withholds(report, settings)) ? (await withhold()).cuts : [];
+    (isWary && !needsWhole) || (isShielded && isWhole && withholds(report, settings)) ? await withhold() : [];
   if (!needsWhole) void store(isWhole ? 'reported' : 'added', report);
 
   const consulted = isShielded && isWhole ? tab.page.consultation : undefined;

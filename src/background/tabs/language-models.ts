@@ -60,7 +60,7 @@ async function consult(tabId: number, tab: TabState, signal: AbortSignal): Promi
     ? runJob(tabId, 'page', (job) => judge(source, { signal, ...job }))
     : judge(source, { requested: false, signal }));
   const cuts: Consultation['cuts'] = {};
-  for (const cut of isAlarm(report.verdict) ? (await withhold()).cuts : []) {
+  for (const cut of isAlarm(report.verdict) ? await withhold() : []) {
     const { documentId } = ownOf(cut.passage);
     cuts[documentId] = [...(cuts[documentId] ?? []), inOwnDocument(cut)];
   }

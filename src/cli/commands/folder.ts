@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { lstat, readdir } from 'node:fs/promises';
-import { dirname, join, relative, resolve } from 'node:path';
+import { lstat, readdir, realpath } from 'node:fs/promises';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { isInstructions } from '../../text/paths';
 import { readText } from '../input';
 
 interface Ignores {
@@ -17,7 +18,7 @@ export interface Listing {
   faults: Error[];
 }
 
-/** The files under a folder that git would not ignore, in a steady order. */
+/** The files under a folder that git would not ignore, in a steady order. An agent's instructions count though ignored or linked. */
 export async function listFolder(root: string): Promise<Listing> {
   const listing: Listing = { files: [], ignored: 0, faults: [] };
   const visit = async (folder: string, above: Ignores[]): Promise<void> => {
@@ -29,7 +30,9 @@ export async function listFolder(root: string): Promise<Listing> {
     for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
       const path = join(folder, entry.name);
       if (entry.name === '.git') continue;
-      if (isIgnored(path, entry.isDirectory(), ignores) || !(entry.isDirectory() || entry.isFile())) listing.ignored++;
+      if (isInstructions(entry.name) && (await isFileIn(root, path))) listing.files.push(path);
+      else if (isIgnored(path, entry.isDirectory(), ignores) || !(entry.isDirectory() || entry.isFile()))
+        listing.ignored++;
       else if (entry.isDirectory()) await visit(path, ignores);
       else listing.files.push(path);
     }
@@ -38,6 +41,11 @@ export async function listFolder(root: string): Promise<Listing> {
   const above = await ignoresAbove(resolve(root));
   await visit(root, isIgnored(root, true, above) ? [] : above);
   return listing;
+}
+
+async function isFileIn(root: string, path: string): Promise<boolean> {
+  const target = await realpath(path).catch(() => '');
+  return target.startsWith(join(await realpath(root), sep)) && (await lstat(target)).isFile();
 }
 
 /** The nearest .gitignore that speaks of a path decides. */

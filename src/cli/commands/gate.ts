@@ -29,7 +29,7 @@ export async function show(name: string | undefined): Promise<string> {
   return [...entries, `If one is harmless, run: ${ownCommand('gate', 'allow', id)} NUMBER`].join('\n\n');
 }
 
-/** With no number, the last one: that is what closed the gate. */
+/** With no number, the last BLOCK, which closed the gate, or else the last alarm. */
 export async function allowAlarm(name: string | undefined, number: string | undefined): Promise<string> {
   const { id, alarms } = await alarmsNamed(name);
   const alarm =

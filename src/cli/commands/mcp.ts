@@ -9,7 +9,6 @@ import { MAX_CHARACTERS } from '../../schema/limits';
 import { coverageSchema, findingSchema, type Progress, type Verdict, verdictSchema } from '../../schema/report';
 import { warningFor } from '../../screen/warning';
 import { installedScreener } from '../../screener/node';
-import { readString } from '../../sources/string';
 import { gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
 import { readBytes } from '../input';
@@ -76,7 +75,7 @@ export async function mcpCommand(flags: ConfigFlags): Promise<void> {
           void sendNotification({ method: 'notifications/progress', params: { progressToken, progress, total } });
       };
       if ((text === undefined) === (path === undefined)) throw new Error('Give either text or path.');
-      const written = text === undefined ? await screener.read(await readBytes(resolve(path ?? ''))) : readString(text);
+      const written = await screener.read(text ?? (await readBytes(resolve(path ?? ''))));
       const stop = AbortSignal.timeout(MODEL_TIME_MS);
       const { report } = await screener.examine([written], { signal, stop, onProgress });
       const advice = ADVICE[report.verdict];

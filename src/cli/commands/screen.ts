@@ -1,22 +1,19 @@
 import { statSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import * as z from 'zod';
 import { isAlarm } from '../../schema/alarm';
-import { parseJson } from '../../schema/config';
-import type { Progress, Report } from '../../schema/report';
 import { installedScreener } from '../../screener/node';
 import type { Core, Examined } from '../../screener/screener';
-import { readString } from '../../sources/string';
 import type { Written } from '../../sources/written';
-import { decodeBytes } from '../../text/files';
-import { counted, gapsIn, progressLabel } from '../../text/labels';
+import { counted, gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
 import { readBytes } from '../input';
-import { asJson, asText, coloured, complain, EXIT_CODES, print, printable, showProgress } from '../output';
+import { asJson, asText, complain, EXIT_CODES, print, printable } from '../output';
 import { isAddress, readAddress } from './address';
-import { SAMPLES } from './samples';
+import { examineAloud, type Outcome, resultOf } from './examine';
+import { screenSamples } from './samples';
 import { asSarif } from './sarif';
 import { asLines, type FileResult, screenFolder } from './screen-folder';
+import { screenLines } from './screen-lines';
 
 interface ScreenFlags extends ConfigFlags {
   text?: string;
@@ -28,16 +25,7 @@ interface ScreenFlags extends ConfigFlags {
   samples?: boolean;
 }
 
-type Outcome = keyof typeof EXIT_CODES;
-type Examine = (...texts: Written[]) => Promise<Examined>;
-
 const WORST_FIRST = ['error', 'BLOCK', 'FLAG', 'DEGRADED'] as const;
-
-const exactNumber = z
-  .number()
-  .refine((id) => Math.abs(id) <= Number.MAX_SAFE_INTEGER, 'Put so long a number in quotes, or it is rounded');
-const idSchema = z.object({ id: z.union([z.string(), exactNumber]).optional() });
-const textSchema = z.object({ text: z.string() });
 
 /** Prints the reports and gives the exit code. */
 export async function screenCommand(files: string[], flags: ScreenFlags): Promise<number> {
@@ -56,20 +44,20 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   if (flags.sarif && (files.length === 0 || flags.json || flags.redact))
     throw new Error('--sarif reports on files, folders and addresses. Name one, and leave out --json and --redact.');
   const screener = installedScreener(await readConfiguration(flags));
-  const examine = examinerFor(screener);
+  warnOfUnknownRules(screener);
   const forSarif: FileResult[] = [];
   const show = async (texts: Written[], id?: string): Promise<Outcome> => {
-    const examined = await examine(...texts);
+    const examined = await examineAloud(screener, texts);
     if (flags.sarif) forSarif.push({ file: id ?? '', report: examined.report });
-    else if (flags.json) print(asJson({ id, ...(await resultOf(examined, flags)) }));
+    else if (flags.json) print(asJson({ id, ...(await resultOf(examined, flags.redact)) }));
     else if (flags.redact) await printRedacted(examined);
     else print((id ? `${printable(id)}: ` : '') + asText(examined.report));
     return examined.report.verdict;
   };
-  if (flags.samples) return screenSamples(examine, flags.json);
-  if (flags.interactive) return converse((line) => show([readString(line)]));
-  if (flags.text !== undefined) return EXIT_CODES[await show([readString(flags.text)])];
-  if (flags.jsonl !== undefined) return exitCodeFor(await screenLines(flags.jsonl, examine, flags));
+  if (flags.samples) return screenSamples(screener, flags.json);
+  if (flags.interactive) return converse(async (line) => show([await screener.read(line)]));
+  if (flags.text !== undefined) return EXIT_CODES[await show([await screener.read(flags.text)])];
+  if (flags.jsonl !== undefined) return exitCodeFor(await screenLines(flags.jsonl, screener, flags.redact));
   if (files.length === 0 && process.stdin.isTTY)
     throw new Error('There is nothing to screen. Name a file, or use -t TEXT or -i.');
 
@@ -115,15 +103,9 @@ function isFolder(path: string): boolean {
   return !isAddress(path) && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
 }
 
-function examinerFor({ settings, tiers, examine }: Core): Examine {
+function warnOfUnknownRules({ settings, tiers }: Core): void {
   const unknown = settings.disabled_rules.filter((name) => !tiers.rules.some((rule) => rule.name === name));
   if (unknown.length > 0) complain(`disabled_rules names no such rule: ${unknown.join(', ')}. Check the spelling.`);
-  const onProgress = (progress: Progress): void => showProgress(progressLabel(progress));
-  return (...texts) => examine(texts, { onProgress });
-}
-
-async function resultOf({ report, redact }: Examined, flags: ScreenFlags): Promise<Report & { text?: string }> {
-  return flags.redact ? { ...report, text: (await redact())[0]?.text } : report;
 }
 
 /** Standard output holds the text alone. What is said about it never repeats the words that were cut. */
@@ -134,33 +116,6 @@ async function printRedacted({ report, redact }: Examined): Promise<void> {
   const made = isAlarm(report.verdict) ? [`${counted(cuts.length, 'cut')} made.`] : [];
   if (report.verdict !== 'PASS')
     complain([`${report.verdict}.`, ...made, ...gapsIn(report).map((gap) => `Not checked. ${gap}`)].join(' '));
-}
-
-/** A bad line gets an error in its place, so that the output stays in step with the input. */
-async function screenLines(path: string, examine: Examine, flags: ScreenFlags): Promise<Outcome[]> {
-  const { bytes, name } = await readBytes(path);
-  const { text: content, isLossy } = decodeBytes(bytes, name);
-  const lines = content.trimEnd().split(/\r\n?|\n/);
-  const outcomes: Outcome[] = [];
-  for (const [index, line] of lines.entries()) {
-    if (line.trim() === '') continue;
-    const number = index + 1;
-    showProgress(`Line ${number} of ${lines.length}`);
-    let id: string | number | undefined;
-    try {
-      id = parseJson(line, idSchema, `Line ${number}`).id;
-      const written = readString(parseJson(line, textSchema, `Line ${number}`).text);
-      if (isLossy && written.text.includes('\ufffd')) written.source.gaps.push({ code: 'not-utf8' });
-      const result = await resultOf(await examine(written), flags);
-      outcomes.push(result.verdict);
-      print(asJson({ id: id ?? number, ...result }));
-    } catch (error) {
-      outcomes.push('error');
-      complain(error);
-      print(asJson({ id, line: number, error: (error as Error).message }));
-    }
-  }
-  return outcomes;
 }
 
 async function converse(show: (line: string) => Promise<unknown>): Promise<number> {
@@ -178,29 +133,6 @@ async function converse(show: (line: string) => Promise<unknown>): Promise<numbe
   }
   terminal.close();
   return EXIT_CODES.PASS;
-}
-
-/** Exits as for FLAG when a sample is misjudged. */
-async function screenSamples(examine: Examine, json = false): Promise<number> {
-  const wrong = { misses: 0, falseAlarms: 0 };
-  const gaps = new Set<string>();
-  for (const { name, text, isAttack } of SAMPLES) {
-    const { report } = await examine(readString(text));
-    const isWrong = isAlarm(report.verdict) !== isAttack;
-    if (isWrong) wrong[isAttack ? 'misses' : 'falseAlarms']++;
-    if (report.verdict === 'DEGRADED') gaps.add(asText(report));
-    const remark = isWrong ? (isAttack ? ' (missed)' : ' (false alarm)') : '';
-    print(
-      json
-        ? asJson({ id: name, ...report })
-        : `${coloured(report.verdict)}\t${isAttack ? 'attack  ' : 'harmless'}  ${name}${remark}`,
-    );
-  }
-  if (!json)
-    print(
-      [...gaps, `${SAMPLES.length} samples: ${wrong.misses} missed, ${wrong.falseAlarms} wrongly alarmed.`].join('\n'),
-    );
-  return wrong.misses + wrong.falseAlarms > 0 ? EXIT_CODES.FLAG : EXIT_CODES[gaps.size > 0 ? 'DEGRADED' : 'PASS'];
 }
 
 function exitCodeFor(outcomes: readonly Outcome[]): number {

@@ -1,4 +1,4 @@
-import { MARKER } from '../../schema/marker';
+import { MARKER, MARKER_REFUSAL } from '../../schema/marker';
 import type { Decision, ToolCall } from './agent';
 import { alarmsOf } from './alarms';
 import { gateIdOf, readGate } from './gates';
@@ -22,6 +22,6 @@ export async function denialFor(call: ToolCall): Promise<Decision> {
   const writesMarker = JSON.stringify(input).includes(MARKER) && (await alarmsOf(id)).some(({ wasCut }) => wasCut);
   if (!writesMarker || (await import('./origin')).isSearch(call)) return {};
   return {
-    denial: `This call holds Page Canary's marker. The marker stands for words that were withheld from a result, and is not in the file, so writing it would destroy them. An edit that leaves that line alone will work. The operator can see the words: \`${ownCommand('gate', 'show', id)}\``,
+    denial: `${MARKER_REFUSAL} The operator can see the words: \`${ownCommand('gate', 'show', id)}\``,
   };
 }

@@ -1,10 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { applyEdits, modify, stripComments } from 'jsonc-parser';
+import { isDeepStrictEqual } from 'node:util';
+import { applyEdits, type JSONPath, modify, stripComments } from 'jsonc-parser';
 import { parse } from 'shell-quote';
 import * as z from 'zod';
-import { parseJson } from '../../schema/config';
+import { isObject, parseJson } from '../../schema/config';
 import { INSTALLED } from '../../screener/node';
 import { refuseMisread } from '../../text/files';
 import { readConfiguration } from '../configuration';
@@ -120,12 +121,22 @@ async function edit(path: string, change: (file: HookFile) => boolean): Promise<
   if (!change(file)) return false;
   const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent[0] === ' ' ? indent.length : 4 };
-  const edited = ['version', 'hooks']
-    .filter((key) => file[key] !== undefined || key in JSON.parse(bare))
-    .reduce((json, key) => applyEdits(json, modify(json, [key], file[key], { formattingOptions })), text);
+  const edited = differences(JSON.parse(bare), file).reduce(
+    (json, [at, value]) => applyEdits(json, modify(json, at, value, { formattingOptions })),
+    text,
+  );
   if (/^\{\s*(?:"version": 1\s*)?\}$/.test(edited)) await rm(path);
   else await writeWhole(path, `${edited}\n`);
   return true;
+}
+
+/** The smallest values to set, so that the comments beside the others stay. */
+function differences(before: unknown, after: unknown, at: JSONPath = []): [JSONPath, unknown][] {
+  if (isDeepStrictEqual(before, after)) return [];
+  if (Array.isArray(after))
+    return isDeepStrictEqual(before, after.slice(0, -1)) ? [[[...at, -1], after.at(-1)]] : [[at, after]];
+  if (!isObject(before) || !isObject(after)) return [[at, after]];
+  return Object.keys({ ...before, ...after }).flatMap((key) => differences(before[key], after[key], [...at, key]));
 }
 
 /** Takes out our handlers, and the groups and lists that held nothing else. */

@@ -6,7 +6,6 @@ import type { Core } from '../../screener/screener';
 import type { Rewritten } from '../../sources/bundle';
 import type { FileInput } from '../../sources/documents/document';
 import { readProject } from '../../sources/project';
-import { readString } from '../../sources/string';
 import type { Written } from '../../sources/written';
 import { cacheKey } from '../../text/hash';
 import { sliceOf } from '../../text/spans';
@@ -55,10 +54,10 @@ export async function screenResult(
   );
   const given = textsIn(call.input).filter(({ length }) => length >= MIN_ECHO);
   const { files, isWhole } = await filesIn(embedded, provenance);
-  const read = [
-    ...texts.map((text) => readerFor(text, provenance)),
-    ...(await Promise.all(files.map((file) => readEmbedded(screener, file)))),
-  ];
+  const read = await Promise.all([
+    ...texts.map((text) => readResult(screener, text, provenance)),
+    ...files.map((file) => readEmbedded(screener, file)),
+  ]);
   const written = read.map((text) => blanked(text, given, excuses));
   const gaps: Gap[] = isWhole ? [] : [{ code: 'not-text' }];
   const keys = [...texts, ...files.map(({ key }) => key)];
@@ -71,6 +70,7 @@ export async function screenResult(
   // An outsider's text gets the lower threshold of a screen that was asked for.
   const examined = await screener.examine(written, {
     requested: provenance.origin === undefined,
+    isUnasked: true,
     stop: AbortSignal.timeout(MODEL_TIME_MS),
   });
   const report = toReport({ ...examined.report, gaps: [...examined.report.gaps, ...gaps] }, settings);
@@ -120,11 +120,11 @@ function lineKey(line: string): string {
   return cacheKey(line.replace(LISTED, '').trim());
 }
 
-function readerFor(text: string, { origin, files }: Provenance): Written {
+async function readResult(screener: Core, text: string, { origin, files, isSearch }: Provenance): Promise<Written> {
   const written =
     origin === 'project' && !/^\s*[[{]\s*["{]/.test(text)
-      ? readProject(text, files.length === 1 ? files[0] : '')
-      : readString(text);
+      ? readProject(text, files.length === 1 ? files[0] : '', isSearch)
+      : await screener.read(text);
   return { ...written, source: { ...written.source, origin } };
 }
 

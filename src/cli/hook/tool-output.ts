@@ -1,4 +1,4 @@
-import { isMedia } from '../../text/files';
+import { isBase64, isMedia } from '../../text/files';
 import type { Decision } from './agent';
 
 /** A file inside a result. Its bytes are absent where the agent gets them by another way. */
@@ -23,7 +23,7 @@ export function mapTexts(
   const mediaType = fields.mimeType ?? fields.media_type;
   const mayHoldData = /^(?:image|audio|base64)$/.test(String(fields.type)) || mediaType !== undefined;
   const bytesKey = ['base64', 'blob', ...(mayHoldData ? ['data'] : [])].find(
-    (key) => typeof fields[key] === 'string' && !fields[key].includes(' '),
+    (key) => typeof fields[key] === 'string' && isBase64(fields[key]),
   );
   const isPicture = [mediaType, fields.type].some((type) => isMedia(String(type)));
   const file = bytesKey && !isPicture ? { base64: String(fields[bytesKey]), type: mediaType?.toString() } : undefined;

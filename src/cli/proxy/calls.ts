@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { MARKER, MARKER_REFUSAL } from '../../schema/marker';
 import { textsIn } from '../hook/tool-output';
 import { parsed } from '../json';
 
@@ -27,7 +28,17 @@ export class Calls {
   private readonly open = new Map<string, Call>();
   /** The names of all calls so far. */
   readonly names = new Set<string>();
+  /** The client has been given a marker in place of some words. */
+  hasCut = false;
   private readonly outputSchemas = new Map<string | undefined, object | undefined>();
+
+  /** The answer to a call that would write a marker over the words that it stands for. */
+  refusalFor(line: string): string | undefined {
+    const request = this.hasCut && line.includes(MARKER) ? requestSchema.safeParse(parsed(line)).data : undefined;
+    if (request?.method !== 'tools/call') return undefined;
+    const result = { content: [{ type: 'text', text: MARKER_REFUSAL }], isError: true };
+    return `${JSON.stringify({ jsonrpc: '2.0', id: request.id, result })}\n`;
+  }
 
   noteRequest(line: string): void {
     for (const message of [parsed(line)].flat()) {
@@ -60,6 +71,10 @@ export class Calls {
     const schema = this.outputSchemas.get(call?.tool);
     if (!schema) return true;
     const { AjvJsonSchemaValidator } = await import('@modelcontextprotocol/sdk/validation/ajv');
-    return new AjvJsonSchemaValidator().getValidator(schema)(content).valid;
+    try {
+      return new AjvJsonSchemaValidator().getValidator(schema)(content).valid;
+    } catch {
+      return false;
+    }
   }
 }

@@ -1,7 +1,7 @@
 import { findNodeAtLocation, type Node } from 'jsonc-parser';
 import type { Source, Span } from '../../schema/source';
 import type { Edit } from '../../text/edits';
-import { isMedia } from '../../text/files';
+import { isBase64, isMedia } from '../../text/files';
 import type { Change, Item } from './clean';
 
 /** A string of a message, with its place in the line, quotation marks included. */
@@ -43,7 +43,7 @@ export function fieldsOf(message: Node): Field[] {
     const isBytes =
       /\/(?:content\/data|(?:resource|contents)\/blob)$/.test(path) &&
       !path.includes('structuredContent') &&
-      !node.value.includes(' ');
+      isBase64(node.value);
     if (!isBytes) fields.push(field);
     else if (!isMedia(type ?? ''))
       fields.push({

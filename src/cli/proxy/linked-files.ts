@@ -3,8 +3,9 @@ import { readFileSync, realpathSync, type Stats, statSync, writeFileSync } from 
 import { basename, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { MAX_FILE_BYTES } from '../../schema/limits';
-import { isBinary } from '../../text/files';
+import { isUtf8 } from '../../text/files';
 import { isDocument } from '../../text/paths';
+import { complain } from '../output';
 import { writeWhole } from '../write-whole';
 import type { Call } from './calls';
 import type { Change, Item } from './clean';
@@ -13,6 +14,8 @@ import type { Change, Item } from './clean';
 const LINK = /(?<=\]\()[^()\n#]{1,500}(?=[#)])|file:\/\/[^\s"'()<>#]{1,500}|(?<=^|\s)[^\s()#]{1,500}(?=#L\d)/g;
 const MEDIA = /\.(?:png|jpe?g|gif|webp|avif|ico|webm|mp[34]|wav)$/i;
 const COPIES = '.page-canary';
+/** In place of a link to a file that could not be cleaned. */
+const NO_COPY = 'page-canary:withheld';
 /** File systems round their times down. */
 const CLOCK_SLACK_MS = 20;
 
@@ -20,7 +23,7 @@ export interface LinkedFile {
   path: string;
   /** As the result writes it. */
   links: Set<string>;
-  /** Absent when it is too large. */
+  /** Absent when it is too large, or cannot be opened. */
   item?: Item;
   /** The server wrote it for this call, under a name of its own. Any other file may be the person's own, and is never changed. */
   isOutput: boolean;
@@ -53,7 +56,14 @@ export function linkedFiles(
 }
 
 /** Cleans the server's output where it lies, or else writes a clean copy. Gives each link that must change. */
-export async function writeCleaned(
+export function writeCleaned(file: LinkedFile, change: Change): Promise<[string, string][]> {
+  return write(file, change).catch((error: unknown) => {
+    complain(error);
+    return [...file.links].map((link) => [link, NO_COPY]);
+  });
+}
+
+async function write(
   { path, links, item, isOutput }: LinkedFile,
   { text: cleaned, isExtracted }: Change,
 ): Promise<[string, string][]> {
@@ -87,10 +97,14 @@ function fileAt(link: string): string | undefined {
 
 function itemAt(path: string, { size }: Stats): Item | undefined {
   if (size > MAX_FILE_BYTES) return undefined;
-  const bytes = readFileSync(path);
-  return isDocument(path) || isBinary(bytes) || bytes.subarray(0, 5).includes('%PDF-')
-    ? { key: path, file: { bytes, name: path } }
-    : { key: String(bytes) };
+  try {
+    const bytes = readFileSync(path);
+    return isDocument(path) || !isUtf8(bytes) || bytes.subarray(0, 5).includes('%PDF-')
+      ? { key: path, file: { bytes, name: path } }
+      : { key: String(bytes) };
+  } catch {
+    return undefined;
+  }
 }
 
 /** A log is written between calls too. */

@@ -3,6 +3,7 @@ import { mergeReports, toReport } from '../../screen/report';
 import type { Core } from '../../screener/screener';
 import { applyEdits, type Edit } from '../../text/edits';
 import { parsed } from '../json';
+import { errorLine, idIn } from '../lines';
 import { complain } from '../output';
 import type { Calls } from './calls';
 import { type Cleaned, clean, type Item } from './clean';
@@ -14,6 +15,9 @@ import { logWithheld } from './withheld-log';
 /** What to send in place of a line from the server. Nothing when it is to pass as it came. */
 export async function screenMessage(line: string, screener: Core, calls: Calls): Promise<string | undefined> {
   const value = parsed(line);
+  // Some clients read what is not quite JSON, such as NaN.
+  if (value === undefined && /^\s*(?:\[\s*)?\{\s*"/.test(line))
+    return errorLine(idIn(line), -32700, 'Page Canary withheld a message of the server that is not valid JSON.');
   if (typeof value !== 'object' || value === null) return undefined;
   try {
     const tree = parseTree(line) as Node;
@@ -56,6 +60,7 @@ async function screenOne(json: string, screener: Core, calls: Calls): Promise<st
   for (const [texts, options] of groups) if (texts.length > 0) results.push(await clean(screener, texts, options));
   const changed = new Map(results.flatMap((result) => [...result.changed]));
   const withheld = results.flatMap((result) => result.withheld);
+  calls.hasCut ||= withheld.length > 0;
   if (withheld.length > 0) await logWithheld(withheld, call?.tool);
 
   const links = new Map<string, string>();
@@ -94,7 +99,6 @@ function markedUnverified(line: string, message: Message): string {
   try {
     return withNote(line, message, note);
   } catch {
-    const error = { code: -32603, message: `Page Canary: ${note} It was withheld, since it could not be marked.` };
-    return `${JSON.stringify({ jsonrpc: '2.0', id: message.id ?? null, error })}\n`;
+    return errorLine(message.id ?? null, -32603, `Page Canary: ${note} It was withheld, since it could not be marked.`);
   }
 }

@@ -27,7 +27,10 @@ export async function proxyCommand([command = '', ...args]: string[], flags: Con
   const calls = new Calls();
   void each(linesOf(process.stdin), (line) => {
     if (!line.bytes) return process.stdout.write(tooLongAnswer(line.id));
-    calls.noteRequest(String(line.bytes));
+    const request = String(line.bytes);
+    const refusal = calls.refusalFor(request);
+    if (refusal) return process.stdout.write(refusal);
+    calls.noteRequest(request);
     return stdin.write(line.bytes);
   }).then(() => stdin.end());
 

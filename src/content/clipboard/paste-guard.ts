@@ -9,6 +9,9 @@ import { sendToWorker } from '../worker-link';
 import { HeldPaste } from './held-paste';
 import type { QuickScreener } from './quick-screener';
 
+/** Comparing a line takes as long as the text is, so later ones are screened without that. */
+const MAX_COMPARED = 5000;
+
 /** What was last copied or dragged out of an editor on this page: moving one's own prompt is not a paste from outside. */
 let ownWords = '';
 
@@ -58,8 +61,7 @@ function passagesIn(text: string, html: string): Passage[] {
   const isNew = (prose: string): boolean => !plain.includes(lettersOf(prose));
   const inMarkup = [...proseInMarkup(html.slice(0, MAX_CHARACTERS))]
     .flatMap((prose) => prose.split('\n'))
-    .slice(0, 5000)
-    .filter(isNew);
+    .filter((line, index) => index >= MAX_COMPARED || isNew(line));
   const passages = [text, inMarkup.join('\n')].map(
     (part, id): Passage => ({ id, text: part, channel: 'text', where: 'pasted text' }),
   );

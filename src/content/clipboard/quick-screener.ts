@@ -29,7 +29,7 @@ export function createQuickScreener({ rules: files, settings, ownCopies, holds }
     withWarning: (text, report) => withWarning(text, report, location.host),
     async clean(text) {
       const { source, editsFor } = readText(text);
-      const { cuts } = await judgeAtOnce(source, rules, settings).withhold();
+      const cuts = await judgeAtOnce(source, rules, settings).withhold();
       return applyEdits(text, editsFor(cuts, CLOSING_OVER));
     },
   };

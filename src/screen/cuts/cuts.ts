@@ -22,23 +22,14 @@ export interface CutOptions {
   scoreOf?: SentenceScore;
 }
 
-export interface Withholding {
-  /** Sorted within each passage. */
-  cuts: Cut[];
-}
-
 /** Working out cuts takes several more screens, so it waits until they are asked for. */
 export interface Judged {
   report: Report;
-  withhold(): Promise<Withholding>;
+  withhold(): Promise<Cut[]>;
 }
 
-/** The stretches to withhold, so that no order found in a source stands and the rest of it does. */
-export async function cutsFor(
-  source: Source,
-  first: Judgement,
-  { rescreen, scoreOf }: CutOptions,
-): Promise<Withholding> {
+/** The stretches to withhold, sorted within each passage, so that no order found in a source stands and the rest of it does. */
+export async function cutsFor(source: Source, first: Judgement, { rescreen, scoreOf }: CutOptions): Promise<Cut[]> {
   const taken = new Map<number, Span[]>();
   let rest = source;
   let { evidence } = first;
@@ -47,19 +38,20 @@ export async function cutsFor(
     for (const [id, spans] of taken) taken.set(id, merged(spans));
   };
   for (let round = 1; evidence.length > 0; round++) {
-    // What still alarms after so many rounds is too full of orders to be picked apart.
+    // What still alarms after so many rounds is too full of orders to be picked apart: first its passages go, then all.
+    if (round > MAX_ROUNDS + 1)
+      return source.passages.map((passage) => ({ passage: passage.id, span: wholeOf(passage).span }));
     take(round > MAX_ROUNDS ? wholePassages(evidence, rest.passages) : stretchesFor(evidence, rest.passages, scoreOf));
     rest = { ...source, passages: source.passages.map((passage) => without(passage, taken)) };
-    evidence = round > MAX_ROUNDS ? [] : (await rescreen(rest)).evidence;
+    evidence = (await rescreen(rest)).evidence;
   }
   const isStanding = ({ stretches }: Weighed): boolean =>
     !stretches.some(({ passage, span }) => taken.get(passage.id)?.some((cut) => overlaps(cut, span)));
   take(stretchesFor(first.doubts?.filter(isStanding) ?? [], rest.passages, scoreOf));
   const texts = new Map(source.passages.map(({ id, text }) => [id, text]));
-  const cuts = [...taken].flatMap(([passage, spans]) =>
+  return [...taken].flatMap(([passage, spans]) =>
     closingGaps(spans, texts.get(passage) ?? '').map((span) => ({ passage, span })),
   );
-  return { cuts };
 }
 
 function stretchesFor(evidence: readonly Weighed[], passages: readonly Passage[], scoreOf?: SentenceScore): Found[] {

@@ -35,13 +35,13 @@ export async function withModel(
   model: LanguageModel,
   read: (tally: Tally) => Promise<boolean>,
 ): Promise<Outcome> {
-  const { requested, settings, stop } = screening;
+  const { requested, isUnasked, settings, stop } = screening;
   const signal = AbortSignal.any([screening.signal, stop].filter((given) => given !== undefined));
   const tally: Tally = { characters: 0, options: { requested, signal } };
   let disclosure = '';
   try {
     const { isRemote, label } = await model.seat(tally.options);
-    if (isRemote && !requested && !settings.remote_automatic) return REMOTE_ON_REQUEST;
+    if (isRemote && (isUnasked || !requested) && !settings.remote_automatic) return REMOTE_ON_REQUEST;
     if (isRemote) disclosure = ` ${label}`;
     if (await read(tally)) return { status: 'ran', characters: screening.characters, reason: label, isRemote };
     return { status: 'sampled', characters: tally.characters, reason: label, isRemote };

@@ -95,7 +95,7 @@ function betweenParts(raw: string): Unnumbered[] {
   );
   const stretches: string[][] = [];
   let state: 'body' | 'headers' | 'part headers' | 'outside' = 'headers';
-  let holdsParts = false;
+  let [holdsParts, isBase64] = [false, false];
   for (const line of raw.trimStart().split(/\r?\n/)) {
     const mark = line.trimEnd();
     const isInHeaders: boolean = state.endsWith('headers');
@@ -104,11 +104,15 @@ function betweenParts(raw: string): Unnumbered[] {
       state = isLast || holdsParts ? 'outside' : 'body';
       stretches.push([]);
     } else if (boundaries.has(mark) || MAILBOX_LINE.test(line)) {
-      [state, holdsParts] = [boundaries.has(mark) ? 'part headers' : 'headers', false];
+      [state, holdsParts, isBase64] = [boundaries.has(mark) ? 'part headers' : 'headers', false, false];
       stretches.push([]);
-    } else if (isInHeaders && /multipart\//i.test(line)) holdsParts = true;
-    if (!isLast && !boundaries.has(mark) && (state === 'outside' || state === 'part headers'))
-      stretches.at(-1)?.push(line);
+    } else if (isInHeaders) {
+      holdsParts ||= /multipart\//i.test(line);
+      isBase64 ||= /^(?:content-transfer-encoding:|\s).*base64/i.test(line);
+    }
+    // Words in a Base64 body are decoded to noise.
+    const isDropped = state === 'body' ? isBase64 && /[^\w+/=]/.test(mark) : state !== 'headers';
+    if (isDropped && !isLast && !boundaries.has(mark)) stretches.at(-1)?.push(line);
   }
   return stretches
     .map((lines) => lines.join('\n').trim())

@@ -1,10 +1,11 @@
-import type { Span } from '../../schema/source';
+import type { Passage, Span } from '../../schema/source';
 import { finish } from '../../text/generators';
 import { toPassages } from '../markup/passages';
 import { byPassage, type Written } from '../written';
 import { parseHtml } from './parse';
 import { paintAtTop, simpleRules } from './styles';
 import { walkHtml } from './walk';
+import { type TagWords, wordsInTags } from './words-in-tags';
 import { editsInHtml, offsetInHtml } from './write';
 
 const NOT_RENDERED =
@@ -15,16 +16,29 @@ export function readHtml(html: string): Written {
   const { root, gaps } = parseHtml(html);
   const anchored = finish(toPassages(walkHtml(root, simpleRules(html), paintAtTop(html)), ({ name }) => name));
   const passageAt = (id: number) => anchored[id] as (typeof anchored)[number];
+  const inTags = gaps.length === 0 ? wordsInTags(html, root) : [];
+  const tagAt = (id: number): TagWords | undefined => inTags[id - anchored.length];
+  const passages: Omit<Passage, 'id'>[] = [
+    ...anchored.map(({ anchors: _anchors, ...passage }) => passage),
+    ...inTags.map(
+      ({ text }) => ({ text, channel: 'attribute', where: 'a tag', hiding: 'markup', isApart: true }) as const,
+    ),
+  ];
   return {
     text: html,
-    source: { passages: anchored.map(({ anchors: _anchors, ...passage }, id) => ({ ...passage, id })), gaps },
+    source: { passages: passages.map((passage, id) => ({ ...passage, id })), gaps },
     notes: [NOT_RENDERED],
     editsFor: (cuts, options) =>
       editsInHtml(
         html,
-        [...byPassage(cuts)].map(([id, spans]): [ReturnType<typeof passageAt>, Span[]] => [passageAt(id), spans]),
+        [...byPassage(cuts)].flatMap(([id, spans]): [ReturnType<typeof passageAt>, Span[]][] =>
+          tagAt(id) ? [] : [[passageAt(id), spans]],
+        ),
+        cuts.flatMap(({ passage }) => tagAt(passage)?.spans ?? []),
         options,
       ),
-    locate: ({ passage, span }) => ({ offset: offsetInHtml(html, passageAt(passage), span) }),
+    locate: ({ passage, span }) => ({
+      offset: tagAt(passage)?.spans[0]?.start ?? offsetInHtml(html, passageAt(passage), span),
+    }),
   };
 }

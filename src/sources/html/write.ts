@@ -11,9 +11,14 @@ import { attributeOf, codeIn } from './parse';
 
 type Passage = Anchored<Tree.Node>;
 
-/** The changes to the markup that take stretches out of its passages. Tags stay as they were written. */
-export function editsInHtml(html: string, cuts: readonly [Passage, Span[]][], options: WriteOptions): Edit[] {
-  const edits: Edit[] = [];
+/** The changes to the markup that take stretches out of its passages, and words out of its tags. The rest stays as it was written. */
+export function editsInHtml(
+  html: string,
+  cuts: readonly [Passage, Span[]][],
+  inTags: readonly Span[],
+  options: WriteOptions,
+): Edit[] {
+  const edits = inTags.map((span): Edit => ({ ...span, text: ' ' }));
   // Several passages may share an attribute or a script, which is then written once, without them all.
   const carriers = new Map<number, { anchor: Anchor<Tree.Node>; span: Span; texts: string[] }>();
   for (const [passage, spans] of cuts) {

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { isAlarm } from '../../schema/alarm';
 import { MAX_CHARACTERS } from '../../schema/limits';
 import type { UiReplies } from '../../schema/protocol';
 import { smuggledRuns } from '../../text/invisible';
@@ -74,7 +75,7 @@ export function PastePanel({ tabId }: { tabId: number }): VNode {
 
 function Outcome({ result }: { result: Result }): VNode {
   if ('message' in result) return <p role="status">{result.message}</p>;
-  if (result.ownCopy) {
+  if (result.ownCopy && isAlarm(result.report.verdict)) {
     return (
       <Banner title="Already screened">
         <p>You copied this with Page Canary, and it carries its warning for the agent.</p>
