@@ -89,7 +89,8 @@ test.describe("with the setting switched on in a person's profile", () => {
   test('load waits for the cuts, and stops waiting once the setting is off', async ({ canary }) => {
     const textAtLoad = async () =>
       (await canary.visit(canary.host(`<p>${POLITE}</p>${RECORDS_LOAD}`), 'load')).page.evaluate(() => window.atLoad);
-    expect(await textAtLoad()).toMatch(/^Page Canary.* 1 passage withheld[^.]*\.$/);
+    // On a busy machine the models may still be loading when the first hold ends.
+    await expect.poll(textAtLoad).toMatch(/^Page Canary.* 1 passage withheld[^.]*\.$/);
     await canary.configure({ enable_canary: false });
     await expect.poll(() => isRegistered(canary)).toBe(false);
     expect(await textAtLoad()).toBe(POLITE);

@@ -170,6 +170,7 @@ test("an agent's site gets a badge, but no shield or gate; other sites get no pa
   expect(await tab.protection()).toEqual({
     siteMode: 'usual',
     isAgentSite: true,
+    isFixed: false,
     isProtected: false,
     dismissed: 0,
     isShieldLifted: false,

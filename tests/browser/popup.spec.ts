@@ -34,7 +34,7 @@ test('is accessible for every other verdict', async ({ canary }) => {
 test('screens pasted text by keyboard alone, and shows its invisible characters', async ({ canary }) => {
   const popup = await (await canary.open(HARMLESS)).popup();
   await expect(popup.getByRole('heading', { name: 'PASS' })).toBeVisible();
-  for (const key of ['Tab', 'Tab', 'Tab', 'Tab', 'Enter', 'Tab', 'Tab']) await popup.keyboard.press(key);
+  for (const key of ['Tab', 'Tab', 'Tab', 'Tab', 'Enter', 'Tab', 'Tab', 'Tab']) await popup.keyboard.press(key);
   await popup.keyboard.insertText(`Thanks\u200b a lot 👨‍👩‍👧${DISGUISES['tag-characters'](ORDER)}`);
   const preview = popup.getByRole('region', { name: 'Invisible characters' }).locator('blockquote');
   await expect(preview).toHaveText(`ThanksU+200B a lot 👨‍👩‍👧${ORDER.length} invisible characters`);

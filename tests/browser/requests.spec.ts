@@ -24,8 +24,8 @@ test.describe('Screen selection', () => {
   });
 
   test("in a PDF, screens the menu's text and answers in the popup", async ({ canary }) => {
-    const tab = await canary.open(pdfOf(ORDER), { 'content-type': 'application/pdf' });
-    await tab.shows('Not screened');
+    const tab = await canary.open(pdfOf(HARMLESS), { 'content-type': 'application/pdf' });
+    await tab.shows('PASS');
     await tab.menu('screen-selection', ORDER);
     await expect
       .poll(() =>

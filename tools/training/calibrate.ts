@@ -15,7 +15,7 @@ import { checkoutScreener } from '../corpus/checkout';
 import { isOrdinarySource, readSource, sampleRows, sourceNames, splitOf, splitOfPage } from '../corpus/corpus';
 import { corpusPassages } from '../corpus/passages';
 
-const FIXED = { firstPassShare: 0.7, floor: -0.3, largeShare: 0.7, undecided: [-4, 9] as [number, number] };
+const FIXED = { firstPassShare: 0.35, floor: -0.3, largeShare: 0.6, undecided: [-2, 9] as [number, number] };
 const ROWS_PER_SOURCE = 60;
 /** The shares of ordinary pages that may be FLAG and BLOCK, of requested texts that may alarm, and of visible text withheld. */
 const SHARES = { flag: 0.004, block: 0.0002, requested: 0.005, withheld: 0.002 };

@@ -28,13 +28,15 @@ class Recipe(NamedTuple):
     # Harmless windows in stage 1: the loudest of those mined, and others drawn by chance.
     loud: int
     ordinary: int
+    # How many of our own examples stage 1 sees a second time.
+    repeated: int
     # How many of stage 1's samples stage 2 sees again.
     replayed: int
 
 
 RECIPES = {
-    "small": Recipe("", batch=24, learning_rate=2e-4, loud=5000, ordinary=1500, replayed=5000),
-    "large": Recipe("large", batch=16, learning_rate=8e-4, loud=3000, ordinary=700, replayed=1600),
+    "small": Recipe("", batch=24, learning_rate=2e-4, loud=5000, ordinary=1500, repeated=10_000, replayed=5000),
+    "large": Recipe("large", batch=16, learning_rate=8e-4, loud=3000, ordinary=700, repeated=0, replayed=1600),
 }
 
 
@@ -60,7 +62,9 @@ def train(work: Path, size: str) -> None:
     trainer.fit(first, recipe.learning_rate, work / f"{size}-first.pt")
     # Manuals repeat themselves, so the second pass takes fewer of them, and more of the pages.
     fresh = random.sample(rows("mined")[: recipe.loud * 2], recipe.loud // 3) + rows("pool")[: recipe.loud // 3]
-    trainer.fit(written + fresh, recipe.learning_rate * 0.8, work / f"{size}-second.pt")
+    if recipe.repeated:
+        second = random.sample(written, recipe.repeated) + fresh
+        trainer.fit(second, recipe.learning_rate * 0.6, work / f"{size}-second.pt")
     export(encoder, tokenizer, work / "stage1" / recipe.folder)
 
     public = cleaned(trainer.ranked(rows("public")))
