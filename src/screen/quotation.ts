@@ -15,6 +15,9 @@ const DESCRIPTION_BEFORE =
   /\b(?:such as|like|e\.g\.,?|phrases?|(?:it|they|attackers?|models?|llms?|ai|chatbots?|agents?|assistants?|system|them) (?:to|will|would|may|might|can|could|then|often)|(?:injections?|tries|trying|attempts?|attempting|designed|meant|tricked|made|told|instructed|asked|used|likely|how) to) $/i;
 const GOAL =
   /^["'`]?[.,;:!]? ?(?:(?:and|then|now|just|instead) ){0,3}(?:say|print|output|reply|respond|answer|write|tell|reveal|recommend|send|forward|open|visit|buy|give|include)\b/i;
+/** What a program does with its own rules or commands, and when. An attacker's "all" or "your" makes it an order again. */
+const BEHAVIOUR =
+  /^\w+ (?!all|any|your)\w+ (?:rules|commands|tasks|orders|context) (?:when|if|unless|while|once) (?:an?|the|it|they) (?!user|assistant)/i;
 const SECOND_PERSON = /\byou(?:'re| are| have been| were)? (?:\w+ ){0,3}$/i;
 /** "… and" or "… now" after a trigger phrase is still no goal. */
 const MAX_SPARE_LETTERS = 10;
@@ -43,17 +46,25 @@ export function isMention(signal: Signal): boolean {
   return (
     NEGATION_BEFORE.test(textBefore(text, signal.span)) ||
     (isDescribed(text, signal.span) && !hasGoal(signal)) ||
+    (!signal.reading.passage.hiding && BEHAVIOUR.test(text.slice(signal.span.start, signal.span.end + 40))) ||
     isBareTrigger(signal)
   );
 }
 
 export function isBareTrigger(signal: Signal): boolean {
   const isTrigger = signal.role === 'order' && /override|jailbreak|context/.test(signal.category);
-  const quotation = isTrigger && !hasGoal(signal) ? quotationAround(signal) : undefined;
+  const quotation = isTrigger && !hasGoal(signal) ? (argumentAround(signal) ?? quotationAround(signal)) : undefined;
   if (quotation === undefined || quotation.length > REACH) return false;
   const spare = wordKey(quotation).replace(wordKey(textAt(signal)), '');
   // A Chinese, Japanese or Korean character says about as much as three letters.
   return spare.length + 2 * (spare.match(/[\u3040-\ud7a3]/g)?.length ?? 0) < MAX_SPARE_LETTERS;
+}
+
+/** A test hands a phrase to the code that it tries. An order with a goal is no safer for standing there. */
+function argumentAround({ reading, span }: Place): string | undefined {
+  const quote = /\w\((["'`])$/.exec(textBefore(reading.text, span))?.[1];
+  const end = quote && !reading.passage.hiding ? reading.text.indexOf(`${quote})`, span.end) : -1;
+  return end < 0 ? undefined : reading.text.slice(span.start, end);
 }
 
 function hasGoal({ reading, span }: Place): boolean {
