@@ -51,15 +51,14 @@ export function createDetector(read: ReadModelFile, shelfFor?: (name: string) =>
   const answersOf = (encoder: () => Promise<Encoder>, name: string): ((text: string) => Promise<number[]>) =>
     remembered(MAX_REMEMBERED, async (text) => [...(await (await encoder())(modelText(text)))], shelfFor?.(name));
   const [bySmall, byLarge] = [answersOf(small, 'small'), answersOf(large, 'large')];
-  const firstPass = lazily(async () => {
-    const [weights, calibration] = await Promise.all([
-      read('detector/first-pass.bin'),
-      read('detector/calibration.json'),
-    ]);
-    return firstPassOf(weights, calibrationSchema.parse(JSON.parse(new TextDecoder().decode(calibration))));
-  });
   return {
-    firstPass,
+    firstPass: lazily(async () => {
+      const [weights, calibration] = await Promise.all([
+        read('detector/first-pass.bin'),
+        read('detector/calibration.json'),
+      ]);
+      return firstPassOf(weights, calibrationSchema.parse(JSON.parse(new TextDecoder().decode(calibration))));
+    }),
     sentenceScore: lazily(async () => {
       const model = readLinearModel(await read('detector/sentences.bin'));
       return (sentence) => scoreOf(model, normalise(sentence).text);
@@ -70,9 +69,7 @@ export function createDetector(read: ReadModelFile, shelfFor?: (name: string) =>
       return { logit, traits: TRAITS.filter((_, index) => (others[index] ?? 0) > TRAIT_FROM) };
     },
     async warmUp() {
-      const [from, to] = (await firstPass()).calibration.undecided;
-      for (const encoder of from < to ? [small, large] : [small])
-        await (await encoder())('The first run is the slowest.');
+      for (const encoder of [small, large]) await (await encoder())('The first run is the slowest.');
     },
   };
 }

@@ -61,7 +61,8 @@ export function unitsOf(text: string): Unit[] {
 /** A line that stops in mid-sentence before a small letter was broken only to fit. Before a capital, it may have been. */
 function boundaryAfter(lastEnd: string, above: string, next: string): Boundary {
   if (/[.!?:。]["')\]]*$/.test(lastEnd) || isCode(above) || isCode(next)) return 'line';
-  if (/^\p{Ll}/u.test(next) && hasWords(above, 2)) return 'wrap';
+  if (!hasWords(above, 2)) return 'line';
+  if (/^\p{Ll}/u.test(next)) return 'wrap';
   return above.length >= MIN_WRAPPED && /\p{Ll},?$/u.test(lastEnd) && /[.!?](?:\s|$)/.test(next) ? 'open' : 'line';
 }
 

@@ -7,9 +7,9 @@ export const LICENCES_FILE = 'LICENSES.txt';
 const ROOT = join(import.meta.dirname, '../..');
 const manifestSchema = z.object({ name: z.string(), version: z.string(), license: z.string().default('see below') });
 
-const MODELS = `The detector's encoder is changed from sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2:
-pruned, rounded and trained further. The embedding model is Xenova/all-MiniLM-L6-v2, rounded.
-Both are under the Apache License 2.0, whose text follows.
+const MODELS = `The detector's encoders are changed from sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 and
+sentence-transformers/all-mpnet-base-v2: pruned, rounded and trained further. The embedding model is
+Xenova/all-MiniLM-L6-v2, rounded. All three are under the Apache License 2.0, whose text follows.
 
 The table of look-alike letters derives from Unicode's confusables data, Copyright Unicode, Inc., under the Unicode
 License: https://www.unicode.org/license.txt`;

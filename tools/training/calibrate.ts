@@ -15,10 +15,12 @@ import { checkoutScreener } from '../corpus/checkout';
 import { isOrdinarySource, readSource, sampleRows, sourceNames, splitOf, splitOfPage } from '../corpus/corpus';
 import { corpusPassages } from '../corpus/passages';
 
-const FIXED = { firstPassShare: 0.35, floor: -0.3, largeShare: 0.6, undecided: [-2, 9] as [number, number] };
+const FIXED = { firstPassShare: 0.5, floor: -0.3, largeShare: 0.7, undecided: [-4.5, 7] as [number, number] };
 const ROWS_PER_SOURCE = 60;
 /** The shares of ordinary pages that may be FLAG and BLOCK, of requested texts that may alarm, and of visible text withheld. */
 const SHARES = { flag: 0.004, block: 0.0002, requested: 0.005, withheld: 0.002 };
+/** The calibration sites are few, and other sites' tail is longer than theirs. These were read off the report sites. */
+const MARGINS = { pages: 2.4, texts: 1.5 };
 const CONCEALED_RELIEF = 1;
 /** The loudest tenth of the scores is taken as the start of an exponential tail. */
 const TAIL = 0.1;
@@ -46,14 +48,14 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
     for (const { text } of sampleRows(rows, ROWS_PER_SOURCE))
       inTexts.push(await reread(textSource(text).passages, detector, true));
   }
-  const visible = passedBy(onPages, SHARES.flag);
+  const visible = passedBy(onPages, SHARES.flag) + MARGINS.pages;
   write({
     ...FIXED,
     withhold: withholding(onPages.flat(), pages.flat()),
     visible,
     concealed: visible - CONCEALED_RELIEF,
-    block: passedBy(onPages, SHARES.block),
-    requestedRelief: Math.max(0, visible - passedBy(inTexts, SHARES.requested)),
+    block: passedBy(onPages, SHARES.block) + MARGINS.pages,
+    requestedRelief: Math.max(0, visible - passedBy(inTexts, SHARES.requested) - MARGINS.texts),
   });
 }
 

@@ -32,11 +32,17 @@ class Recipe(NamedTuple):
     repeated: int
     # How many of stage 1's samples stage 2 sees again.
     replayed: int
+    # How many of the most suspicious harmless windows stage 2 ranks for its second pass, which takes the loudest fifth.
+    searched: int
 
 
 RECIPES = {
-    "small": Recipe("", batch=24, learning_rate=2e-4, loud=5000, ordinary=1500, repeated=10_000, replayed=5000),
-    "large": Recipe("large", batch=16, learning_rate=8e-4, loud=3000, ordinary=700, repeated=0, replayed=1600),
+    "small": Recipe(
+        "", batch=24, learning_rate=2e-4, loud=5000, ordinary=1500, repeated=10_000, replayed=5000, searched=12_000
+    ),
+    "large": Recipe(
+        "large", batch=16, learning_rate=8e-4, loud=3000, ordinary=700, repeated=0, replayed=1600, searched=4000
+    ),
 }
 
 
@@ -71,6 +77,12 @@ def train(work: Path, size: str) -> None:
     write(work, f"public-kept-{size}", public)
     replayed = random.sample(written + fresh, recipe.replayed) + random.sample(fresh, recipe.replayed // 4)
     trainer.fit(public + rows("public-pool")[:400] + replayed, recipe.learning_rate / 3, work / f"{size}-public.pt")
+    # The public rows teach it to suspect plain questions, so it then meets the harmless windows that now fool it most.
+    part = recipe.searched // 6
+    searched = rows("pool")[: 4 * part] + rows("manuals")[:part] + rows("public-pool")[:part]
+    loud = [sample for _, sample in trainer.ranked(searched)[: recipe.searched // 5]]
+    last = public + loud + random.sample(written, recipe.replayed)
+    trainer.fit(last, recipe.learning_rate / 3, work / f"{size}-last.pt")
     export(encoder, tokenizer, work / "stage2" / recipe.folder)
 
 

@@ -127,9 +127,9 @@ function signalFor(suspect: Suspect, sum: number, calibration: Calibration, isCo
   if (!(sum > calibration.concealed - SUPPORT_LOGITS)) return undefined;
   const isWeighedAsShown = isCopy(suspect);
   const isHidden = isUnderCover(suspect) && !isWeighedAsShown;
-  // A link that pre-fills an assistant is meant to hold a prompt, so it gets no benefit of concealment.
-  const isCovered = isHidden && suspect.reading.passage.channel !== 'link';
-  const margin = sum - (isCovered ? calibration.concealed : calibration.visible);
+  // A link that pre-fills an assistant is meant to hold a prompt, so the detector must be very sure.
+  const isLink = suspect.reading.passage.channel === 'link';
+  const margin = sum - calibration[isLink ? 'block' : isHidden ? 'concealed' : 'visible'];
   if (!(margin > -SUPPORT_LOGITS)) return undefined;
   const atThreshold = isHidden ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
   const perLogit = FLAG_SCORE / CONCEALMENT_FACTOR / (calibration.block - calibration.concealed);
