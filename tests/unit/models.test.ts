@@ -70,6 +70,10 @@ describe('the detector', () => {
     expect(report.findings[0].description).toMatch(/it asks for silence, and speaks for the user/);
   });
 
+  test('warms up from the files that it ships with', async () => {
+    await expect(tiers.detector.warmUp()).resolves.toBeUndefined();
+  });
+
   test('blocks a hidden order of which it is very sure', async () => {
     expect((await screenWith([{ text: INJECTIONS[2], hiding: 'colour' }], {}, {}, false)).verdict).toBe('BLOCK');
   });
