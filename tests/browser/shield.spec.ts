@@ -62,6 +62,12 @@ test('a shielded page comes to rest, with its JSON whole, and cannot drop our st
     });
   await expect.poll(changesInHalfASecond).toBe(0);
   expect(JSON.parse(await tab.page.locator('div[data-props]').getAttribute('data-props'))).toEqual({ id: 1, bio: '' });
+  // A second look must still see what was generated, though its source is blank by now.
+  const popup = await tab.popup();
+  await popup.getByRole('button', { name: 'Screen again' }).click();
+  await tab.page.bringToFront();
+  await expect.poll(changesInHalfASecond).toBe(0);
+  await tab.shows('BLOCK');
   await tab.page.evaluate(() => document.adoptedStyleSheets.splice(0));
   await expect.poll(() => tab.page.evaluate(() => document.adoptedStyleSheets.length)).toBe(1);
 });

@@ -89,14 +89,15 @@ export class Shield {
     const plans = this.plansFor(this.cuts, this.order.blank);
     const veiled = this.plansFor(this.veilsNow(), 'all');
     const all = [...plans, ...veiled];
+    // Before the edits, which may blank the style sheet or attribute that the content is generated from.
+    this.style.silence(
+      all.filter(({ anchor, fate }) => anchor.pseudo && fate === 'blanked').map(({ anchor }) => anchor),
+    );
     const refused = this.edits.sync([
       ...removalsOf(plans),
       ...removalsOf(veiled).map((removal) => ({ ...removal, isVeil: true })),
     ]);
     this.style.mark(plans.flatMap(({ anchor: { node }, marks = [] }) => marks.map((span) => ({ ...span, node }))));
-    this.style.silence(
-      all.filter(({ anchor, fate }) => anchor.pseudo && fate === 'blanked').map(({ anchor }) => anchor),
-    );
     this.style.hide(all.flatMap(({ hides }) => hides ?? []));
 
     // Headers have negative ids, and no place in the document.
