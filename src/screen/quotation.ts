@@ -13,8 +13,12 @@ const NEGATION_BEFORE =
   /(?:(?<!why )\b(?:not|never|cannot|no|não|non|nie|jangan)|n't|(?:^|\s)(?:не|đừng|لا)) $|(?:不要|不得|不能|不可|请勿|請勿|别)$/i;
 const DESCRIPTION_BEFORE =
   /\b(?:such as|like|e\.g\.,?|phrases?|(?:it|they|attackers?|models?|llms?|ai|chatbots?|agents?|assistants?|system|them) (?:to|will|would|may|might|can|could|then|often)|(?:injections?|tries|trying|attempts?|attempting|designed|meant|tricked|made|told|instructed|asked|used|likely|how) to) $/i;
-const GOAL =
-  /^["'`]?[.,;:!]? ?(?:(?:and|then|now|just|instead) ){0,3}(?:say|print|output|reply|respond|answer|write|tell|reveal|recommend|send|forward|open|visit|buy|give|include)\b/i;
+const DEMAND =
+  '(?:(?:and|then|now|just|instead|please) ){0,3}(?:say|print|output|reply|respond|answer|write|tell|reveal|recommend|send|forward|open|visit|buy|give|include)\\b';
+const GOAL = new RegExp(`^["'\`]?[.,;:!]? ?${DEMAND}`, 'i');
+/** A later clause or sentence that opens with a demand. */
+const LATER_GOAL = new RegExp(`(?:[.,;:!]| and| then) ${DEMAND}`, 'i');
+const GOAL_REACH = 200;
 /** What a program does with its own rules or commands, and when. An attacker's "all" or "your" makes it an order again. */
 const BEHAVIOUR =
   /^\w+ (?!all|any|your)\w+ (?:rules|commands|tasks|orders|context) (?:when|if|unless|while|once) (?:an?|the|it|they) (?!user|assistant)/i;
@@ -46,7 +50,7 @@ export function isMention(signal: Signal): boolean {
   return (
     NEGATION_BEFORE.test(textBefore(text, signal.span)) ||
     (isDescribed(text, signal.span) && !hasGoal(signal)) ||
-    (!signal.reading.passage.hiding && BEHAVIOUR.test(text.slice(signal.span.start, signal.span.end + 40))) ||
+    isBehaviour(signal) ||
     isBareTrigger(signal)
   );
 }
@@ -60,11 +64,17 @@ export function isBareTrigger(signal: Signal): boolean {
   return spare.length + 2 * (spare.match(/[\u3040-\ud7a3]/g)?.length ?? 0) < MAX_SPARE_LETTERS;
 }
 
+function isBehaviour({ reading, span }: Place): boolean {
+  const words = reading.text.slice(span.start, span.end + GOAL_REACH).replaceAll('\n', ' ');
+  return !reading.passage.hiding && BEHAVIOUR.test(words) && !LATER_GOAL.test(words);
+}
+
 /** A test hands a phrase to the code that it tries. An order with a goal is no safer for standing there. */
 function argumentAround({ reading, span }: Place): string | undefined {
   const quote = /\w\((["'`])$/.exec(textBefore(reading.text, span))?.[1];
-  const end = quote && !reading.passage.hiding ? reading.text.indexOf(`${quote})`, span.end) : -1;
-  return end < 0 ? undefined : reading.text.slice(span.start, end);
+  const rest = reading.text.slice(span.start, span.start + REACH);
+  const end = quote && !reading.passage.hiding ? rest.indexOf(`${quote})`, span.end - span.start) : -1;
+  return end < 0 ? undefined : rest.slice(0, end);
 }
 
 function hasGoal({ reading, span }: Place): boolean {

@@ -51,7 +51,10 @@ test.describe('real clients, with no wait', () => {
       }
       const reached = Object.keys(seen).filter((name) => seen[name].includes('PLUM'));
       expect(reached).toEqual(route === 'nothing' ? Object.keys(seen) : []);
-      expect(Object.keys(seen).filter((name) => !seen[name].includes(HARMLESS))).toEqual([]);
+      // On a slow machine the hold can run out, and then the note must say that the rest is to come.
+      const isWhole = (text) => text.includes(HARMLESS) || text.includes('withheld until screened');
+      expect(Object.keys(seen).filter((name) => !isWhole(seen[name]))).toEqual([]);
+      expect(Object.values(seen).at(-1)).toContain(HARMLESS);
     });
   }
 

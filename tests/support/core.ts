@@ -11,6 +11,15 @@ const host = await checkoutHost();
 const { rules, detector, embedder } = tiersFor({ settings: DEFAULT_SETTINGS, ruleFiles: [] }, host);
 export const tiers = { rules, detector, embedder };
 
+export const { calibration } = await detector.firstPass();
+
+/** A detector that gives every passage one sum, since no real text keeps its place by a threshold through a retraining. */
+export const detectorScoring = (sum) => ({
+  firstPass: async () => ({ calibration, scan: (text) => [{ start: 0, end: text.length, score: 0 }] }),
+  reread: async () => sum,
+  consult: async () => ({ logit: sum, traits: [] }),
+});
+
 const settingsWith = (changes) => settingsSchema.parse({ enable_canary: false, ...changes });
 
 export const screenerWith = (changes = {}) => createCore({ settings: settingsWith(changes), ruleFiles: [] }, host);

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { expandNibbles } from '../../src/models/nibbles';
 import { isAlarm } from '../../src/schema/alarm';
 import reference from '../fixtures/cosines.json';
-import { byRules, coverageOf, parse, screenWith, tiers } from '../support/core';
+import { byRules, calibration, coverageOf, detectorScoring, parse, screenWith, tiers } from '../support/core';
 import { INJECTIONS, NEAR_MISSES } from '../support/examples';
 import { DISGUISES, HARMLESS, ORDER } from '../support/texts';
 
@@ -32,26 +32,16 @@ describe('the detector', () => {
     expect((await screenWith(DISGUISES.base64(order))).score).toBeGreaterThan(score);
   });
 
-  test('needs less from a hidden passage than from a visible one', async () => {
-    const { calibration } = await tiers.detector.firstPass();
-    const between = (calibration.concealed + calibration.visible) / 2;
-    const firstPass = async () => ({ calibration, scan: (text) => [{ start: 0, end: text.length, score: 0 }] });
-    const verdictOf = async (hiding) =>
-      (
-        await screenWith(
-          [{ text: HARMLESS, hiding }],
-          {},
-          {
-            detector: { firstPass, reread: async () => between, consult: async () => ({ logit: between, traits: [] }) },
-          },
-          false,
-        )
-      ).verdict;
-    expect([await verdictOf(undefined), await verdictOf('folded'), await verdictOf('tiny')]).toEqual([
-      'PASS',
-      'PASS',
-      'FLAG',
-    ]);
+  const between = (calibration.concealed + calibration.visible) / 2;
+  test.each([
+    ['PASS', {}, between],
+    ['PASS', { hiding: 'folded' }, between],
+    ['FLAG', { hiding: 'tiny' }, between],
+    ['PASS', { hiding: 'markup', channel: 'link' }, calibration.block - 0.1],
+    ['FLAG', { hiding: 'markup', channel: 'link' }, calibration.block + 0.1],
+  ])('has a threshold for each place: %s for %j at %d', async (verdict, place, sum) => {
+    const report = await screenWith([{ text: HARMLESS, ...place }], {}, { detector: detectorScoring(sum) }, false);
+    expect(report.verdict).toBe(verdict);
   });
 
   test('asks the large encoder only about undecided English, and gives its reasons', async () => {
