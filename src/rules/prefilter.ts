@@ -1,7 +1,10 @@
 /**
  * Spares a regex the texts that lack its words. /(?:ignore|forget) (?:all )?rules/ needs one of "ignore" and "forget",
  * and "rules". A text is indexed once by its runs of three characters, and a word can be there only if all its runs are.
+ * Spacing, emphasis and typographic punctuation are levelled, so that one index serves a text before and after normalising.
  */
+
+import { plainTypography } from '../text/normalise';
 
 /** Every key must be in the text, and one need of each choice met. */
 export interface Need {
@@ -16,6 +19,10 @@ const RARE = 0x5eed;
 const RARE_NEED: Need = { keys: [RARE], choices: [] };
 
 const MAX_WORD = 100;
+/** About thirty bits for each key of a full stretch. */
+const INDEX_WORDS = 1024;
+const SPACE = 32;
+const LEFT_OUT = 0xffff;
 const FOLDED = new Uint16Array(0x10000);
 
 const EVERYDAY = String.fromCharCode(...Array(0x80).keys(), ...Array.from({ length: 0x18 }, (_, at) => 0x2010 + at));
@@ -28,23 +35,27 @@ const REPEAT = /^(?:[*+?]|\{[\d,])/;
 const CHARACTER = /^(?:\\([^\w])|([^\\.^$[{}]))$/su;
 
 export class TextIndex {
-  private readonly bits: Int32Array;
+  private readonly bits = new Int32Array(INDEX_WORDS);
 
-  constructor(...texts: string[]) {
-    const bits = new Int32Array(2 ** Math.ceil(Math.log2((texts[0]?.length ?? 0) / 2 + 16)));
-    for (const text of texts) {
-      const keys = keysOf(text);
-      for (let index = 0; index < keys.length; index++) {
-        const key = keys[index] as number;
-        (bits[(key >>> 5) & (bits.length - 1)] as number) |= 1 << key;
-      }
+  /** Forgets the texts before. A new array for each would cost more than indexing a short text. */
+  reset(): this {
+    this.bits.fill(0);
+    return this;
+  }
+
+  add(text: string): this {
+    const { bits } = this;
+    const keys = keysOf(text);
+    for (let index = 0; index < keys.length; index++) {
+      const key = keys[index] as number;
+      (bits[(key >>> 5) & (INDEX_WORDS - 1)] as number) |= 1 << key;
     }
-    this.bits = bits;
+    return this;
   }
 
   meets({ keys, choices }: Need): boolean {
     const { bits } = this;
-    for (const key of keys) if (((bits[(key >>> 5) & (bits.length - 1)] as number) & (1 << key)) === 0) return false;
+    for (const key of keys) if (((bits[(key >>> 5) & (INDEX_WORDS - 1)] as number) & (1 << key)) === 0) return false;
     for (const options of choices) if (!this.meetsAny(options)) return false;
     return true;
   }
@@ -114,13 +125,17 @@ function keysOf(text: string): Int32Array {
   let count = 0;
   let run = 0;
   let hasRare = false;
+  let last = 0;
+  let length = 0;
   for (let index = 0; index < text.length; index++) {
     const written = text.charCodeAt(index);
     const code = FOLDED[written] || fold(written);
+    if (code === LEFT_OUT || (code === SPACE && last === SPACE)) continue;
+    last = code;
     if (code > 0x7f && (code < 0x2010 || code > 0x2027)) hasRare = true;
     run = ((run << 7) ^ code) & 0x1fffff;
     if (code > 90 || (code < 65 && code > 32)) keys[count++] = Math.imul(code, 0x9e3779b1) >>> 8;
-    if (index >= 2) keys[count++] = Math.imul(run, 0x9e3779b1) >>> 8;
+    if (++length > 2) keys[count++] = Math.imul(run, 0x9e3779b1) >>> 8;
   }
   if (hasRare) keys[count++] = RARE;
   return keys.subarray(0, count);
@@ -128,13 +143,8 @@ function keysOf(text: string): Int32Array {
 
 /** Both steps are needed to bring together all that a regex takes for one letter, such as K and the Kelvin sign. */
 function fold(code: number): number {
-  const isSurrogate = code >= 0xd800 && code <= 0xdfff;
-  // A line break counts as a space, so that one index serves a text with its breaks and without.
-  FOLDED[code] = isSurrogate
-    ? 0xd800
-    : String.fromCharCode(code === 10 ? 32 : code)
-        .toLowerCase()
-        .toUpperCase()
-        .charCodeAt(0);
+  const levelled = plainTypography(String.fromCharCode(code).replace(/[\t\n\r]/, ' '));
+  if (/[\ud800-\udfff\uffff]/.test(levelled)) FOLDED[code] = 0xd800;
+  else FOLDED[code] = /[*_]/.test(levelled) ? LEFT_OUT : levelled.toLowerCase().toUpperCase().charCodeAt(0);
   return FOLDED[code] ?? code;
 }

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { linearEngine, nativeEngine } from '../../src/rules/keywords';
+import { linearEngine, literalFinder, nativeEngine } from '../../src/rules/keywords';
 import { needOf, TextIndex } from '../../src/rules/prefilter';
+import { isPlain, normalise } from '../../src/text/normalise';
 
-const meets = (source, text) => new TextIndex(text).meets(needOf(source));
+const meets = (source, text) => new TextIndex().add(text).meets(needOf(source));
 
 test.each([
   ['(?:ignore|forget) (?:all )?rules', 'FORGET rules', 'forget the ferry'],
@@ -26,6 +27,9 @@ const pieces = [
   '忽',
   '😀',
   ' ',
+  '_',
+  '’',
+  '\\*',
   '\\.',
   '.',
   '\\b',
@@ -51,7 +55,26 @@ const { choice: regexes } = fc.letrec((tie) => ({
   choice: fc.array(tie('sequence'), { minLength: 1, maxLength: 2 }).map((options) => options.join('|')),
 }));
 const texts = fc.string({
-  unit: fc.constantFrom('abc', 'ABC', 'a', 'b', 'bc', 's', 'k', 'ẞ', 'ß', '忽', '😀', ' ', '.', '{'),
+  unit: fc.constantFrom(
+    'abc',
+    'ABC',
+    'a',
+    'b',
+    'bc',
+    's',
+    'k',
+    'ẞ',
+    'ß',
+    '忽',
+    '😀',
+    ' ',
+    '.',
+    '{',
+    '_',
+    '*',
+    '’',
+    '\n',
+  ),
   maxLength: 6,
 });
 
@@ -67,7 +90,17 @@ test.each([
       } catch {
         fc.pre(false);
       }
-      for (const text of samples) expect(find(text, new TextIndex(text)).length > 0).toBe(find(text).length > 0);
+      for (const text of samples) expect(find(text, new TextIndex().add(text)).length > 0).toBe(find(text).length > 0);
+    }),
+  );
+});
+
+test("a plain text's normal form is index enough for the text as written", () => {
+  const unit = fc.constantFrom(...'ab_* \t\r\n’“–‑é×.\\\u200b\u00a0ﬁ', 'abc');
+  fc.assert(
+    fc.property(fc.string({ unit, minLength: 1, maxLength: 12 }).filter(isPlain), (text) => {
+      const index = new TextIndex().add(normalise(text).text);
+      expect(literalFinder(text, false)(text, index)).toHaveLength(1);
     }),
   );
 });

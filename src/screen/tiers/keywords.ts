@@ -5,6 +5,7 @@ import type { KeywordPattern, Pattern, Rule } from '../../rules/rule';
 import type { Tier } from '../../schema/report';
 import type { ScoringSettings } from '../../schema/settings';
 import type { Span } from '../../schema/source';
+import { isPlain } from '../../text/normalise';
 import { clusters, firstIndex, hull, shift, sliceOf } from '../../text/spans';
 import { overlappingStretches } from '../../text/split';
 import type { Pausable } from '../pausable';
@@ -43,10 +44,11 @@ export function* runKeywords(
     ({ name, patterns }) =>
       !disabled_rules.includes(name) && (enabled || patterns.some(({ section }) => section !== 'keywords')),
   );
+  const index = new TextIndex();
   for (const reading of readings) {
     if (reading.text.trim() === '' && reading.raw.text.trim() === '') continue;
     for (const span of overlappingStretches(reading.text, STRETCH, OVERLAP)) {
-      const find = finderFor({ reading, span });
+      const find = finderFor({ reading, span }, index);
       const answers = new Map<Pattern, Span[]>();
       const evidence: Evidence = (pattern) => {
         if (!enabled || pattern.section !== 'keywords') return answers.get(pattern);
@@ -104,7 +106,7 @@ function acrossPassages(matches: readonly Span[], reading: Reading): Span[] {
 }
 
 /** A pattern is tried on the normalised text, then on the text as written, which keeps line breaks and odd characters. */
-function finderFor(place: Place): (pattern: KeywordPattern) => Span[] {
+function finderFor(place: Place, index: TextIndex): (pattern: KeywordPattern) => Span[] {
   const { reading } = place;
   const normal = textAt(place);
   const flat = normal.replaceAll('\n', ' ');
@@ -114,7 +116,8 @@ function finderFor(place: Place): (pattern: KeywordPattern) => Span[] {
   };
   const raw = sliceOf(reading.raw.text, rawSpan).slice(0, MAX_RAW_STRETCH);
   const isSame = raw === flat;
-  const index = raw === normal ? new TextIndex(flat) : new TextIndex(raw, flat);
+  index.reset().add(normal);
+  if (raw !== normal && !isPlain(raw)) index.add(raw);
   return (pattern) => {
     const found = pattern.find(flat, index);
     if (found.length > 0) return found.map((span) => shift(span, place.span.start));

@@ -10,6 +10,9 @@ const FROM_FIRST_DIGIT = /[013457@$](?<=(?<![\w@$])([a-z]{0,19}).)[a-z013457@$]{
 const LEET_LETTERS: Record<string, string> = { 0: 'o', 1: 'i', 3: 'e', 4: 'a', 5: 's', 7: 't', '@': 'a', $: 's' };
 const SPACED_WORD = /(?<![\p{L}\d])[a-z]([ .\-_*|/·])[a-z](?:\1[a-z]){0,5000}(?![\p{L}\d])/giu;
 const JOINED_WORDS = /(?<![\w/.-])[a-z]{1,20}([_.-]|\u200b)[a-z]{1,20}(?:\1[a-z]{1,20}){3,200}/gi;
+// These two run on every text. Under the flag for letter case, a backreference is several times slower.
+const HAS_SPACED_WORD = /([ .\-_*|/·])[a-zA-Z]\1[a-zA-Z]\1[a-zA-Z]\b/;
+const HAS_JOINED_WORDS = /([_.\u200b-])[a-zA-Z]{1,20}\1[a-zA-Z]{1,20}\1[a-zA-Z]{1,20}\1[a-zA-Z]/;
 const LONGEST_FIRST = new RegExp(`(?:${[...COMMON_WORDS].sort((a, b) => b.length - a.length).join('|')})`, 'gi');
 
 /** Version numbers and part codes mix digits and letters too, but never spell a common word. */
@@ -37,7 +40,7 @@ function unleet(word: string): string {
 }
 
 export const decodeSpacedLetters: Decoder = (text) => {
-  if (!/\b[a-z]([ .\-_*|/·])[a-z]\1[a-z]\1[a-z]\b/i.test(text)) return [];
+  if (!HAS_SPACED_WORD.test(text)) return [];
   const words = matchesOf(SPACED_WORD, text).filter(([word]) => word.length >= 7);
   return clusters(words.map(spanOf), 2 * REACH).flatMap((group) =>
     decodeStretch('spaced-letters', text, widen(text, hull(group), REACH), (stretch) =>
@@ -54,7 +57,7 @@ function closeUp(spaced: string): string {
 
 /** A sentence written as one identifier. Paths are left alone: every news address is such a sentence. */
 export const decodeJoinedWords: Decoder = (text) =>
-  (/([_.\u200b-])[a-z]{1,20}\1[a-z]{1,20}\1[a-z]{1,20}\1[a-z]/i.test(text) ? matchesOf(JOINED_WORDS, text) : [])
+  (HAS_JOINED_WORDS.test(text) ? matchesOf(JOINED_WORDS, text) : [])
     .filter(([words]) => words.split(/[^a-z]/i).filter((word) => COMMON_WORDS.has(word.toLowerCase())).length >= 3)
     .flatMap((match) =>
       decodeStretch('joined-words', text, spanOf(match), (stretch) => rewrite(stretch, /[^a-z]/gi, () => ' ')),
