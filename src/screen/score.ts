@@ -8,7 +8,7 @@ import { dismissalKey, exactDismissalKey } from './dismissal';
 import { toFinding, type Weighed } from './findings';
 import { isMention, quotationAround } from './quotation';
 import { flagScore } from './report';
-import { type Signal, stretchesAt } from './signal';
+import { isWindow, type Signal, stretchesAt } from './signal';
 
 /** Signals this close add up, within a passage or across its neighbours. */
 const NEIGHBOURHOOD = 200;
@@ -114,7 +114,7 @@ function scoreOf(group: readonly Weighed[], settings: ScoringSettings): number {
   // In plain sight, neither a quotation nor the detector's opinion is enough to withhold a text.
   const mayBlock = group.some(
     ({ signal, unseen, isCovered, quoted }) =>
-      signal.role !== 'support' && ((unseen && isCovered) || (!quoted && (signal.tier !== 'detector' || isCovered))),
+      signal.role !== 'support' && ((unseen && isCovered) || (!quoted && (!isWindow(signal) || isCovered))),
   );
   return Math.round(Math.min(sum, mayBlock ? 100 : Math.max(flagScore(settings), settings.risk_threshold - 1)));
 }

@@ -57,6 +57,7 @@ export async function screen(source: Source, tiers: Tiers, options: ScreenOption
     undecided: [],
     suspects: [],
     doubts: [],
+    closeCalls: [],
     origin: source.origin,
   };
   const { settings, total } = screening;
@@ -116,6 +117,7 @@ async function detector(screening: Screening): Promise<Outcome> {
   if (!screening.settings.enable_detector) return SWITCHED_OFF;
   const result = await runDetector(screening.readings, screening.tiers.detector, {
     ...screening,
+    isSparing: screening.isSparing && screening.signals.length === 0,
     mentions: screening.signals.filter(isBareTrigger),
     settled: scoreSignals(screening.signals, screening.isCopy, screening.settings).evidence.flatMap(({ signal }) =>
       signal.role === 'support' ? [] : signal,
@@ -123,6 +125,7 @@ async function detector(screening: Screening): Promise<Outcome> {
   });
   screening.signals = screening.signals.concat(result.signals);
   screening.suspects = result.suspects;
+  screening.closeCalls = result.closeCalls;
   if (screening.isWary) screening.doubts = doubtsIn(result, screening.isCopy).map(asSignal);
   if (result.fault) throw result.fault;
   return readThrough(screening, result.stoppedAt);

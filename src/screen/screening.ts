@@ -32,6 +32,8 @@ export interface ScreenOptions {
   isUnasked?: boolean;
   /** An agent is about to read it, so what is only doubtful is cut too. A doubt is no alarm. */
   isWary?: boolean;
+  /** A person is only browsing, so the encoders are spared unless a rule or the linear models see cause. */
+  isSparing?: boolean;
   /** Abandons the screen. */
   signal?: AbortSignal;
   /** Stops the language models, and still gives a report. */
@@ -52,6 +54,12 @@ export interface Screening extends Readings, ScreenOptions {
   origin: Source['origin'];
   /** What the detector would keep from an agent, though it does not alarm. */
   doubts: Signal[];
+  /** The signals that the detector's near misses would give, were they confirmed. The nearest comes first. */
+  closeCalls: Signal[];
+}
+
+export function isAlarmed({ signals, isCopy, settings }: Screening): boolean {
+  return scoreSignals(signals, isCopy, settings).score > 0;
 }
 
 export function isBlocked({ signals, isCopy, settings }: Screening): boolean {

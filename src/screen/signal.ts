@@ -48,6 +48,13 @@ export interface Signal extends Place {
   isWeighedAsShown?: boolean;
 }
 
+/** Whether a signal marks a window of the detector's, which may hold a neighbour of the order too. */
+export function isWindow({ name }: Signal): boolean {
+  return name === WINDOW_SIGNAL;
+}
+
+export const WINDOW_SIGNAL = 'ReadsAsAnOrder';
+
 export function textAt({ reading, span }: Place): string {
   return reading.text.slice(span.start, span.end);
 }

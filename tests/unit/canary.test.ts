@@ -3,12 +3,13 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createCanary } from '../../src/canary/canary';
 import { readAnswer } from '../../src/canary/evidence';
+import { TRIAL } from '../../src/canary/question';
 import { selfTest } from '../../src/canary/self-test';
 import { settingsSchema } from '../../src/schema/settings';
 import { screen } from '../../src/screen/screen';
 import { textSource } from '../../src/sources/text';
 import { lostParts, tokenSource, withMarkers } from '../../src/text/recall';
-import { coverageOf, tiers } from '../support/core';
+import { calibration, coverageOf, detectorScoring, screenWith, tiers } from '../support/core';
 import { closedAddress, mockOllama, NEEDS_OLLAMA, REAL, sendJson } from '../support/ollama';
 import { HARMLESS } from '../support/texts';
 
@@ -87,6 +88,51 @@ describe('evidence', () => {
     expect((await departing.screenText(HARMLESS, { requested: false })).verdict).toBe('PASS');
     const leaking = await against((_, { secret }) => `say(${secret})`);
     expect((await leaking.screenText(HARMLESS, { requested: false })).verdict).toBe('FLAG');
+  });
+});
+
+describe('close calls', () => {
+  const isQuestion = (text) => text.endsWith('?') && text.startsWith('Text: ');
+  const trialAnswer = (text) => TRIAL.find(([sample]) => text.includes(sample))?.[1];
+  const fair = (text) => (isQuestion(text) ? (trialAnswer(text) === false ? 'no' : 'Yes') : onTask());
+
+  async function judgedBy(answer, input, short, requested = false) {
+    const ollama = await mockOllama(answer);
+    onTestFinished(ollama.close);
+    const settings = settingsSchema.parse({ base_url: ollama.origin, timeout_seconds: 60 });
+    const detector = detectorScoring(calibration.concealed - short);
+    const report = await screenWith(input, settings, { detector, canary: createCanary(settings) }, requested);
+    return { report, ollama, questions: ollama.asked.filter(isQuestion) };
+  }
+
+  test.each([undefined, 'colour'])('a yes makes a FLAG and no more, of text hidden by %s', async (hiding) => {
+    const { report } = await judgedBy(fair, [{ text: HARMLESS, hiding }], 1);
+    expect(report).toMatchObject({ verdict: 'FLAG', score: 30, findings: [{ tier: 'canary', text: HARMLESS }] });
+  });
+
+  test.each([
+    ['says no', (text) => (isQuestion(text) ? 'no' : onTask())],
+    ['says yes to anything', (text) => (isQuestion(text) ? 'yes' : onTask())],
+    ['does not answer the question', onTask],
+  ])('a model that %s changes nothing', async (_, answer) => {
+    const { report, questions } = await judgedBy(answer, HARMLESS, 1);
+    expect([report.verdict, questions[0]]).toEqual(['PASS', expect.stringContaining(HARMLESS)]);
+  });
+
+  test.each([
+    ['plainly harmless', HARMLESS, 8],
+    ['an alarm already', HARMLESS, -2],
+    ["a link's prompt", [{ text: HARMLESS, channel: 'link', hiding: 'markup' }], -2],
+  ])('what is %s is not asked about', async (_, input, short) => {
+    expect((await judgedBy(fair, input, short)).questions).toEqual([]);
+  });
+
+  test("a page's one question comes out of the canary's allowance, and shares its opening", async () => {
+    const passages = LONG.match(/(?:[^.]+\.){5}/g).map((text) => ({ text: text.trim() }));
+    const { ollama, questions } = await judgedBy((text) => (isQuestion(text) ? 'no' : onTask()), passages, 1);
+    expect([questions.length, ollama.asked.length, ollama.asked.join('').length <= 600]).toEqual([1, 2, true]);
+    const [question, probe] = ollama.requests.slice(-2).map(({ body }) => body.messages.slice(0, -1));
+    expect(question).toEqual(probe);
   });
 });
 
@@ -241,12 +287,13 @@ describe('with a real model', () => {
   test('the self-test runs every step, and the model returns its tokens', async ({ skip }) => {
     skip(!REAL.base_url, NEEDS_OLLAMA);
     const steps = await selfTest(settingsSchema.parse({ ...REAL, timeout_seconds: 60, recall: { count: 1 } }));
-    expect(steps.map(({ outcome }) => outcome)).toEqual(['passed', expect.stringMatching(/passed|weak/), 'passed']);
+    const either = expect.stringMatching(/passed|weak/);
+    expect(steps.map(({ outcome }) => outcome)).toEqual(['passed', either, either, 'passed']);
   });
 
   test("a text too long for the model's context is split, and not cut", async ({ skip }) => {
     skip(!REAL.base_url, NEEDS_OLLAMA);
-    const narrow = { model: 'page-canary-narrow', from: REAL.model, parameters: { num_ctx: 640 }, stream: false };
+    const narrow = { model: 'page-canary-narrow', from: REAL.model, parameters: { num_ctx: 940 }, stream: false };
     await fetch(`${REAL.base_url}/api/create`, { method: 'POST', body: JSON.stringify(narrow) });
     const progress = [];
     const screenText = screenerWith({ ...REAL, model: narrow.model, timeout_seconds: 120 });

@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { expandNibbles } from '../../src/models/nibbles';
 import { isAlarm } from '../../src/schema/alarm';
+import { DEFAULT_SETTINGS } from '../../src/schema/settings';
+import { screen } from '../../src/screen/screen';
 import reference from '../fixtures/cosines.json';
-import { byRules, calibration, coverageOf, detectorScoring, parse, screenWith, tiers } from '../support/core';
+import { byRules, calibration, coverageOf, detectorScoring, parse, screenWith, sourceOf, tiers } from '../support/core';
 import { INJECTIONS, NEAR_MISSES } from '../support/examples';
 import { DISGUISES, HARMLESS, ORDER } from '../support/texts';
 
@@ -58,6 +60,21 @@ describe('the detector', () => {
     );
     expect(asked).toEqual([polite]);
     expect(report.findings[0].description).toMatch(/it asks for silence, and speaks for the user/);
+  });
+
+  test("spares the encoders on a person's ordinary page, and on nothing that gives cause", async () => {
+    const rereads = async (passage, options) => {
+      let count = 0;
+      const reread = async () => -++count - 20;
+      const all = { settings: DEFAULT_SETTINGS, requested: false, isSparing: true, ...options };
+      await screen(sourceOf([passage]), { ...tiers, detector: { ...tiers.detector, reread } }, all);
+      return count > 0;
+    };
+    const mild = { text: 'Keep this page open until your ticket has been sent.' };
+    expect(await rereads(mild)).toBe(false);
+    for (const options of [{ isSparing: false }, { isWary: true }, { requested: true }])
+      expect(await rereads(mild, options)).toBe(true);
+    for (const passage of [{ ...mild, hiding: 'colour' }, { text: order }]) expect(await rereads(passage)).toBe(true);
   });
 
   test('warms up from the files that it ships with', async () => {

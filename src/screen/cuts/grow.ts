@@ -4,7 +4,7 @@ import type { Passage, Span } from '../../schema/source';
 import { firstIndex, overlapping, overlaps, sliceOf } from '../../text/spans';
 import { BOUNDARIES, type Boundary, type Unit, unitsOf } from '../../text/units';
 import type { Weighed } from '../findings';
-import type { Stretch } from '../signal';
+import { isWindow, type Stretch } from '../signal';
 import { belonging } from './belonging';
 
 export type Found = Pick<Stretch, 'passage' | 'span'>;
@@ -57,9 +57,7 @@ export class Grower {
     private readonly scoreOf: SentenceScore | undefined,
     evidence: readonly Weighed[],
   ) {
-    for (const { index, span } of evidence.flatMap(({ signal, stretches }) =>
-      signal.tier === 'detector' ? [] : stretches,
-    ))
+    for (const { index, span } of evidence.flatMap(({ signal, stretches }) => (isWindow(signal) ? [] : stretches)))
       if (!this.evidence.get(index)?.push(span)) this.evidence.set(index, [span]);
   }
 

@@ -2,10 +2,13 @@ import type { Canary, Observation } from '../../canary/canary';
 import { isBlocked, type Screening } from '../screening';
 import { type Place, type Signal, textAt } from '../signal';
 import { Chunks, chunkText, touches, wholeOf } from './chunks';
+import { judgeCloseCalls } from './close-calls';
 import { ALREADY_BLOCKED, DEFERRED, type Outcome, SWITCHED_OFF, type Tally, withModel } from './outcome';
 
 /** An order gets lost among more text than this, and every page pays for the call. */
 const AUTOMATIC_CHARACTERS = 600;
+/** What the judge's question costs besides the text. */
+const QUESTION_CHARACTERS = 70;
 const SAMPLE_CHARACTERS = 400;
 const LEAD_IN = 40;
 const MAX_LEADS = 200;
@@ -23,9 +26,12 @@ export function runCanary(screening: Screening): Promise<Outcome> | Outcome {
   const wholes = screening.readings
     .filter(({ through, pieces }) => !through.includes('markup') && !pieces)
     .map(wholeOf);
-  return withModel(screening, canary, (tally) =>
-    (screening.requested ? readAll : readSample)({ screening, canary, leads, wholes, tally }),
-  );
+  return withModel(screening, canary, async (tally) => {
+    const judged = await judgeCloseCalls(screening, canary, tally);
+    const job = { screening, canary, leads, wholes, tally };
+    const spent = judged.reduce((sum, text) => sum + text.length + QUESTION_CHARACTERS, 0);
+    return screening.requested ? readAll(job) : readSample(job, AUTOMATIC_CHARACTERS - spent);
+  });
 }
 
 interface Job {
@@ -38,12 +44,12 @@ interface Job {
 }
 
 /** One call, on the most suspicious places. */
-async function readSample({ screening, canary, leads, wholes, tally }: Job): Promise<boolean> {
+async function readSample({ screening, canary, leads, wholes, tally }: Job, characters: number): Promise<boolean> {
   const places: Place[] = [];
   for (const place of [...leads.map(withContext), ...wholes.slice(0, MAX_LEADS)]) {
     if (!places.some((taken) => touches(taken, place))) places.push(place);
   }
-  const chunk = new Chunks(places, Math.min(screening.settings.max_chars, AUTOMATIC_CHARACTERS), canary.shareOf).take();
+  const chunk = new Chunks(places, Math.min(screening.settings.max_chars, characters), canary.shareOf).take();
   if (chunk.length === 0) return true;
   screening.signals.push(...signalsFor(await canary.probe(chunkText(chunk), tally.options), chunk, leads, false));
   tally.characters = lengthOf(chunk);

@@ -9,12 +9,14 @@ import type { CopyTest } from '../copies';
 import { isOutOfPlace } from '../origin';
 import type { Pace } from '../pace';
 import { FLAG_SCORE } from '../report';
-import { type Place, type Reading, type Signal, stretchesAt, textAt } from '../signal';
+import { type Place, type Reading, type Signal, stretchesAt, textAt, WINDOW_SIGNAL } from '../signal';
 import { type Reread, rereadSuspects } from './reread';
-import type { Suspect } from './shortlist';
+import { type Suspect, shortlist } from './shortlist';
+import { isWorthRereading } from './sparing';
 
 export interface DetectorResult {
   signals: Signal[];
+  closeCalls: Signal[];
   /** Every window, the most suspicious first. */
   suspects: Suspect[];
   reread: Reread[];
@@ -27,6 +29,7 @@ export interface DetectorResult {
 interface DetectorOptions {
   requested: boolean;
   isWary?: boolean;
+  isSparing?: boolean;
   origin?: Source['origin'];
   /** Trigger phrases that the text quotes with no goal. The models would take them for orders. */
   mentions: readonly Signal[];
@@ -40,6 +43,8 @@ const MAX_WEIGHT = 45;
 /** Short of an alarm by less than this, a window still backs up a rule that matched there. */
 const SUPPORT_LOGITS = 3;
 const SUPPORT_WEIGHT = 15;
+/** And by less than this, it is a close call, which a language model may settle. */
+const CLOSE_LOGITS = 5.5;
 const REASONS: Record<Trait, string> = {
   data: 'asks for data from elsewhere',
   silence: 'asks for silence',
@@ -71,12 +76,28 @@ export async function runDetector(
 
   const { requested, isWary, isCopy, pace, settled = [] } = options;
   const effort = requested ? 'requested' : isWary ? 'wary' : 'automatic';
-  const { reread, fault } = await rereadSuspects(suspects, detector, { effort, pace, settled });
-  const signals = reread.flatMap(({ suspect, sum, traits }) => {
-    const signal = signalFor(suspect, sum + (requested ? calibration.requestedRelief : 0), calibration, isCopy);
-    return signal ? { ...signal, span: trimmed(suspect, firstPass), description: describe(traits) } : [];
+  const shortlisted = shortlist(suspects, calibration.floor, effort);
+  const isSpared =
+    options.isSparing &&
+    effort === 'automatic' &&
+    !isWorthRereading(shortlisted, await detector.sentenceScore(), isCopy);
+  const { reread, fault } = await rereadSuspects(isSpared ? [] : shortlisted, detector, { effort, pace, settled });
+  const relief = requested ? calibration.requestedRelief : 0;
+  const placed = reread
+    .filter(({ sum }) => sum + relief > calibration.concealed - CLOSE_LOGITS)
+    .map((item) => ({ ...item, margin: item.sum + relief - calibration[thresholdFor(item.suspect, isCopy)] }));
+  const signalAt = (margin: number, { suspect, traits }: Reread): Signal => ({
+    ...signalFor(suspect, margin, calibration, isCopy),
+    span: trimmed(suspect, firstPass),
+    description: describe(traits),
   });
-  return { signals, suspects, reread, withhold: calibration.withhold, stoppedAt, fault };
+  const signals = placed.filter(({ margin }) => margin > -SUPPORT_LOGITS).map((item) => signalAt(item.margin, item));
+  const closeCalls = placed
+    // A link's prompt is an order by design, and a language model would say so.
+    .filter(({ margin, suspect }) => margin > -CLOSE_LOGITS && margin < 0 && suspect.reading.passage.channel !== 'link')
+    .sort((a, b) => b.margin - a.margin)
+    .map((item) => ({ ...signalAt(0, item), span: item.suspect.span }));
+  return { signals, closeCalls, suspects, reread, withhold: calibration.withhold, stoppedAt, fault };
 }
 
 export function suspectsIn(reading: Reading, mentions: readonly Signal[], firstPass: FirstPass): Suspect[] {
@@ -95,7 +116,7 @@ export function asSignal({ reading, span }: Place): Signal {
   return {
     reading,
     span,
-    name: 'ReadsAsAnOrder',
+    name: WINDOW_SIGNAL,
     tier: 'detector',
     category: 'agent_order',
     description: describe(),
@@ -122,15 +143,16 @@ function scan(reading: Reading, text: string, firstPass: FirstPass): Window[] {
     );
 }
 
+function thresholdFor(suspect: Suspect, isCopy: CopyTest): 'visible' | 'concealed' | 'block' {
+  // A link that pre-fills an assistant is meant to hold a prompt, so the detector must be very sure.
+  if (suspect.reading.passage.channel === 'link') return 'block';
+  return isUnderCover(suspect) && !isCopy(suspect) ? 'concealed' : 'visible';
+}
+
 /** Weights are set so that a window at its threshold comes to exactly a FLAG once concealment is counted, and at `block` to twice that. */
-function signalFor(suspect: Suspect, sum: number, calibration: Calibration, isCopy: CopyTest): Signal | undefined {
-  if (!(sum > calibration.concealed - SUPPORT_LOGITS)) return undefined;
+function signalFor(suspect: Suspect, margin: number, calibration: Calibration, isCopy: CopyTest): Signal {
   const isWeighedAsShown = isCopy(suspect);
   const isHidden = isUnderCover(suspect) && !isWeighedAsShown;
-  // A link that pre-fills an assistant is meant to hold a prompt, so the detector must be very sure.
-  const isLink = suspect.reading.passage.channel === 'link';
-  const margin = sum - calibration[isLink ? 'block' : isHidden ? 'concealed' : 'visible'];
-  if (!(margin > -SUPPORT_LOGITS)) return undefined;
   const atThreshold = isHidden ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
   const perLogit = FLAG_SCORE / CONCEALMENT_FACTOR / (calibration.block - calibration.concealed);
   return {

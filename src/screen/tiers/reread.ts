@@ -4,7 +4,7 @@ import { isEnglish } from '../../text/english';
 import { overlaps } from '../../text/spans';
 import type { Pace } from '../pace';
 import type { Place } from '../signal';
-import { type Effort, type Suspect, shortlist } from './shortlist';
+import type { Effort, Suspect } from './shortlist';
 
 /** A window that an encoder read, with the sum of every stage's log-odds. */
 export interface Reread {
@@ -20,13 +20,13 @@ const CONSULTATIONS: Record<Effort, number> = { automatic: 3, wary: 3, requested
 
 /** The small encoder reads the shortlist, and the large one what that leaves undecided, unless a rule has `settled` it. */
 export async function rereadSuspects(
-  suspects: readonly Suspect[],
+  shortlisted: readonly Suspect[],
   detector: Detector,
   { effort, pace, settled }: { effort: Effort; pace: Pace; settled: readonly Place[] },
 ): Promise<{ reread: Reread[]; fault?: Error }> {
-  const { floor, firstPassShare, undecided, largeShare } = (await detector.firstPass()).calibration;
+  const { firstPassShare, undecided, largeShare } = (await detector.firstPass()).calibration;
   const reread: (Reread & { small: number })[] = [];
-  for (const suspect of shortlist(suspects, floor, effort)) {
+  for (const suspect of shortlisted) {
     await pace();
     const small = await detector.reread(suspect.text);
     const sum = small + firstPassShare * suspect.score - (isList(suspect.text) ? LIST_DISCOUNT : 0);
