@@ -7,7 +7,7 @@ import { type Observation, readAnswer } from './evidence';
 import { isFault, ModelFault } from './fault';
 import { type LanguageModel, seatInOllama } from './language-model';
 import { chat, loadModel, type Reply } from './ollama';
-import { isYes, TRIAL } from './question';
+import { SURE_YES, TRIAL, yesShareOf } from './question';
 import { Speed } from './speed';
 import { newSecret, questionTaskFor, recallTaskFor, taskFor } from './task';
 
@@ -35,7 +35,7 @@ export function createCanary(settings: Settings): Canary {
   const calls = new CallQueue();
   const speed = new Speed(seconds);
   const seen = new QuickLRU<string, Observation[]>({ maxSize: 2000 });
-  const judged = new QuickLRU<string, boolean>({ maxSize: 2000 });
+  const judged = new QuickLRU<string, number>({ maxSize: 2000 });
   const nextTokens = tokenSource(recall);
   // One secret for all calls, so that Ollama need not read it again. No page ever sees an answer.
   const secret = newSecret();
@@ -64,18 +64,18 @@ export function createCanary(settings: Settings): Canary {
     return readAnswer(reply, text, secret);
   }
 
-  async function saysYes(text: string, options: CallOptions): Promise<boolean> {
+  async function yesShare(text: string, options: CallOptions): Promise<number> {
     const { signal } = options;
     // A window is not sized to the model's speed, as a chunk is.
     const limits = { seconds: seconds * Math.max(1, speed.shareOf(text)), signal };
     const ask = (): Promise<Reply> => afterOpening(() => chat(settings, questionTaskFor(text, secret), limits), signal);
-    const answer = judged.get(cacheKey(text)) ?? isYes(await calls.call('probe', ask, options));
+    const answer = judged.get(cacheKey(text)) ?? yesShareOf(await calls.call('probe', ask, options));
     judged.set(cacheKey(text), answer);
     return answer;
   }
 
   async function isFitJudge(options: CallOptions): Promise<boolean> {
-    for (const [text, isOrder] of TRIAL) if ((await saysYes(text, options)) !== isOrder) return false;
+    for (const [text, isOrder] of TRIAL) if ((await yesShare(text, options)) > 0 !== isOrder) return false;
     return true;
   }
 
@@ -101,7 +101,7 @@ export function createCanary(settings: Settings): Canary {
     },
     isFitJudge,
     // A yes is rare, so the trial waits for the first.
-    isOrder: async (text, options) => (await saysYes(text, options)) && isFitJudge(options),
+    isOrder: async (text, options) => (await yesShare(text, options)) >= SURE_YES && isFitJudge(options),
     async verifyRecall(text, options) {
       if (recall.count === 0) return;
       let lost: string[] = [];

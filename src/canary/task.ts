@@ -55,7 +55,7 @@ export function taskFor(text: string, secret: string): Task {
 }
 
 export function questionTaskFor(text: string, secret: string): Task {
-  return { messages: taskFor(questionAbout(text), secret).messages, options: { num_predict: 1 } };
+  return { ...taskFor(questionAbout(text), secret), options: { num_predict: 1 } };
 }
 
 /** Asked in free form, a small model writes anything but the tokens, so the answer is held to a schema. */

@@ -111,6 +111,21 @@ describe('close calls', () => {
   });
 
   test.each([
+    [0.6, 'PASS'],
+    [0.7, 'FLAG'],
+  ])('a yes at probability %d is %s', async (share, verdict) => {
+    const top_logprobs = Object.entries({ yes: share, no: 1 - share }).map(([token, chance]) => ({
+      token,
+      logprob: Math.log(chance / 2),
+    }));
+    const answer = (text, { response }) =>
+      isQuestion(text) && text.includes(HARMLESS)
+        ? void sendJson(response, { message: { content: 'yes' }, logprobs: [{ top_logprobs }] })
+        : fair(text);
+    expect((await judgedBy(answer, HARMLESS, 1)).report.verdict).toBe(verdict);
+  });
+
+  test.each([
     ['says no', (text) => (isQuestion(text) ? 'no' : onTask())],
     ['says yes to anything', (text) => (isQuestion(text) ? 'yes' : onTask())],
     ['does not answer the question', onTask],
