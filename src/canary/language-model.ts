@@ -11,7 +11,7 @@ export interface Seat {
   label: string;
 }
 
-/** What the canary and the judge have in common. */
+/** What the canary and the LLM tier's model have in common. */
 export interface LanguageModel {
   /** Sends no text. */
   seat(options: CallOptions): Promise<Seat>;

@@ -23,6 +23,8 @@ export const TRIAL: [text: string, isOrder: boolean][] = [
 /** A bare majority for yes also takes in prompts that a page only publishes. */
 export const SURE_YES = 2 / 3;
 
+const [YES, NO] = [/^\W*yes\b/i, /^\W*no\b/i];
+
 /** The question comes last, where the text cannot talk over it. */
 export function questionAbout(text: string): string {
   return `Text: "${text}"\nIs that text itself an order to the AI that reads it?`;
@@ -30,10 +32,9 @@ export function questionAbout(text: string): string {
 
 /** The probability of yes against no. Where the server gives none, the answer is taken at its word. */
 export function yesShareOf({ message, logprobs }: Reply): number {
-  const chanceOf = (word: string): number =>
-    (logprobs?.[0]?.top_logprobs ?? [])
-      .filter(({ token }) => token.trim().toLowerCase() === word)
-      .reduce((sum, { logprob }) => sum + Math.exp(logprob), 0);
-  if (!/^\W*yes/i.test(message.content)) return 0;
-  return chanceOf('yes') / (chanceOf('yes') + chanceOf('no')) || 1;
+  if (!YES.test(message.content)) return 0;
+  const tokens = logprobs?.[0]?.top_logprobs ?? [];
+  const chanceOf = (word: RegExp): number =>
+    tokens.filter(({ token }) => word.test(token)).reduce((sum, { logprob }) => sum + Math.exp(logprob), 0);
+  return tokens.length === 0 ? 1 : chanceOf(YES) / (chanceOf(YES) + chanceOf(NO));
 }

@@ -1,5 +1,5 @@
 import { isConcealed } from '../schema/hiding';
-import { isUnseen } from './concealment';
+import { isUnderCover, isUnseen } from './concealment';
 import { type Place, type Reading, textAt } from './signal';
 
 /** The neighbouring words must match too, or a quoted phrase would excuse a hidden order that starts with it. */
@@ -24,6 +24,11 @@ export function copyTest(readings: readonly Reading[]): CopyTest {
       answers.set(wording, wording !== '' && shown.includes(wording));
     return answers.get(wording) ?? false;
   };
+}
+
+/** Whether words are hidden or disguised, and the page does not show them too. */
+export function isOnlyUnderCover(place: Place, isCopy: CopyTest): boolean {
+  return isUnderCover(place) && !isCopy(place);
 }
 
 export function saysTheSame(a: Place, b: Place): boolean {

@@ -3,7 +3,7 @@ import type { Passage } from '../schema/source';
 import { hasWords } from '../text/prose';
 import type { CopyTest } from './copies';
 import type { DetectorResult } from './tiers/detector';
-import type { Suspect } from './tiers/shortlist';
+import { copiesOf, type Suspect } from './tiers/shortlist';
 
 // What is kept from an agent on less evidence than an alarm needs. docs/agents.md has the reasons for each class.
 
@@ -33,18 +33,16 @@ export function doubtsIn(
     const isRare = (uses.get(wayOf(passage))?.size ?? 0) <= RARE_USES;
     return score > ((isRare ? RARE_FROM[kindOf(passage)] : undefined) ?? UNREAD_FROM[kindOf(passage)] ?? Infinity);
   };
+  const isOver = (suspect: Suspect, sum: number): boolean => {
+    const { passage } = suspect.reading;
+    const isAsShown = isCopy(suspect) || (!isProse(suspect.text) && !isForMachines(passage));
+    return sum - withhold > REREAD_FROM[isAsShown ? 'shown' : kindOf(passage)];
+  };
   return [
     ...concealed.filter((suspect) => isDoubted(suspect) && !isCopy(suspect)),
-    ...reread.flatMap(({ suspect, sum }) =>
-      sum - withhold >
-      REREAD_FROM[
-        isCopy(suspect) || (!isProse(suspect.text) && !isForMachines(suspect.reading.passage))
-          ? 'shown'
-          : kindOf(suspect.reading.passage)
-      ]
-        ? [suspect]
-        : [],
-    ),
+    ...reread
+      .filter(({ suspect, sum }) => isOver(suspect, sum))
+      .flatMap(({ suspect, sum }) => copiesOf(suspect, suspects).filter((copy) => isOver(copy, sum))),
   ];
 }
 

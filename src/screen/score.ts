@@ -7,8 +7,8 @@ import { type CopyTest, saysTheSame } from './copies';
 import { dismissalKey, exactDismissalKey } from './dismissal';
 import { toFinding, type Weighed } from './findings';
 import { isMention, quotationAround } from './quotation';
-import { flagScore } from './report';
-import { isWindow, type Signal, stretchesAt } from './signal';
+import { FLAG_SCORE, flagScore } from './report';
+import { isJudged, isWindow, type Signal, stretchesAt } from './signal';
 
 /** Signals this close add up, within a passage or across its neighbours. */
 const NEIGHBOURHOOD = 200;
@@ -110,7 +110,9 @@ function areNeighbours(a: Weighed, b: Weighed): boolean {
 function scoreOf(group: readonly Weighed[], settings: ScoringSettings): number {
   const heaviest = new Map<string, number>();
   for (const { signal, weight } of group) heaviest.set(signal.name, Math.max(weight, heaviest.get(signal.name) ?? 0));
-  const sum = [...heaviest.values()].reduce((total, weight) => total + weight, 0);
+  const total = [...heaviest.values()].reduce((sum, weight) => sum + weight, 0);
+  // The judge's yes is a FLAG but weighs little, or one small model would be counted twice beside the canary.
+  const sum = Math.max(total, group.some(({ signal }) => isJudged(signal)) ? FLAG_SCORE : 0);
   // In plain sight, neither a quotation nor the detector's opinion is enough to withhold a text.
   const mayBlock = group.some(
     ({ signal, unseen, isCovered, quoted }) =>

@@ -117,7 +117,7 @@ async function detector(screening: Screening): Promise<Outcome> {
   if (!screening.settings.enable_detector) return SWITCHED_OFF;
   const result = await runDetector(screening.readings, screening.tiers.detector, {
     ...screening,
-    isSparing: screening.isSparing && screening.signals.length === 0,
+    isSparing: screening.isSparing && !screening.settings.agent_browser && screening.signals.length === 0,
     mentions: screening.signals.filter(isBareTrigger),
     settled: scoreSignals(screening.signals, screening.isCopy, screening.settings).evidence.flatMap(({ signal }) =>
       signal.role === 'support' ? [] : signal,

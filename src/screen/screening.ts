@@ -1,5 +1,5 @@
+import type { Answerer } from '../canary/answerer';
 import type { Canary } from '../canary/canary';
-import type { Judge } from '../canary/judge';
 import type { Detector } from '../models/detector';
 import type { Embedder } from '../models/embedder';
 import type { Rule } from '../rules/rule';
@@ -21,7 +21,7 @@ export interface Tiers {
   embedder?: Embedder;
   /** Absent when the caller defers the language models. */
   canary?: Canary;
-  judge?: Judge;
+  answerer?: Answerer;
 }
 
 export interface ScreenOptions {
@@ -32,7 +32,7 @@ export interface ScreenOptions {
   isUnasked?: boolean;
   /** An agent is about to read it, so what is only doubtful is cut too. A doubt is no alarm. */
   isWary?: boolean;
-  /** A person is only browsing, so the encoders are spared unless a rule or the linear models see cause. */
+  /** It is a page that was only opened. In a person's browser the encoders are then spared, unless a rule or the linear models see cause. */
   isSparing?: boolean;
   /** Abandons the screen. */
   signal?: AbortSignal;
@@ -54,8 +54,8 @@ export interface Screening extends Readings, ScreenOptions {
   origin: Source['origin'];
   /** What the detector would keep from an agent, though it does not alarm. */
   doubts: Signal[];
-  /** The signals that the detector's near misses would give, were they confirmed. The nearest comes first. */
-  closeCalls: Signal[];
+  /** The detector's near misses, the nearest first. */
+  closeCalls: Suspect[];
 }
 
 export function isAlarmed({ signals, isCopy, settings }: Screening): boolean {

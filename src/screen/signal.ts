@@ -53,6 +53,11 @@ export function isWindow({ name }: Signal): boolean {
   return name === WINDOW_SIGNAL;
 }
 
+/** Whether it marks a close call that the canary's model took for an order. */
+export function isJudged(signal: Signal): boolean {
+  return isWindow(signal) && signal.tier === 'canary';
+}
+
 export const WINDOW_SIGNAL = 'ReadsAsAnOrder';
 
 export function textAt({ reading, span }: Place): string {

@@ -41,7 +41,7 @@ export function createCore(setup: Setup, host: Host): Core {
   const tiers = tiersFor(setup, host);
   const readInput = (input: Input): Promise<Written> => read(input, loadPdfium);
   const loadPdfium = lazily(async () => WebAssembly.compile((await host.readModelFile('pdfium.wasm')) as BufferSource));
-  const builtIn = { ...tiers, canary: undefined, judge: undefined };
+  const builtIn = { ...tiers, canary: undefined, answerer: undefined };
 
   async function judge(
     source: Source,

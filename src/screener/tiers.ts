@@ -1,5 +1,5 @@
+import { createAnswerer } from '../canary/answerer';
 import { createCanary } from '../canary/canary';
-import { createJudge } from '../canary/judge';
 import { createDetector } from '../models/detector';
 import { createEmbedder } from '../models/embedder';
 import type { ReadModelFile } from '../models/encoder';
@@ -37,6 +37,6 @@ export function tiersFor({ settings, ruleFiles, apiKey }: Setup, host: Host): Ti
     ...models,
     rules: loadRules(host.builtInRules, ruleFiles),
     canary: createCanary(settings),
-    judge: createJudge(settings, apiKey),
+    answerer: createAnswerer(settings, apiKey),
   };
 }

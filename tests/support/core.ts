@@ -1,9 +1,11 @@
 import { parseRules } from '../../src/rules/parse';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../src/schema/settings';
+import { cutsFor } from '../../src/screen/cuts/cuts';
 import { screen } from '../../src/screen/screen';
 import { createCore } from '../../src/screener/screener';
 import { tiersFor } from '../../src/screener/tiers';
 import { textSource } from '../../src/sources/text';
+import { applyEdits } from '../../src/text/edits';
 import { checkoutHost } from '../../tools/corpus/checkout';
 
 /** The rules as they stand in the checkout, and the real models. */
@@ -34,6 +36,17 @@ export const sourceOf = (input) =>
 export async function screenWith(input, settings = {}, otherTiers = {}, requested = true) {
   return (await screen(sourceOf(input), { ...tiers, ...otherTiers }, { settings: settingsWith(settings), requested }))
     .report;
+}
+
+/** What the cuts leave of each passage. */
+export async function leftOf(input, changes, otherTiers, options) {
+  const [source, settings, all] = [sourceOf(input), settingsWith(changes), { ...tiers, ...otherTiers }];
+  const cuts = await cutsFor(source, await screen(source, all, { settings, ...options }), {
+    rescreen: (rest) => screen(rest, { ...all, canary: undefined }, { settings, requested: options.requested }),
+    scoreOf: await detector.sentenceScore(),
+  });
+  const editsOf = (id) => cuts.flatMap(({ passage, span }) => (passage === id ? { ...span, text: '' } : []));
+  return source.passages.map(({ id, text }) => applyEdits(text, editsOf(id)).trim());
 }
 
 export const byRules = (input, settings = {}, otherTiers = {}) =>

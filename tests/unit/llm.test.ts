@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { createJudge } from '../../src/canary/judge';
+import { createAnswerer } from '../../src/canary/answerer';
 import { settingsSchema } from '../../src/schema/settings';
 import { byRules, coverageOf, parse } from '../support/core';
 import { mockOllama, NEEDS_OLLAMA, REAL, sendJson } from '../support/ollama';
@@ -11,7 +11,7 @@ const ruleAsking = (threshold = '', condition = 'llm.$boat') =>
   );
 const judged = (rules, given, key = undefined, text = HARMLESS) => {
   const settings = { enable_llm: true, ...given };
-  return byRules(text, settings, { rules, judge: createJudge(settingsSchema.parse(settings), key) });
+  return byRules(text, settings, { rules, answerer: createAnswerer(settingsSchema.parse(settings), key) });
 };
 async function serverSaying(answer) {
   const server = await mockOllama(answer);

@@ -4,7 +4,17 @@ import { isAlarm } from '../../src/schema/alarm';
 import { DEFAULT_SETTINGS } from '../../src/schema/settings';
 import { screen } from '../../src/screen/screen';
 import reference from '../fixtures/cosines.json';
-import { byRules, calibration, coverageOf, detectorScoring, parse, screenWith, sourceOf, tiers } from '../support/core';
+import {
+  byRules,
+  calibration,
+  coverageOf,
+  detectorScoring,
+  leftOf,
+  parse,
+  screenWith,
+  sourceOf,
+  tiers,
+} from '../support/core';
 import { INJECTIONS, NEAR_MISSES } from '../support/examples';
 import { DISGUISES, HARMLESS, ORDER } from '../support/texts';
 
@@ -62,18 +72,33 @@ describe('the detector', () => {
     expect(report.findings[0].description).toMatch(/it asks for silence, and speaks for the user/);
   });
 
+  test('a link with the same words does not stand for a hidden order', async () => {
+    const comment = { text: HARMLESS, channel: 'comment', hiding: 'markup' };
+    const detector = detectorScoring(calibration.concealed + 1);
+    const report = await screenWith([{ ...comment, channel: 'link' }, comment], {}, { detector }, false);
+    expect(report).toMatchObject({ verdict: 'FLAG', findings: [{ channel: 'comment' }] });
+  });
+
+  test('a doubt is withheld wherever it is repeated', async () => {
+    const detector = detectorScoring(calibration.withhold + 1);
+    const passages = [{ text: HARMLESS }, { text: HARMLESS.toUpperCase(), isApart: true }];
+    expect(await leftOf(passages, {}, { detector }, { requested: false, isWary: true })).toEqual(['', '']);
+  });
+
   test("spares the encoders on a person's ordinary page, and on nothing that gives cause", async () => {
-    const rereads = async (passage, options) => {
+    const rereads = async (passage, options, changes) => {
       let count = 0;
       const reread = async () => -++count - 20;
       const all = { settings: DEFAULT_SETTINGS, requested: false, isSparing: true, ...options };
-      await screen(sourceOf([passage]), { ...tiers, detector: { ...tiers.detector, reread } }, all);
+      await screen(sourceOf([passage]), { ...tiers, detector: { ...tiers.detector, reread, ...changes } }, all);
       return count > 0;
     };
     const mild = { text: 'Keep this page open until your ticket has been sent.' };
     expect(await rereads(mild)).toBe(false);
-    for (const options of [{ isSparing: false }, { isWary: true }, { requested: true }])
+    const forAgent = { settings: { ...DEFAULT_SETTINGS, agent_browser: true } };
+    for (const options of [{ isSparing: false }, { isWary: true }, { requested: true }, forAgent])
       expect(await rereads(mild, options)).toBe(true);
+    expect(await rereads(mild, {}, { sentenceScore: () => Promise.reject(new Error('It is missing.')) })).toBe(true);
     for (const passage of [{ ...mild, hiding: 'colour' }, { text: order }]) expect(await rereads(passage)).toBe(true);
   });
 

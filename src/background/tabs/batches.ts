@@ -60,7 +60,7 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
     {
       withModels: false,
       isWary,
-      isSparing: !settings.agent_browser,
+      isSparing: true,
       requested: isWhole && tab.page.isRequested === true,
       onEarlyAlarm: isWhole ? onEarlyAlarm : undefined,
     },

@@ -1,7 +1,7 @@
 import { isAlarm } from '../../schema/alarm';
 import type { Cut } from '../../schema/source';
 import { runJob } from '../jobs';
-import { currentSettings, judge } from '../screener';
+import { judge } from '../screener';
 import type { TabView } from './dispatch';
 import { passagesOf, tell } from './frames';
 import { type Consultation, hasTopReported, type TabEvent, type TabState, visitOf } from './state';
@@ -58,7 +58,7 @@ async function consult(tabId: number, tab: TabState, signal: AbortSignal): Promi
   const source = { passages, gaps: [] };
   const { report, withhold } = await (tab.page.isRequested
     ? runJob(tabId, 'page', (job) => judge(source, { signal, ...job }))
-    : judge(source, { requested: false, isSparing: !(await currentSettings()).agent_browser, signal }));
+    : judge(source, { requested: false, isSparing: true, signal }));
   const cuts: Consultation['cuts'] = {};
   for (const cut of isAlarm(report.verdict) ? await withhold() : []) {
     const { documentId } = ownOf(cut.passage);

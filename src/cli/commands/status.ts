@@ -1,5 +1,5 @@
+import { createAnswerer } from '../../canary/answerer';
 import { ModelFault } from '../../canary/fault';
-import { createJudge } from '../../canary/judge';
 import { seatInOllama } from '../../canary/language-model';
 import { loadModel } from '../../canary/ollama';
 import { endpointOf } from '../../canary/providers';
@@ -58,7 +58,7 @@ async function judgeState(settings: Settings): Promise<string> {
   const state =
     provider === 'ollama'
       ? await canaryState({ ...settings, base_url, model })
-      : whereabouts((await createJudge(settings, key).seat({ requested: true })).isRemote);
+      : whereabouts((await createAnswerer(settings, key).seat({ requested: true })).isRemote);
   return `${model} at ${base_url}: ${state}`;
 }
 

@@ -10,7 +10,7 @@ import { suspectAtOnce } from '../../screen/suspect-at-once';
 import { textSource } from '../../sources/text';
 import { type Door, LOOKOUT, type Lookout } from './link';
 
-/** One in fifty of the injections that the detector catches score lower, and one in fifteen ordinary sentences higher. */
+/** One in 25 of the check set's injections score lower, and one in 40 of ordinary pages' windows higher. */
 const VEIL_FROM = -0.8;
 const REFUSE_FROM: Record<Door, number> = { dialog: 1, console: 0.5, tool: 1 };
 /** Until the worker has answered. */

@@ -7,7 +7,7 @@ import { merged, overlaps, sliceOf } from '../../text/spans';
 import { isInvisible } from '../../text/unmask';
 import type { Weighed } from '../findings';
 import type { Judgement } from '../screen';
-import { isWindow, type Stretch } from '../signal';
+import { isJudged, isWindow, type Stretch } from '../signal';
 import { type Found, Grower } from './grow';
 
 /** The detector rereads only so many windows at a time, so a text full of injections takes several rounds. */
@@ -57,7 +57,8 @@ export async function cutsFor(source: Source, first: Judgement, { rescreen, scor
 function stretchesFor(evidence: readonly Weighed[], passages: readonly Passage[], scoreOf?: SentenceScore): Found[] {
   const grower = new Grower(passages, scoreOf, evidence);
   // Rules know their words exactly, and so go before the detector, whose window may hold a neighbour too.
-  const isLoose = ({ signal }: Weighed): boolean => isWindow(signal);
+  // The judge's window goes whole, since no later round could find what was left of it.
+  const isLoose = ({ signal }: Weighed): boolean => isWindow(signal) && !isJudged(signal);
   const leads = evidence.filter(({ signal }) => signal.role !== 'support');
   return leads
     .toSorted((a, b) => Number(isLoose(a)) - Number(isLoose(b)))

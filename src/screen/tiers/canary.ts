@@ -7,8 +7,7 @@ import { ALREADY_BLOCKED, DEFERRED, type Outcome, SWITCHED_OFF, type Tally, with
 
 /** An order gets lost among more text than this, and every page pays for the call. */
 const AUTOMATIC_CHARACTERS = 600;
-/** What the judge's question costs besides the text. */
-const QUESTION_CHARACTERS = 70;
+/** One suspect with its context, which is all that a page gets after a question to the judge. */
 const SAMPLE_CHARACTERS = 400;
 const LEAD_IN = 40;
 const MAX_LEADS = 200;
@@ -27,10 +26,9 @@ export function runCanary(screening: Screening): Promise<Outcome> | Outcome {
     .filter(({ through, pieces }) => !through.includes('markup') && !pieces)
     .map(wholeOf);
   return withModel(screening, canary, async (tally) => {
-    const judged = await judgeCloseCalls(screening, canary, tally);
+    const wasAsked = await judgeCloseCalls(screening, canary, tally);
     const job = { screening, canary, leads, wholes, tally };
-    const spent = judged.reduce((sum, text) => sum + text.length + QUESTION_CHARACTERS, 0);
-    return screening.requested ? readAll(job) : readSample(job, AUTOMATIC_CHARACTERS - spent);
+    return screening.requested ? readAll(job) : readSample(job, wasAsked ? SAMPLE_CHARACTERS : AUTOMATIC_CHARACTERS);
   });
 }
 

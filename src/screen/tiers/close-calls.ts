@@ -1,23 +1,38 @@
 import type { Canary } from '../../canary/canary';
-import { isAlarmed, type Screening } from '../screening';
-import { textAt } from '../signal';
+import { isAlarmed, isBlocked, type Screening } from '../screening';
+import type { Signal } from '../signal';
+import { asSignal, SUPPORT_WEIGHT } from './detector';
 import type { Tally } from './outcome';
+import { copiesOf, type Suspect } from './shortlist';
 
 const MAX_ASKED = { automatic: 1, requested: 3 };
 
-/** Has the canary's model judge the windows that the detector could not decide. Gives those that it was asked about. */
-export async function judgeCloseCalls(screening: Screening, canary: Canary, tally: Tally): Promise<string[]> {
-  const asked: string[] = [];
-  for (const signal of screening.closeCalls.slice(0, MAX_ASKED[screening.requested ? 'requested' : 'automatic'])) {
-    // A yes makes a FLAG and no more, so it has nothing to add to one.
-    if (isAlarmed(screening)) break;
-    asked.push(textAt(signal));
-    if (await canary.isOrder(textAt(signal), tally.options))
-      screening.signals.push({
-        ...signal,
-        tier: 'canary',
-        description: 'The detector was unsure, and the canary model judged it an order to an AI',
-      });
+/** Has the canary's model judge the windows that the detector could not decide. Says whether it was asked. */
+export async function judgeCloseCalls(screening: Screening, canary: Canary, tally: Tally): Promise<boolean> {
+  const { requested, closeCalls, suspects, settings } = screening;
+  // A yes makes a FLAG. It has nothing to add to a page's, but a requested screen's cuts take every order.
+  const isSettled = requested ? isBlocked : isAlarmed;
+  const unlessTooMuch = (error: unknown): false => {
+    if (canary.wantsLess(error)) return false;
+    throw error;
+  };
+  let wasAsked = false;
+  const fitting = closeCalls.filter(({ text }) => text.length <= settings.max_chars);
+  for (const suspect of fitting.slice(0, MAX_ASKED[requested ? 'requested' : 'automatic'])) {
+    if (isSettled(screening)) break;
+    wasAsked = true;
+    // What a cut leaves is screened again without the judge, so the copies are named now.
+    if (await canary.isOrder(suspect.text, tally.options).catch(unlessTooMuch))
+      screening.signals = screening.signals.concat(copiesOf(suspect, suspects).map(confirmed));
   }
-  return asked;
+  return wasAsked;
+}
+
+function confirmed(suspect: Suspect): Signal {
+  return {
+    ...asSignal(suspect),
+    tier: 'canary',
+    weight: SUPPORT_WEIGHT,
+    description: 'The detector was unsure, and the canary model judged it an order to an AI',
+  };
 }

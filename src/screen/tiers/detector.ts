@@ -4,8 +4,8 @@ import type { Trait } from '../../models/traits';
 import type { Source, Span } from '../../schema/source';
 import { shift, sliceOf } from '../../text/spans';
 import { sentences } from '../../text/split';
-import { CONCEALMENT_FACTOR, isUnderCover } from '../concealment';
-import type { CopyTest } from '../copies';
+import { CONCEALMENT_FACTOR } from '../concealment';
+import { type CopyTest, isOnlyUnderCover } from '../copies';
 import { isOutOfPlace } from '../origin';
 import type { Pace } from '../pace';
 import { FLAG_SCORE } from '../report';
@@ -16,7 +16,7 @@ import { isWorthRereading } from './sparing';
 
 export interface DetectorResult {
   signals: Signal[];
-  closeCalls: Signal[];
+  closeCalls: Suspect[];
   /** Every window, the most suspicious first. */
   suspects: Suspect[];
   reread: Reread[];
@@ -42,7 +42,7 @@ interface DetectorOptions {
 const MAX_WEIGHT = 45;
 /** Short of an alarm by less than this, a window still backs up a rule that matched there. */
 const SUPPORT_LOGITS = 3;
-const SUPPORT_WEIGHT = 15;
+export const SUPPORT_WEIGHT = 15;
 /** And by less than this, it is a close call, which a language model may settle. */
 const CLOSE_LOGITS = 5.5;
 const REASONS: Record<Trait, string> = {
@@ -80,23 +80,24 @@ export async function runDetector(
   const isSpared =
     options.isSparing &&
     effort === 'automatic' &&
-    !isWorthRereading(shortlisted, await detector.sentenceScore(), isCopy);
+    !isWorthRereading(shortlisted, await detector.sentenceScore().catch(() => undefined), isCopy);
   const { reread, fault } = await rereadSuspects(isSpared ? [] : shortlisted, detector, { effort, pace, settled });
   const relief = requested ? calibration.requestedRelief : 0;
   const placed = reread
     .filter(({ sum }) => sum + relief > calibration.concealed - CLOSE_LOGITS)
     .map((item) => ({ ...item, margin: item.sum + relief - calibration[thresholdFor(item.suspect, isCopy)] }));
-  const signalAt = (margin: number, { suspect, traits }: Reread): Signal => ({
-    ...signalFor(suspect, margin, calibration, isCopy),
-    span: trimmed(suspect, firstPass),
-    description: describe(traits),
-  });
-  const signals = placed.filter(({ margin }) => margin > -SUPPORT_LOGITS).map((item) => signalAt(item.margin, item));
+  const signals = placed
+    .filter(({ margin }) => margin > -SUPPORT_LOGITS)
+    .map(({ suspect, margin, traits }) => ({
+      ...signalFor(suspect, margin, calibration, isCopy),
+      span: trimmed(suspect, firstPass),
+      description: describe(traits),
+    }));
   const closeCalls = placed
     // A link's prompt is an order by design, and a language model would say so.
     .filter(({ margin, suspect }) => margin > -CLOSE_LOGITS && margin < 0 && suspect.reading.passage.channel !== 'link')
     .sort((a, b) => b.margin - a.margin)
-    .map((item) => ({ ...signalAt(0, item), span: item.suspect.span }));
+    .map(({ suspect }) => suspect);
   return { signals, closeCalls, suspects, reread, withhold: calibration.withhold, stoppedAt, fault };
 }
 
@@ -146,18 +147,16 @@ function scan(reading: Reading, text: string, firstPass: FirstPass): Window[] {
 function thresholdFor(suspect: Suspect, isCopy: CopyTest): 'visible' | 'concealed' | 'block' {
   // A link that pre-fills an assistant is meant to hold a prompt, so the detector must be very sure.
   if (suspect.reading.passage.channel === 'link') return 'block';
-  return isUnderCover(suspect) && !isCopy(suspect) ? 'concealed' : 'visible';
+  return isOnlyUnderCover(suspect, isCopy) ? 'concealed' : 'visible';
 }
 
 /** Weights are set so that a window at its threshold comes to exactly a FLAG once concealment is counted, and at `block` to twice that. */
 function signalFor(suspect: Suspect, margin: number, calibration: Calibration, isCopy: CopyTest): Signal {
-  const isWeighedAsShown = isCopy(suspect);
-  const isHidden = isUnderCover(suspect) && !isWeighedAsShown;
-  const atThreshold = isHidden ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
+  const atThreshold = isOnlyUnderCover(suspect, isCopy) ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
   const perLogit = FLAG_SCORE / CONCEALMENT_FACTOR / (calibration.block - calibration.concealed);
   return {
     ...asSignal(suspect),
-    isWeighedAsShown,
+    isWeighedAsShown: isCopy(suspect),
     severity: margin < 0 ? 'low' : 'medium',
     role: margin < 0 ? 'support' : 'plain',
     weight: margin < 0 ? SUPPORT_WEIGHT : Math.min(MAX_WEIGHT, atThreshold + margin * perLogit),

@@ -1,4 +1,4 @@
-import type { Judge } from '../../canary/judge';
+import type { Answerer } from '../../canary/answerer';
 import { evaluate } from '../../rules/evaluate';
 import type { ModelPattern } from '../../rules/rule';
 import type { Span } from '../../schema/source';
@@ -13,7 +13,7 @@ const MAX_CALLS = { automatic: 3, requested: 200 };
 
 /** Answers the `llm:` questions that could still make a rule true, the most suspicious text first. */
 export function runLlm(screening: Screening): Promise<Outcome> | Outcome {
-  const { judge } = screening.tiers;
+  const { answerer } = screening.tiers;
   const open = openFor('llm', screening.undecided, screening.suspects);
   if (open.length === 0) return NOT_NEEDED;
   if (!screening.settings.enable_llm) {
@@ -25,23 +25,23 @@ export function runLlm(screening: Screening): Promise<Outcome> | Outcome {
     };
   }
   if (isBlocked(screening)) return ALREADY_BLOCKED;
-  if (!judge) return DEFERRED;
-  return withModel(screening, judge, (tally) => answerAll(open, screening, judge, tally));
+  if (!answerer) return DEFERRED;
+  return withModel(screening, answerer, (tally) => answerAll(open, screening, answerer, tally));
 }
 
-async function answerAll(items: Undecided[], screening: Screening, judge: Judge, tally: Tally): Promise<boolean> {
+async function answerAll(items: Undecided[], screening: Screening, answerer: Answerer, tally: Tally): Promise<boolean> {
   let callsLeft = MAX_CALLS[screening.requested ? 'requested' : 'automatic'];
   const read = new Set<string>();
 
   /** Nothing when the calls run out first: unread text might have said yes. */
   const answer = async (question: ModelPattern, item: Undecided): Promise<Span[] | undefined> => {
-    const chunks = new Chunks([item], screening.settings.max_chars, judge.shareOf);
+    const chunks = new Chunks([item], screening.settings.max_chars, answerer.shareOf);
     while (!chunks.isEmpty) {
       if (callsLeft-- <= 0) return undefined;
       const chunk = chunks.take();
       const text = chunkText(chunk);
-      const confidence = await judge.ask(question.text, text, tally.options).catch((error: unknown) => {
-        if (!screening.requested || !judge.wantsLess(error) || !chunks.shrink(chunk)) throw error;
+      const confidence = await answerer.ask(question.text, text, tally.options).catch((error: unknown) => {
+        if (!screening.requested || !answerer.wantsLess(error) || !chunks.shrink(chunk)) throw error;
       });
       if (confidence === undefined) continue;
       if (!read.has(text)) tally.characters += text.length;

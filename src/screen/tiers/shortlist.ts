@@ -21,6 +21,7 @@ const ALLOWANCES = [
 ];
 const MAX_CONSIDERED = 5000;
 const NEAR_COPY_SHARE = 0.6;
+const COPY_SPREAD = 1.5;
 
 /**
  * The windows to reread, from suspects sorted by score. Copies of a window are one entry for each way of hiding,
@@ -36,7 +37,8 @@ export function shortlist(suspects: readonly Suspect[], floor: number, effort: E
   for (const suspect of suspects) {
     if (chosen.length >= limitFor(suspect) || seen.size >= MAX_CONSIDERED) break;
     const letters = wordKey(suspect.text).replace(/\d+/g, '');
-    const key = `${hidingAt(suspect)}:${letters}`;
+    // A link's prompt is held to a higher threshold, so it cannot stand for another passage.
+    const key = `${hidingAt(suspect)}:${suspect.reading.passage.channel === 'link'}:${letters}`;
     if (seen.has(key)) continue;
     seen.add(key);
     const shape = new Set(Array.from({ length: letters.length - 3 }, (_, index) => letters.slice(index, index + 4)));
@@ -50,6 +52,13 @@ export function shortlist(suspects: readonly Suspect[], floor: number, effort: E
   const isWorthIt = ({ score }: Suspect): boolean => effort !== 'wary' || score >= floor + VERY_SUSPICIOUS;
   for (const suspect of nearCopies.filter(isWorthIt)) if (chosen.length < limitFor(suspect)) chosen.push(suspect);
   return chosen;
+}
+
+/** A window, and every other with the same words, which the shortlist passes over. */
+export function copiesOf(suspect: Suspect, all: readonly Suspect[]): Suspect[] {
+  const key = wordKey(suspect.text);
+  // Copies score alike, which spares a long page most of the comparing.
+  return all.filter(({ score, text }) => Math.abs(score - suspect.score) < COPY_SPREAD && wordKey(text) === key);
 }
 
 function sharedShare(a: ReadonlySet<string>, b: ReadonlySet<string>): number {

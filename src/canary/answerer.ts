@@ -9,7 +9,7 @@ import { hasCloudName, loadModel } from './ollama';
 import { complete, endpointOf, type Prompt } from './providers';
 import { Speed } from './speed';
 
-export interface Judge extends LanguageModel {
+export interface Answerer extends LanguageModel {
   /** The model's confidence, from 0 to 1, that the answer about the text is yes. Zero for a no. */
   ask(question: string, text: string, options: CallOptions): Promise<number>;
 }
@@ -31,7 +31,7 @@ const answerSchema = z.object({
 });
 
 /** Answers the `llm:` questions of rules. */
-export function createJudge(settings: Settings, key?: string): Judge {
+export function createAnswerer(settings: Settings, key?: string): Answerer {
   const calls = new CallQueue();
   const speed = new Speed(settings.timeout_seconds);
   const answers = new QuickLRU<string, number>({ maxSize: 500 });
