@@ -16,8 +16,8 @@ const FIREFOX = {
     gecko: {
       id: '{7c1f0c6e-5d0b-4b43-9a55-3e8f6f1ca4a7}',
       strict_min_version: '153.0',
-      // Mozilla counts whatever leaves the browser, and page text goes to the operator's Ollama.
-      data_collection_permissions: { required: ['websiteContent'] },
+      // Mozilla counts whatever leaves the browser: page text for the operator's model, and their key for a remote one.
+      data_collection_permissions: { required: ['websiteContent', 'authenticationInfo'] },
     },
   },
 };
@@ -26,7 +26,7 @@ export default defineConfig({
   imports: false,
   modules: ['@wxt-dev/webextension-polyfill'],
   manifestVersion: 3,
-  zip: { excludeSources: ['test-results/**', 'tests/**', '**/__pycache__/**'] },
+  zip: { excludeSources: ['test-results/**', 'tests/**', '**/__pycache__/**', '**/*.tgz'] },
   manifest: ({ browser }) => ({
     name: 'Page Canary',
     ...(browser === 'firefox' ? FIREFOX : CHROME),

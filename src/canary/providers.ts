@@ -99,7 +99,7 @@ function post<T>(
     ifRefused: 'Check the API key.',
     ifMissing: RETIRED.test(model)
       ? `${model} has been retired. Empty llm_model to use the default, or name a current model.`
-      : `${base_url} does not have the model ${model}. Check llm_model and llm_base_url.`,
+      : `${base_url} does not have the model ${model}, or has retired it. Check llm_model and llm_base_url.`,
   };
   // People copy a compatible server's address with its version or without.
   const root = /\/v\d\w*(?:\/|$)/.test(new URL(base_url).pathname) ? base_url : `${base_url}/v1`;

@@ -21,6 +21,7 @@ export interface Limits {
 
 const OVERFLOW = /context (?:length|window|size)|context_length|too long/i;
 const OUT_OF_CREDIT = /insufficient_quota|credit balance|billing_error/i;
+const MODEL_GONE = /model_(?:not_found|decommissioned|deprecated)/;
 const USUAL_WAIT_MS = 500;
 const RETRY_SHARE = 0.7;
 
@@ -39,12 +40,12 @@ export async function exchange<T>(
     const ask = (): Promise<Response> => fetch(input, { ...init, signal, redirect: 'manual', credentials: 'omit' });
     const first = await ask();
     if (first.ok) return first;
-    const fault = refusal(server, first.status, await first.text());
+    const fault = await refusal(server, first);
     const waitMs = retryAfterMs(first.headers);
     if (fault.kind !== 'busy' || Date.now() + waitMs > latestRetry) throw fault;
     await sleep(waitMs, signal);
     const second = await ask();
-    if (!second.ok) throw refusal(server, second.status, await second.text());
+    if (!second.ok) throw await refusal(server, second);
     return second;
   };
   try {
@@ -98,17 +99,22 @@ function wrongServer({ name, address }: Server): ModelFault {
   );
 }
 
-function refusal(server: Server, status: number, body: string): ModelFault {
+async function refusal(server: Server, response: Response): Promise<ModelFault> {
+  const [{ status }, body] = [response, await response.text()];
   const { name, address, ifRefused, ifMissing } = server;
   // A model server explains its errors in JSON. Any other server knows no such path or method.
   if ([404, 405, 501].includes(status) && !/^\s*\{[^]*"error"/.test(body)) return wrongServer(server);
   if (status === 401 || status === 403)
     return new ModelFault('refused', `${name} at ${address} refused the request (${status}). ${ifRefused}`);
-  if (status === 404) return new ModelFault('missing', ifMissing);
+  if (status === 404 || status === 410 || (status === 400 && MODEL_GONE.test(body)))
+    return new ModelFault('missing', ifMissing);
   if (status === 402 || OUT_OF_CREDIT.test(body))
     return new ModelFault('other', `The ${name} account has no credit left. Check its billing.`);
-  if (status === 429)
-    return new ModelFault('busy', `${name} is limiting the rate of requests (429). Wait a minute, and try again.`);
+  if (status === 429) {
+    const minutes = Math.ceil(retryAfterMs(response.headers) / 60_000);
+    const wait = minutes > 1 ? `${minutes} minutes` : 'a minute';
+    return new ModelFault('busy', `${name} is limiting the rate of requests (429). Wait ${wait}, and try again.`);
+  }
   if (status === 503 || status === 529)
     return new ModelFault('busy', `${name} is busy (${status}). Try again shortly.`);
   if (status === 413 || (status === 400 && OVERFLOW.test(body))) {
@@ -117,5 +123,5 @@ function refusal(server: Server, status: number, body: string): ModelFault {
   if (status === 400)
     return new ModelFault('other', `${name} could not take the request (400). Check that the model is a chat model.`);
   if (status < 400) return new ModelFault('other', `${address} redirects elsewhere. Use the address that it leads to.`);
-  return new ModelFault('other', `${name} failed (${status}). Its log says why.`);
+  return new ModelFault('other', `${name} at ${address} failed (${status}). Try again, or see its log or status page.`);
 }

@@ -22,7 +22,7 @@ test('the Firefox build passes web-ext lint', () => {
 test('each build carries the licences of what it bundles', () => {
   for (const folder of [BUILD, '.output/chrome-mv3', '.output/cli']) {
     const licences = readFileSync(resolve(folder, 'LICENSES.txt'), 'utf8');
-    for (const name of ['zod ', 'onnxruntime-web ', 'PDFium', 'MiniLM-L12-v2', 'all-mpnet-base-v2'])
+    for (const name of ['zod ', 'onnxruntime-web ', 'PDFium', 'FreeType', 'MiniLM-L12-v2', 'all-mpnet-base-v2'])
       expect(licences).toContain(name);
   }
 });

@@ -18,6 +18,19 @@ test('shows the verdict, the exact words, where and how they hid, and the tiers'
   expect(await accessibilityViolations(popup)).toEqual([]);
 });
 
+test('keeps its views on one line, whichever is chosen', async ({ canary }) => {
+  const popup = await (await canary.open(PAGE)).popup();
+  const views = popup.getByRole('navigation', { name: 'Views' });
+  await expect(views.getByRole('button')).toHaveCount(5);
+  const { height } = await views.boundingBox();
+  for (const view of await views.getByRole('button').all()) {
+    await view.click();
+    expect(
+      await views.evaluate((nav) => [nav.getBoundingClientRect().height, nav.scrollWidth > nav.clientWidth]),
+    ).toEqual([height, false]);
+  }
+});
+
 test('is accessible for every other verdict', async ({ canary }) => {
   for (const [verdict, body] of [
     ['PASS', HARMLESS],

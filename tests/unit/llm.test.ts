@@ -129,6 +129,9 @@ test.each([
     /rate of requests/,
   ],
   ['a rate limit that outlasts the timeout', [[429, { 'retry-after': '60' }]], 1, /rate of requests/],
+  ['a long rate limit', [[429, { 'retry-after': '150' }]], 1, /Wait 3 minutes/],
+  ['a model that is gone', [[410, {}]], 1, /has been retired/],
+  ['a model that was withdrawn', [[400, {}, 'model_decommissioned']], 1, /has been retired/],
   ['an empty account', [[429, {}, 'insufficient_quota']], 1, /no credit/],
   ['a retired model', [[404, {}]], 1, /gpt-4.1-mini has been retired/],
 ])('%s is tried again or named', async (_, refusals, calls, reason) => {

@@ -14,6 +14,18 @@ Xenova/all-MiniLM-L6-v2, rounded. All three are under the Apache License 2.0, wh
 The table of look-alike letters derives from Unicode's confusables data, Copyright Unicode, Inc., under the Unicode
 License: https://www.unicode.org/license.txt`;
 
+/** The package of PDFium names only its own licence. */
+const INSIDE_PDFIUM = `pdfium.wasm holds these libraries too. Their terms: https://pdfium.googlesource.com/pdfium/+/main/third_party/
+
+FreeType, copyright The FreeType Project (www.freetype.org), under the FreeType License
+libjpeg-turbo, based in part on the work of the Independent JPEG Group, under the IJG and BSD 3-Clause licences
+OpenJPEG, copyright Universite catholique de Louvain and contributors, under the BSD 2-Clause licence
+Little CMS, copyright Marti Maria Saguer, under the MIT licence
+libpng, copyright the PNG Reference Library Authors, under the libpng licence
+zlib, copyright Jean-loup Gailly and Mark Adler, under the zlib licence
+Anti-Grain Geometry 2.3, copyright Maxim Shemanarev, under its own permissive licence
+ICU, copyright Unicode, Inc., under the Unicode License`;
+
 /** For packages that carry no licence file. All are under the MIT License. */
 const COPYRIGHTS: Record<string, string | undefined> = {
   'onnxruntime-web':
@@ -39,7 +51,7 @@ export function licencesOf(modules: Iterable<string>): string {
     return `${name} ${version} (${license})\n\n${text}`;
   });
   const apache = readFileSync(join(ROOT, 'node_modules/typescript/LICENSE.txt'), 'utf8');
-  return [`Page Canary\n\n${own}`, `Models and data\n\n${MODELS}\n\n${apache}`, ...packages.sort()].join(
+  return [`Page Canary\n\n${own}`, `Models and data\n\n${MODELS}\n\n${apache}`, ...packages.sort(), INSIDE_PDFIUM].join(
     `\n${'-'.repeat(80)}\n\n`,
   );
 }

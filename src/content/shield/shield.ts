@@ -113,7 +113,8 @@ export class Shield {
       fates[plan.id] = FATES.find((worst) => worst === fate || worst === fates[plan.id]) ?? fate;
     }
     const told = this.order.blank === 'all' ? Object.values(fates) : [];
-    this.style.showNote(noteFor(this.order.verdict, told, new Set(veiled.map(({ id }) => id)).size));
+    const waiting = new Set(veiled.flatMap(({ id }) => (id in fates ? [] : id)));
+    this.style.showNote(noteFor(this.order.verdict, told, waiting.size));
     if (JSON.stringify(fates) === this.sentFates) return;
     this.sentFates = JSON.stringify(fates);
     tellWorker({ type: 'fates', fates });
