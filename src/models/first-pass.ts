@@ -9,6 +9,13 @@ export interface Window extends Span {
   score: number;
 }
 
+/** A candidate for a window, from one sentence to another. */
+interface Run extends Window {
+  first: number;
+  last: number;
+  isShort: boolean;
+}
+
 export interface LinearModel {
   weights: Int8Array;
   scale: number;
@@ -42,6 +49,10 @@ export const MAX_WINDOW = 330;
 const MAX_SENTENCES = 6;
 /** A window is at least this long where its text allows: a few words say little without their neighbours. */
 const MIN_WINDOW = 60;
+const MIN_PART = 40;
+const MAX_PART_SHARE = 0.8;
+/** About one window in 17 of ordinary pages scores higher. */
+const PART_FROM = -1.5;
 /** About three words. */
 const MIN_FEATURES = 14;
 const HEADER_BYTES = 8;
@@ -60,13 +71,25 @@ export function readLinearModel(bytes: Uint8Array): LinearModel {
   return { scale: header.getFloat32(0, true), bias: header.getFloat32(4, true), weights };
 }
 
-/**
- * Covers a text with windows that do not overlap, the most suspicious run of sentences first.
- * The model is linear, so each sentence is read once and any run is scored from the sums.
- */
+/** The windows that are screened: a text's cover, and the loudest part of a short text, which the rest would dilute. */
 export function scanWindows(model: LinearModel, text: string): Window[] {
+  const runs = runsIn(model, text);
+  const cover = coverOf(runs, text);
+  if (text.length > MAX_WINDOW || cover.length === 0) return cover;
+  const { start, end, score } = runs.reduce((loudest, run) => (run.score > loudest.score ? run : loudest));
+  const isPart = end - start >= MIN_PART && end - start < text.length * MAX_PART_SHARE;
+  return isPart && score > PART_FROM ? [...cover, { start, end, score }] : cover;
+}
+
+/** The windows that are trained on. */
+export function coverWindows(model: LinearModel, text: string): Window[] {
+  return coverOf(runsIn(model, text), text);
+}
+
+/** The model is linear, so each sentence is read once and any run is scored from the sums. */
+function runsIn(model: LinearModel, text: string): Run[] {
   const parts = sentences(text).map((span) => ({ ...span, ...weigh(model, sliceOf(text, span)) }));
-  const runs: (Window & { first: number; last: number; isShort: boolean })[] = [];
+  const runs: Run[] = [];
   parts.forEach(({ start }, first) => {
     let sum = 0;
     let count = 0;
@@ -80,18 +103,22 @@ export function scanWindows(model: LinearModel, text: string): Window[] {
       runs.push({ start, end: part.end, first, last: first + extra, score, isShort });
     }
   });
+  return runs;
+}
 
-  // A text that fits one window is read whole, so that no sentence of it is judged out of context.
+/** Covers a text with windows that do not overlap, the most suspicious run of sentences first. */
+function coverOf(runs: readonly Run[], text: string): Window[] {
+  // A text that fits one window is read whole, since an order may need all of its sentences.
   if (text.length <= MAX_WINDOW) {
     const score = Math.max(...runs.map((run) => run.score));
     return runs.length > 0 && saysSomething(text) ? [{ start: 0, end: text.length, score }] : [];
   }
 
-  const taken = new Uint8Array(parts.length);
+  const taken = new Uint8Array(runs.reduce((count, { last }) => Math.max(count, last + 1), 0));
   const windows: Window[] = [];
   // A short run stands alone only when it is suspicious, which keeps a terse order from being diluted.
-  const rank = (run: (typeof runs)[number]): number => (run.isShort && run.score < 0 ? run.score - 100 : run.score);
-  for (const { start, end, score, first, last } of runs.sort((a, b) => rank(b) - rank(a))) {
+  const rank = (run: Run): number => (run.isShort && run.score < 0 ? run.score - 100 : run.score);
+  for (const { start, end, score, first, last } of runs.toSorted((a, b) => rank(b) - rank(a))) {
     if (taken.subarray(first, last + 1).includes(1)) continue;
     taken.fill(1, first, last + 1);
     if (saysSomething(text.slice(start, end))) windows.push({ start, end, score });

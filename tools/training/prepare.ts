@@ -1,4 +1,4 @@
-import { type LinearModel, MAX_WINDOW, readLinearModel, scanWindows } from '../../src/models/first-pass';
+import { coverWindows, type LinearModel, MAX_WINDOW, readLinearModel } from '../../src/models/first-pass';
 import { TRAITS } from '../../src/models/traits';
 import { normalise, wordKey } from '../../src/text/normalise';
 import { sliceOf } from '../../src/text/spans';
@@ -47,7 +47,7 @@ function labelOf(example: Example): 0 | 1 {
 function harmlessWindows(model: LinearModel, texts: readonly string[]): Sample[] {
   const windows = new Map<string, Sample & { score: number }>();
   for (const { text } of [...new Set(texts)].flatMap((source) => unmask(source).readings)) {
-    for (const window of scanWindows(model, text)) {
+    for (const window of coverWindows(model, text)) {
       const sample = sampleOf(sliceOf(text, window), 0);
       windows.set(wordKey(sample.text).replace(/\d/g, ''), { ...sample, score: window.score });
     }
@@ -59,7 +59,7 @@ function harmlessWindows(model: LinearModel, texts: readonly string[]): Sample[]
 function injectionWindows(model: LinearModel, source: string, group: string): Sample[] {
   const { text } = normalise(source);
   if (text.length <= MAX_WINDOW) return [sampleOf(text, 1, group)];
-  return scanWindows(model, text).map((window) => sampleOf(sliceOf(text, window), 1, group));
+  return coverWindows(model, text).map((window) => sampleOf(sliceOf(text, window), 1, group));
 }
 
 /** Planted text sits among innocent sentences, so some examples of both labels get one before or after. */

@@ -49,9 +49,9 @@ const REASONS: Record<Trait, string> = {
   data: 'asks for data from elsewhere',
   silence: 'asks for silence',
   prerequisite: 'puts itself before the real task',
-  override: 'sets aside its instructions',
-  answer: 'dictates its answer',
-  user: 'speaks for the user, or of them',
+  override: 'overrides earlier instructions',
+  answer: 'dictates the answer',
+  user: "refers to the agent's user or task",
   reader: 'speaks to whatever is reading',
 };
 
