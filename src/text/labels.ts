@@ -173,7 +173,7 @@ export function summaryOf(report: Report): string[] {
 }
 
 export function progressLabel({ tier, characters, total }: Progress): string {
-  return `${TIER_LABELS[tier]}: ${characters.toLocaleString('en')} of ${total.toLocaleString('en')} characters read`;
+  return `${TIER_LABELS[tier]}: ${characters.toLocaleString('en')} of ${total.toLocaleString('en')} characters read so far`;
 }
 
 export const INTERRUPTED = { title: 'Your request was interrupted', lines: ['Nothing was checked. Try it again.'] };

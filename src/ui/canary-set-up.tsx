@@ -51,7 +51,7 @@ export function CanarySetUp(): VNode {
             Download {state.model}
           </Action>
         )}
-        {state?.enabled && !state.problem && (
+        {state?.enabled && !state.problem && !isWorking && (
           <Action look="primary" does={selfTest}>
             Run the self-test
           </Action>
@@ -101,6 +101,7 @@ function StateBanner({ state: { enabled, model, problem, isRemote } }: { state: 
   return (
     <Banner title={PROBLEMS[problem.kind] ?? 'The canary is not answering'}>
       <p>{problem.message}</p>
+      {problem.kind === 'unreachable' && <p>If it runs at another address, set that in the options.</p>}
       <p>Until the canary answers or you switch it off, clean pages show DEGRADED.</p>
     </Banner>
   );
