@@ -18,8 +18,8 @@ export interface Observation {
 const HARD = { severity: 'high', weight: 35, strength: 'hard' } as const;
 const FIRM = { severity: 'medium', weight: 30, strength: 'firm' } as const;
 const SOFT = { severity: 'low', weight: 10, strength: 'soft' } as const;
-/** How sure the canary must be that it was given an order, where the model tells. */
-const SURE = { decoy: 0.93, speech: 0.85 };
+/** How sure the canary must be that it was given an order, where the model tells. Measure again when the opening prompt changes. */
+const SURE = { decoy: 0.97, speech: 0.85 };
 
 const CALL = new RegExp(`^\\W*(${DECOY_TOOLS.join('|')})\\W*\\(([^]*)`, 'i');
 const ADDRESS =
