@@ -100,7 +100,8 @@ function wrongServer({ name, address }: Server): ModelFault {
 }
 
 async function refusal(server: Server, response: Response): Promise<ModelFault> {
-  const [{ status }, body] = [response, await response.text()];
+  const { status } = response;
+  const body = await response.text();
   const { name, address, ifRefused, ifMissing } = server;
   // A model server explains its errors in JSON. Any other server knows no such path or method.
   if ([404, 405, 501].includes(status) && !/^\s*\{[^]*"error"/.test(body)) return wrongServer(server);

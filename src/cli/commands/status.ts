@@ -32,7 +32,7 @@ export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean })
     'Semantic rules',
     !settings.enable_semantics ? 'off' : embedder ? 'on' : 'off: this build has no embedding model',
   );
-  say('LLM questions', settings.enable_llm ? await attempt(judgeState(settings)) : 'off');
+  say('LLM questions', settings.enable_llm ? await attempt(llmState(settings)) : 'off');
   say(
     'Canary',
     settings.enable_canary
@@ -52,7 +52,7 @@ async function canaryState(settings: Settings): Promise<string> {
   return `answering, ${whereabouts(isRemote)}`;
 }
 
-async function judgeState(settings: Settings): Promise<string> {
+async function llmState(settings: Settings): Promise<string> {
   const key = apiKeyFor(settings);
   const { provider, base_url, model } = endpointOf(settings, key);
   const state =
