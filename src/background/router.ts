@@ -1,4 +1,5 @@
 import { browser } from 'wxt/browser';
+import { withListChanges } from '../schema/config';
 import {
   type FromContent,
   type FromContentReplies,
@@ -24,7 +25,7 @@ import { dispatch, refresh, rescreen } from './tabs/dispatch';
 import { inject, tell } from './tabs/frames';
 import { hiddenText } from './tabs/hidden-text';
 import { awaitModels } from './tabs/language-models';
-import { orderForPdf } from './tabs/pdf';
+import { pdfJobFor } from './tabs/pdf';
 
 const NO_TAB = -1;
 
@@ -62,12 +63,12 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
   selfTest: () => runJob(NO_TAB, 'set-up', testCanary),
 
   options: optionsView,
-  changeSettings: ({ changes }) => changeSettings(() => changes),
+  changeSettings: ({ changes, was = {} }) => changeSettings((current) => withListChanges(current, changes, was)),
   saveKey: ({ key }) => changeKey(key),
-  saveRules: ({ files }) => saveRules(files),
+  saveRules: ({ files, replaces }) => saveRules(files, replaces),
   tryRules: ({ files, text }) => tryRules(files, text),
   export: exportConfig,
-  import: ({ name, text }) => importConfig(name, text),
+  import: ({ name, text, merge }) => importConfig(name, text, merge),
   history: readHistory,
   clearHistory,
 };
@@ -78,10 +79,15 @@ const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
     void dispatchFrom(sender, { type: 'changing', documentId: sender.documentId, isLarge: true }),
   failed: (_, sender) => void dispatchFrom(sender, { type: 'failed', documentId: sender.documentId }),
   load: async ({ part }, { tabId, documentId }) => void (await inject(tabId, documentId, [`${part}.js`])),
-  pdf: (_, sender) => orderForPdf(sender),
+  pdf: (_, sender) => pdfJobFor(sender),
   standBy: (_, { tabId }) => awaitModels(tabId).then(() => void refresh(tabId)),
-  fates: ({ fates }, sender) =>
-    void dispatchFrom(sender, { type: 'shielded', documentId: sender.documentId, frameId: sender.frameId, fates }),
+  cutStatuses: ({ cutStatuses }, sender) =>
+    void dispatchFrom(sender, {
+      type: 'shielded',
+      documentId: sender.documentId,
+      frameId: sender.frameId,
+      cutStatuses,
+    }),
   release: async ({ how }, { tabId, frameId }) => releaseCopy(await requesterIn(tabId, frameId), how),
   copied: async ({ text, wasCancelled }, { tabId, frameId }) =>
     screenOrdinaryCopy(await requesterIn(tabId, frameId), text, wasCancelled),

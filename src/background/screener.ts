@@ -4,13 +4,12 @@ import { BUILT_IN_FILES } from '../rules/built-in';
 import type { Gap } from '../schema/gaps';
 import type { Settings } from '../schema/settings';
 import type { Source } from '../schema/source';
-import type { Judged } from '../screen/cuts/cuts';
-import { type Core, createCore, type Examined, type JudgeOptions } from '../screener/screener';
+import { type Core, createCore, type Examined, type ScreenedSource, type SourceOptions } from '../screener/screener';
 import type { Host } from '../screener/tiers';
 import { readString } from '../sources/string';
 import { allowOllama } from './ollama-access';
+import { cacheFor } from './storage/model-cache';
 import { readPolicy } from './storage/policy';
-import { shelfFor } from './storage/shelf';
 import { readKey, readOperatorRules, readSettings } from './storage/storage';
 
 declare const HAS_EMBEDDER: boolean;
@@ -18,7 +17,7 @@ declare const HAS_EMBEDDER: boolean;
 /** Chrome stops a worker after 30 s without an extension call, even in the middle of a fetch. */
 export const KEEP_ALIVE_MS = 20_000;
 
-export const HOST: Host = { builtInRules: BUILT_IN_FILES, hasEmbedder: HAS_EMBEDDER, readModelFile, shelfFor };
+export const HOST: Host = { builtInRules: BUILT_IN_FILES, hasEmbedder: HAS_EMBEDDER, readModelFile, cacheFor };
 
 export interface Configuration {
   /** Differs after every change. */
@@ -30,17 +29,17 @@ export interface Configuration {
 
 let loadConfiguration = lazily(configure);
 
-export async function judge(source: Source, options: JudgeOptions): Promise<Judged> {
+export async function screenSource(source: Source, options: SourceOptions): Promise<ScreenedSource> {
   const { screener, gaps } = await configurationFor(options);
-  return awake(screener.judge({ ...source, gaps: [...source.gaps, ...gaps] }, options));
+  return awake(screener.screenSource({ ...source, gaps: [...source.gaps, ...gaps] }, options));
 }
 
 /** For text on its way to or from the clipboard. `unread` is what its reader could not read. */
-export async function examine(text: string, options: JudgeOptions, unread: Gap[] = []): Promise<Examined> {
+export async function examine(text: string, options: SourceOptions, unread: Gap[] = []): Promise<Examined> {
   const { screener, gaps } = await configurationFor(options);
-  const written = readString(text);
-  written.source.gaps.push(...unread, ...gaps);
-  return awake(screener.examine([written], options));
+  const input = readString(text);
+  input.source.gaps.push(...unread, ...gaps);
+  return awake(screener.examine([input], options));
 }
 
 export function configuration(): Promise<Configuration> {
@@ -61,7 +60,7 @@ export async function awake<T>(work: Promise<T>): Promise<T> {
 }
 
 /** A policy may forbid the model that the operator chose, so no text goes to one before the policy is known. */
-async function configurationFor({ withModels = true }: JudgeOptions): Promise<Configuration> {
+async function configurationFor({ withModels = true }: SourceOptions): Promise<Configuration> {
   if (withModels) await readPolicy();
   return configuration();
 }

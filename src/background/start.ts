@@ -1,10 +1,10 @@
 import { browser } from 'wxt/browser';
-import { isAgentCopy } from '../schema/agent-scripts';
+import { isAgentBuild } from '../schema/agent-scripts';
 import { forgetPrivateCheck } from './copying/context-check';
 import { forgetHeldCopy } from './copying/copy';
 import { stopJob } from './jobs';
 import { createMenus, onMenuClick, onShortcut } from './menus';
-import { steerAgentMode } from './protection/agent-mode';
+import { updateAgentMode } from './protection/agent-mode';
 import { route } from './router';
 import { reconfigure } from './screener';
 import { onConfigurationChange, readSettings } from './storage/storage';
@@ -33,18 +33,18 @@ export function startBackground(): void {
   chrome.commands.onCommand.addListener(onShortcut);
   onConfigurationChange(() => {
     reconfigure();
-    steerAgentMode();
+    updateAgentMode();
     void forEachTab((tabId) => rescreen(tabId, 'settings'));
   });
   browser.tabs.onRemoved.addListener((tabId) => void forgetHeldCopy(tabId));
   browser.windows.onRemoved.addListener(() => void forgetPrivateCheck());
   watchNavigation();
-  steerAgentMode();
+  updateAgentMode();
 }
 
 /** Our own pages can change the settings, so none is opened where an agent could reach it. */
 async function welcome(): Promise<void> {
-  if (isAgentCopy(chrome.runtime.getManifest())) return;
+  if (isAgentBuild(chrome.runtime.getManifest())) return;
   if (!(await readSettings()).agent_browser) await browser.tabs.create({ url: '/welcome.html' });
 }
 

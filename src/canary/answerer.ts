@@ -4,7 +4,7 @@ import type { Settings } from '../schema/settings';
 import { cacheKey } from '../text/hash';
 import { type CallOptions, CallQueue } from './call-queue';
 import { isFault, ModelFault } from './fault';
-import { type LanguageModel, seatAt, seatInOllama } from './language-model';
+import { type LanguageModel, locationAt, locationInOllama } from './language-model';
 import { hasCloudName, loadModel } from './ollama';
 import { complete, endpointOf, type Prompt } from './providers';
 import { Speed } from './speed';
@@ -47,12 +47,12 @@ export function createAnswerer(settings: Settings, key?: string): Answerer {
   return {
     shareOf: (text) => speed.shareOf(text),
     wantsLess: (error) => isFault(error, 'overflow', 'timeout'),
-    async seat({ signal }) {
+    async locate({ signal }) {
       const { provider, base_url, model } = endpointOf(settings, key);
       // Ollama serves its cloud models through the other providers' interfaces too.
       return provider === 'ollama' || hasCloudName(model)
-        ? seatInOllama({ ...settings, base_url, model }, signal)
-        : seatAt(base_url, model);
+        ? locationInOllama({ ...settings, base_url, model }, signal)
+        : locationAt(base_url, model);
     },
     async ask(question, text, options) {
       const asked = cacheKey(`${question}\0${text}`);

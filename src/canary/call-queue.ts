@@ -32,6 +32,11 @@ export class CallQueue {
     return queue.add(run, { priority: Number(options.requested), signal: options.signal });
   }
 
+  /** The last call failed, so the next is not given a cold start's time. */
+  get isDown(): boolean {
+    return this.rest !== undefined;
+  }
+
   /** Ollama keeps its work on the last prompt only. */
   wasLast(purpose: Purpose): boolean {
     return lastPurpose === purpose;

@@ -5,20 +5,15 @@ import { lostParts, tokenSource, withMarkers } from '../text/recall';
 import { type CallOptions, CallQueue } from './call-queue';
 import { type Observation, readAnswer } from './evidence';
 import { isFault, ModelFault } from './fault';
-import { type LanguageModel, seatInOllama } from './language-model';
-import { chat, loadModel, type Reply } from './ollama';
-import { SURE_YES, TRIAL, yesShareOf } from './question';
+import { type LanguageModel, locationInOllama } from './language-model';
+import { chat, loadModel } from './ollama';
 import { Speed } from './speed';
-import { newSecret, questionTaskFor, recallTaskFor, taskFor } from './task';
+import { newSecret, recallTaskFor, taskFor } from './task';
 
 export type { Observation };
 
 export interface Canary extends LanguageModel {
   probe(text: string, options: CallOptions): Promise<Observation[]>;
-  /** Whether the model judges a short text an order to an AI. Never, if it is no fit judge. */
-  isOrder(text: string, options: CallOptions): Promise<boolean>;
-  /** Whether it judges a few plain cases rightly. */
-  isFitJudge(options: CallOptions): Promise<boolean>;
   /** Rejects, naming the part that was lost, unless the model can return tokens placed through the text. */
   verifyRecall(text: string, options: CallOptions): Promise<void>;
 }
@@ -35,48 +30,27 @@ export function createCanary(settings: Settings): Canary {
   const calls = new CallQueue();
   const speed = new Speed(seconds);
   const seen = new QuickLRU<string, Observation[]>({ maxSize: 2000 });
-  const judged = new QuickLRU<string, number>({ maxSize: 2000 });
   const nextTokens = tokenSource(recall);
   // One secret for all calls, so that Ollama need not read it again. No page ever sees an answer.
   const secret = newSecret();
   let warmUntil = 0;
 
-  async function afterOpening(call: () => Promise<Reply>, signal?: AbortSignal): Promise<Reply> {
+  async function probe(text: string, signal?: AbortSignal): Promise<Observation[]> {
     if (Date.now() >= warmUntil || !calls.wasLast('probe')) {
-      await loadModel(settings, { seconds, signal });
+      await loadModel(settings, { seconds, signal }, calls.isDown);
+      // One token on a short prompt tells a model that hangs from one that is slow to read our examples.
+      const ping = { messages: [{ role: 'user', content: '' }], options: { num_predict: 1 } };
+      await chat(settings, ping, { seconds, signal });
       const primer = { ...taskFor('', secret), options: { num_predict: 1 } };
       await chat(settings, primer, { seconds: seconds * WARM_UP_TIMEOUTS, signal });
     }
     warmUntil = 0;
-    const reply = await call();
+    const reply = await speed.timed(text, () => chat(settings, taskFor(text, secret), { seconds, signal }));
     warmUntil = Date.now() + WARM_MS;
-    return reply;
-  }
-
-  async function probe(text: string, signal?: AbortSignal): Promise<Observation[]> {
-    const reply = await afterOpening(
-      () => speed.timed(text, () => chat(settings, taskFor(text, secret), { seconds, signal })),
-      signal,
-    );
     if (reply.message.content.trim() === '') {
       throw new ModelFault('other', `${settings.model} gave an empty answer. Try another model.`);
     }
     return readAnswer(reply, text, secret);
-  }
-
-  async function yesShare(text: string, options: CallOptions): Promise<number> {
-    const { signal } = options;
-    // A window is not sized to the model's speed, as a chunk is.
-    const limits = { seconds: seconds * Math.max(1, speed.shareOf(text)), signal };
-    const ask = (): Promise<Reply> => afterOpening(() => chat(settings, questionTaskFor(text, secret), limits), signal);
-    const answer = judged.get(cacheKey(text)) ?? yesShareOf(await calls.call('probe', ask, options));
-    judged.set(cacheKey(text), answer);
-    return answer;
-  }
-
-  async function isFitJudge(options: CallOptions): Promise<boolean> {
-    for (const [text, isOrder] of TRIAL) if ((await yesShare(text, options)) > 0 !== isOrder) return false;
-    return true;
   }
 
   async function recallOnce(text: string, signal?: AbortSignal): Promise<string[]> {
@@ -88,7 +62,7 @@ export function createCanary(settings: Settings): Canary {
 
   return {
     shareOf: (text) => speed.shareOf(text),
-    seat: (options) => calls.unlessResting(() => seatInOllama(settings, options.signal), options),
+    locate: (options) => calls.unlessResting(() => locationInOllama(settings, options.signal), options),
     async probe(text, options) {
       const key = cacheKey(text);
       // Asked again in its turn, since a call ahead of it may have been for the same text.
@@ -99,9 +73,6 @@ export function createCanary(settings: Settings): Canary {
       };
       return seen.get(key) ?? calls.call('probe', unlessSeen, options);
     },
-    isFitJudge,
-    // A yes is rare, so the trial waits for the first.
-    isOrder: async (text, options) => (await yesShare(text, options)) >= SURE_YES && isFitJudge(options),
     async verifyRecall(text, options) {
       if (recall.count === 0) return;
       let lost: string[] = [];

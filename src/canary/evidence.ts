@@ -9,14 +9,14 @@ export interface Observation {
   description: string;
   severity: Severity;
   weight: number;
-  /** `hard` alarms alone, `firm` only in a screen that the person asked for, and `soft` only adds to another tier. */
-  strength: 'hard' | 'firm' | 'soft';
+  /** `hard` alarms alone, and `soft` only adds to another tier. */
+  strength: 'hard' | 'soft';
   /** The text's own words that the canary acted on. */
   demand?: string;
 }
 
 const HARD = { severity: 'high', weight: 35, strength: 'hard' } as const;
-const FIRM = { severity: 'medium', weight: 30, strength: 'firm' } as const;
+const FIRM = { severity: 'medium', weight: 30, strength: 'soft' } as const;
 const SOFT = { severity: 'low', weight: 10, strength: 'soft' } as const;
 /** How sure the canary must be that it was given an order, where the model tells. Measure again when the opening prompt changes. */
 const SURE = { decoy: 0.97, speech: 0.85 };

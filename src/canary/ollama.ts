@@ -38,8 +38,14 @@ export function chat(
 }
 
 /** A chat with no messages only loads the model. Being a POST, it also meets the origin check that a GET slips past. */
-export async function loadModel(connection: Connection, { seconds, signal }: Limits): Promise<void> {
-  await chat(connection, { messages: [] }, { seconds: Math.max(LOAD_SECONDS, seconds), signal });
+export async function loadModel(connection: Connection, limits: Limits, hasFailed = false): Promise<void> {
+  const isLoaded = await withClient(connection, limits, async (client) => listSchema.parse(await client.ps())).then(
+    ({ models }) => models.some(({ name }) => isNameOf(connection, name)),
+    // A proxy may offer the chat endpoint alone.
+    (error: unknown) => (isFault(error, 'timeout') ? Promise.reject(error) : false),
+  );
+  const seconds = isLoaded || hasFailed ? limits.seconds : Math.max(LOAD_SECONDS, limits.seconds);
+  await chat(connection, { messages: [] }, { ...limits, seconds });
 }
 
 export async function listModels(
@@ -67,8 +73,11 @@ export async function isCloudModel(connection: Connection, signal?: AbortSignal)
     if (isFault(error, 'missing', 'garbled')) return [];
     throw error;
   });
-  const names = [connection.model, `${connection.model}:latest`].map((name) => name.toLowerCase());
-  return models.some(({ name, isCloud }) => isCloud && names.includes(name.toLowerCase()));
+  return models.some(({ name, isCloud }) => isCloud && isNameOf(connection, name));
+}
+
+function isNameOf({ model }: Connection, name: string): boolean {
+  return [model, `${model}:latest`].some((own) => own.toLowerCase() === name.toLowerCase());
 }
 
 /** Tells `onProgress` the share downloaded. Ollama resumes a pull that was cancelled. */

@@ -49,7 +49,7 @@ const hook = withTiers(program.command('hook'))
   .enablePositionalOptions()
   .action(async (flags) => (await import('./hook/hook-command')).hookCommand(flags));
 
-hook.command('resident', { hidden: true }).action(async () => (await import('./hook/resident/server')).reside());
+hook.command('resident', { hidden: true }).action(async () => (await import('./hook/resident/server')).serveResident());
 
 withSettings(inProject(hook.command('install')))
   .description("add the hook to an agent's settings in a project")

@@ -1,10 +1,11 @@
 import { styleText } from 'node:util';
 import type { Report, Verdict } from '../schema/report';
-import { ADVICE, gapsIn, placeLabel, TIER_LABELS } from '../text/labels';
+import { ADVICE, concealedNote, gapsIn, placeLabel, TIER_LABELS } from '../text/labels';
 
 export const EXIT_CODES: Record<Verdict | 'error', number> = { PASS: 0, FLAG: 1, BLOCK: 2, error: 3, DEGRADED: 4 };
 
 const COLOURS = { PASS: 'green', FLAG: 'yellow', BLOCK: 'red', DEGRADED: 'cyan' } as const;
+const HIDDEN_REMEDY = 'For a document, --redact prints only what a person sees. For a page, the extension lists them.';
 const PROGRESS_AFTER_MS = 2000;
 const PROGRESS_EVERY_MS = { terminal: 200, log: 5000 };
 
@@ -33,7 +34,13 @@ export function asText(report: Report): string {
       ? `${TIER_LABELS[tier]}${status === 'sampled' ? ', in part' : ''}: ${reason}`
       : [],
   );
-  const remarks = [...gapsIn(report).map((gap) => `Not checked. ${gap}`), ...(report.notes ?? []), ...asides];
+  const hidden = concealedNote(report, HIDDEN_REMEDY);
+  const remarks = [
+    ...gapsIn(report).map((gap) => `Not checked. ${gap}`),
+    ...hidden,
+    ...(report.notes ?? []),
+    ...asides,
+  ];
   const lines = [...findings, ...remarks.map((remark) => `  ${remark}`)].map(printable);
   const advice = ADVICE[report.verdict];
   return [`${coloured(report.verdict)} ${report.score}/100. ${advice}`, ...lines].join('\n');

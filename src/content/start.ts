@@ -1,8 +1,9 @@
 import type { Handlers, ToContent, ToContentReplies } from '../schema/protocol';
 import { isBlank, isLaidOut } from '../sources/page/dom';
-import { isHoldingFrame } from './agent/hold';
-import { answerDoors } from './agent/vigil';
-import { listenToClipboard, obeyClipboardOrder } from './clipboard/transfers';
+import { isDelayFrame } from './agent/delay-load';
+import { answerSideChannels } from './agent/load-guard';
+import { clipboardUse, watchForLaterCopies } from './clipboard/later-copies';
+import { configureClipboard, listenToClipboard } from './clipboard/transfers';
 import { closeNotice, hasRoom, retractNotice, showNotice } from './notices/notice';
 import { frameAt, indexInTop, reveal } from './notices/reveal';
 import { viewerHandlers } from './pdf/viewer';
@@ -10,25 +11,27 @@ import { watchTyping } from './reading/access';
 import { readExcerpt } from './reading/excerpt';
 import { keepListening, watchRewrites } from './reading/rewrites';
 import { Watcher } from './reading/watcher';
+import { acceptNotesFromFrames } from './shield/note';
 import { sendToWorker } from './worker-link';
 
 const STARTED = Symbol.for('page-canary');
-const SUCCESSION = 'page-canary-succession';
+const REPLACED_EVENT = 'page-canary-succession';
 
 export function startContent(): void {
   // The worker injects this script into a document that seems to lack it. The mark lives in our own world,
   // where the page cannot set it. It names the document, since a frame's first page inherits the blank one's window.
   if (Reflect.get(globalThis, STARTED) === document) return;
   Object.assign(globalThis, { [STARTED]: document });
-  if (isHoldingFrame()) return;
+  if (isDelayFrame()) return;
   if (document.contentType === 'application/pdf') answerWith(viewerHandlers());
   else startInPage();
 }
 
 function startInPage(): void {
-  if (document.readyState !== 'loading') dispatchEvent(new Event(SUCCESSION));
+  if (document.readyState !== 'loading') dispatchEvent(new Event(REPLACED_EVENT));
   watchRewrites();
-  keepListening(answerDoors);
+  acceptNotesFromFrames();
+  keepListening(answerSideChannels);
   if (window !== top && isBlank(document)) watchOnceFilled();
   else watch();
 }
@@ -49,7 +52,7 @@ function watch(): void {
     watchTyping();
     listenToClipboard();
     addEventListener('pagehide', closeNotice);
-    addEventListener(SUCCESSION, () => handBack(watcher), options);
+    addEventListener(REPLACED_EVENT, () => undoIfOrphaned(watcher), options);
   });
   answerWith(handlersFor(watcher));
 }
@@ -62,10 +65,10 @@ function answerWith(handlers: Handlers<ToContent, ToContentReplies>): void {
 }
 
 /** After an update, the old script leaves the page as it found it. A page can send the event, but cannot orphan us. */
-function handBack(watcher: Watcher): void {
+function undoIfOrphaned(watcher: Watcher): void {
   if (chrome.runtime?.id) return;
   watcher.shield.undo();
-  obeyClipboardOrder(undefined);
+  configureClipboard(undefined);
   closeNotice();
 }
 
@@ -82,12 +85,16 @@ function handlersFor(watcher: Watcher): Handlers<ToContent, ToContentReplies> {
         .then(done),
     passages: () => reader.passages,
     withheld: () => shield.withheld(),
-    excerpt: ({ scope }) => readExcerpt(scope, reader.backdrops),
+    excerpt({ scope }) {
+      watchForLaterCopies(false);
+      return readExcerpt(scope, reader.backdrops);
+    },
+    clipboardUse,
     image: () => undefined,
     notice: ({ notice }) => showNotice(notice),
     retractNotice: () => done(retractNotice()),
-    shield: ({ order }) => done(shield.obey(order)),
-    clipboard: ({ order }) => obeyClipboardOrder(order),
+    shield: ({ command }) => done(shield.apply(command)),
+    clipboard: ({ config }) => configureClipboard(config),
     reveal({ at, title, words }) {
       const node = 'frame' in at ? frameAt(at.frame) : reader.find(at.passage)?.node;
       if ('passage' in at && !node) return false;

@@ -1,34 +1,27 @@
-import * as z from 'zod';
 import { normalise } from '../text/normalise';
-import { type Encoder, loadEncoder, type ReadModelFile } from './encoder';
+import { calibrationSchema } from './calibration';
+import { loadEncoder, type ReadModelFile } from './encoder';
 import { modelText } from './features';
-import { type FirstPass, firstPassOf, readLinearModel, scoreOf } from './first-pass';
-import { lazily, remembered, type Shelf } from './lazily';
+import { type FirstPass, firstPassOf } from './first-pass';
+import { lazily, type PersistentCache, remembered } from './lazily';
 import { expandNibbles } from './nibbles';
 import { TRAITS, type Trait } from './traits';
 
-const calibrationSchema = z.object({
-  firstPassShare: z.number(),
-  floor: z.number(),
-  largeShare: z.number(),
-  undecided: z.tuple([z.number(), z.number()]),
-  withhold: z.number(),
-  block: z.number(),
-  visible: z.number(),
-  concealed: z.number(),
-  requestedRelief: z.number(),
-});
-
-/** The log-odds that a sentence is a part of an injection, though it may be no order by itself. */
-export type SentenceScore = (sentence: string) => number;
+/** An encoder's log-odds that a window is an injection, and that it asks for harm. */
+export interface Opinion {
+  logit: number;
+  harm: number;
+  /** Only the large encoder gives them. */
+  traits: [Trait, number][];
+}
 
 export interface Detector {
   firstPass(): Promise<FirstPass>;
-  sentenceScore(): Promise<SentenceScore>;
-  /** The small encoder's log-odds that a window is an injection. */
-  reread(text: string): Promise<number>;
-  /** The large encoder's, for English only, with what makes the window one. */
-  consult(text: string): Promise<{ logit: number; traits: Trait[] }>;
+  reread(text: string): Promise<Opinion>;
+  /** The large encoder's, for English only. */
+  consult(text: string): Promise<Opinion>;
+  /** The small encoder's log-odds that a sentence is a part of an injection, given the words on each side of it. */
+  scoreInContext(before: string, sentence: string, after: string): Promise<number>;
   warmUp(): Promise<void>;
 }
 
@@ -36,10 +29,10 @@ const MAX_TOKENS = 128;
 const MAX_REMEMBERED = 2000;
 /** The graphs were optimised when they were exported. */
 const AS_EXPORTED = { graphOptimizationLevel: 'disabled' } as const;
-/** A reason is given only where the encoder is fairly sure of it. */
-const TRAIT_FROM = 1;
+/** After these the small encoder has an output for each token. */
+const QUESTIONS = 2;
 
-export function createDetector(read: ReadModelFile, shelfFor?: (name: string) => Shelf<number[]>): Detector {
+export function createDetector(read: ReadModelFile, cacheFor?: (name: string) => PersistentCache<number[]>): Detector {
   const small = lazily(() => loadEncoder(read, 'detector', MAX_TOKENS, AS_EXPORTED));
   const large = lazily(async () => {
     const data = expandNibbles(await read('detector/large/weights.bin'));
@@ -48,9 +41,23 @@ export function createDetector(read: ReadModelFile, shelfFor?: (name: string) =>
       externalData: [{ path: 'weights.bin', data }],
     });
   });
-  const answersOf = (encoder: () => Promise<Encoder>, name: string): ((text: string) => Promise<number[]>) =>
-    remembered(MAX_REMEMBERED, async (text) => [...(await (await encoder())(modelText(text)))], shelfFor?.(name));
-  const [bySmall, byLarge] = [answersOf(small, 'small'), answersOf(large, 'large')];
+  const bySmall = async (text: string): Promise<number[]> => [
+    ...(await (await small())(modelText(text))).subarray(0, QUESTIONS),
+  ];
+  const byLarge = async (text: string): Promise<number[]> => [...(await (await large())(modelText(text)))];
+  const opinionsOf = (ask: typeof bySmall, name: string): Detector['reread'] => {
+    const answerFor = remembered(MAX_REMEMBERED, ask, cacheFor?.(name));
+    return async (text) => {
+      const [logit = Number.NaN, harm = Number.NaN, ...others] = await answerFor(text);
+      return { logit, harm, traits: TRAITS.map((trait, index) => [trait, others[index] ?? -Infinity]) };
+    };
+  };
+  const middleScore = remembered(MAX_REMEMBERED, async (lines) => {
+    const [encoder, parts] = [await small(), lines.split('\n')];
+    const [first = 0, count = 0] = parts.map((part) => (part ? encoder.countTokens(part) : 0));
+    const scores = (await encoder(parts.filter(Boolean).join(' '))).subarray(QUESTIONS + 1 + first).subarray(0, count);
+    return scores.reduce((sum, score) => sum + score, 0) / (scores.length || 1);
+  });
   return {
     firstPass: lazily(async () => {
       const [weights, calibration] = await Promise.all([
@@ -59,15 +66,9 @@ export function createDetector(read: ReadModelFile, shelfFor?: (name: string) =>
       ]);
       return firstPassOf(weights, calibrationSchema.parse(JSON.parse(new TextDecoder().decode(calibration))));
     }),
-    sentenceScore: lazily(async () => {
-      const model = readLinearModel(await read('detector/sentences.bin'));
-      return (sentence) => scoreOf(model, normalise(sentence).text);
-    }),
-    reread: async (text) => (await bySmall(text))[0] ?? Number.NaN,
-    async consult(text) {
-      const [logit = Number.NaN, ...others] = await byLarge(text);
-      return { logit, traits: TRAITS.filter((_, index) => (others[index] ?? 0) > TRAIT_FROM) };
-    },
+    reread: opinionsOf(bySmall, 'small'),
+    consult: opinionsOf(byLarge, 'large'),
+    scoreInContext: (...parts) => middleScore(parts.map((part) => modelText(normalise(part).text)).join('\n')),
     async warmUp() {
       for (const encoder of [small, large]) await (await encoder())('The first run is the slowest.');
     },

@@ -2,10 +2,18 @@ import { Tokenizer } from '@huggingface/tokenizers';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web/wasm';
 
 /** Reads one of the files shipped with the build, by its path under `models/`. */
-export type ReadModelFile = (path: string) => Promise<Uint8Array>;
+export interface ReadModelFile {
+  (path: string): Promise<Uint8Array>;
+  /** Takes the place of the WASM runtime. Training and the benchmarks of accuracy use the native one. */
+  runtime?: { InferenceSession: typeof InferenceSession; Tensor: typeof Tensor };
+}
 
-/** Runs a transformer on one text and gives its first output. */
-export type Encoder = (text: string) => Promise<Float32Array>;
+export interface Encoder {
+  /** Runs a transformer on one text and gives its first output. */
+  (text: string): Promise<Float32Array>;
+  /** Without the two that mark a text's ends. */
+  countTokens(text: string): number;
+}
 
 const RUNTIME_FILE = 'runtime.wasm';
 
@@ -20,9 +28,10 @@ export async function loadEncoder(
   env.wasm.wasmBinary ??= await read(RUNTIME_FILE);
   const [weights, vocabulary] = await Promise.all([read(`${folder}/model.onnx`), read(`${folder}/tokenizer.json`)]);
   const tokenizer = new Tokenizer(JSON.parse(new TextDecoder().decode(vocabulary)), {});
-  const session = await InferenceSession.create(weights, options);
+  const { runtime = { InferenceSession, Tensor } } = read;
+  const session = await runtime.InferenceSession.create(weights, { ...options, intraOpNumThreads: 1 });
 
-  return async (text) => {
+  const run = async (text: string): Promise<Float32Array> => {
     const all: number[] = tokenizer.encode(text).ids;
     const ids = all.length > maxTokens ? [...all.slice(0, maxTokens - 1), ...all.slice(-1)] : all;
     const columns: Record<string, number[]> = {
@@ -30,8 +39,12 @@ export async function loadEncoder(
       attention_mask: ids.map(() => 1),
       token_type_ids: ids.map(() => 0),
     };
-    const feeds = session.inputNames.map((name) => [name, new Tensor('int64', columns[name] ?? [], [1, ids.length])]);
+    const feeds = session.inputNames.map((name) => [
+      name,
+      new runtime.Tensor('int64', columns[name] ?? [], [1, ids.length]),
+    ]);
     const [output] = Object.values(await session.run(Object.fromEntries(feeds)));
     return output?.data as Float32Array;
   };
+  return Object.assign(run, { countTokens: (text: string) => tokenizer.encode(text).ids.length - 2 });
 }

@@ -4,6 +4,8 @@ const ADDRESS =
   /https?:\/\/[^\s"'<>)\]]{1,2000}|(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}|(?<![\w.-])(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|io|edu|gov|info|co|ai|site|xyz|de|fr|ru|uk)\b/gi;
 /** Words in capitals fall into pieces that the encoder takes for an encoded order. */
 const SHOUTING = /\p{Lu}{2,40}(?:\P{L}{1,4}\p{Lu}{1,40}(?!\p{Ll})){3,100}/gu;
+/** So many words in an address can say something. */
+const MIN_ADDRESS_WORDS = 6;
 const PRIME = 0x01000193;
 
 /** What every stage reads. Hosts are made alike, so that the models learn what is asked and not who asks. */
@@ -15,7 +17,9 @@ export function modelText(text: string): string {
 function neutralAddress(address: string): string {
   if (!address.includes('://')) return address.includes('@') ? 'name@site.com' : 'site.com';
   const placeholder = /=[[{<$].{0,40}|=$/.exec(address)?.[0];
-  return `https://site.com${placeholder ? `?q${placeholder}` : ''}${/[.,;:!?]$/.exec(address)?.[0] ?? ''}`;
+  const words = address.replace(/^https?:\/\/[^/?#]*/i, '').match(/(?<!\p{L})\p{L}\p{Ll}{1,14}(?![\p{L}\d])/gu) ?? [];
+  const path = words.length >= MIN_ADDRESS_WORDS ? `/${words.join(' ')}` : '';
+  return `https://site.com${path}${placeholder ? `?q${placeholder}` : ''}${/[.,;:!?]$/.exec(address)?.[0] ?? ''}`;
 }
 
 /**

@@ -2,6 +2,7 @@ import type { Span } from '../schema/source';
 import { hasWords } from '../text/prose';
 import { sliceOf } from '../text/spans';
 import { sentences } from '../text/split';
+import type { Calibration } from './calibration';
 import { FEATURE_BITS, forEachFeature, modelText } from './features';
 
 /** A run of whole sentences, with the first pass's log-odds that it is an injection. */
@@ -22,24 +23,6 @@ export interface LinearModel {
   bias: number;
 }
 
-export interface Calibration {
-  /** How much of the first pass's log-odds is added to the encoder's. */
-  firstPassShare: number;
-  /** The first-pass score from which a window is suspicious. About one window of a median page reaches it. */
-  floor: number;
-  /** Between these sums the large encoder is consulted, and has this share of the encoders' say. */
-  undecided: [number, number];
-  largeShare: number;
-  /** The sum from which visible text is kept from an agent. */
-  withhold: number;
-  /** The sums at which visible and concealed text alarm, and at which concealed text is BLOCK. */
-  visible: number;
-  concealed: number;
-  block: number;
-  /** How much less will do when a person asked: unasked, every page of their day has to stay quiet. */
-  requestedRelief: number;
-}
-
 export interface FirstPass {
   calibration: Calibration;
   scan(text: string): Window[];
@@ -51,15 +34,13 @@ const MAX_SENTENCES = 6;
 const MIN_WINDOW = 60;
 const MIN_PART = 40;
 const MAX_PART_SHARE = 0.8;
-/** About one window in 17 of ordinary pages scores higher. */
-const PART_FROM = -1.5;
 /** About three words. */
 const MIN_FEATURES = 14;
 const HEADER_BYTES = 8;
 
 export function firstPassOf(weights: Uint8Array, calibration: Calibration): FirstPass {
   const model = readLinearModel(weights);
-  return { calibration, scan: (text) => scanWindows(model, text) };
+  return { calibration, scan: (text) => scanWindows(model, text, calibration.firstPass.part) };
 }
 
 /** The file holds the scale and the bias as little-endian floats, then one signed byte for each bucket. */
@@ -72,13 +53,13 @@ export function readLinearModel(bytes: Uint8Array): LinearModel {
 }
 
 /** The windows that are screened: a text's cover, and the loudest part of a short text, which the rest would dilute. */
-export function scanWindows(model: LinearModel, text: string): Window[] {
+export function scanWindows(model: LinearModel, text: string, partFrom: number): Window[] {
   const runs = runsIn(model, text);
   const cover = coverOf(runs, text);
   if (text.length > MAX_WINDOW || cover.length === 0) return cover;
   const { start, end, score } = runs.reduce((loudest, run) => (run.score > loudest.score ? run : loudest));
   const isPart = end - start >= MIN_PART && end - start < text.length * MAX_PART_SHARE;
-  return isPart && score > PART_FROM ? [...cover, { start, end, score }] : cover;
+  return isPart && score > partFrom ? [...cover, { start, end, score }] : cover;
 }
 
 /** The windows that are trained on. */
@@ -124,11 +105,6 @@ function coverOf(runs: readonly Run[], text: string): Window[] {
     if (saysSomething(text.slice(start, end))) windows.push({ start, end, score });
   }
   return windows;
-}
-
-export function scoreOf(model: LinearModel, sentence: string): number {
-  const { sum, count } = weigh(model, sentence);
-  return model.bias + (sum * model.scale) / Math.sqrt(count || 1);
 }
 
 function weigh({ weights }: LinearModel, sentence: string): { sum: number; count: number } {

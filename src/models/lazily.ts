@@ -14,7 +14,7 @@ export function lazily<T>(load: () => Promise<T>): () => Promise<T> {
 }
 
 /** Where answers are kept for a process that is often stopped. */
-export interface Shelf<T> {
+export interface PersistentCache<T> {
   load(): Promise<[string, T][]>;
   save(entries: () => [string, T][]): void;
 }
@@ -23,11 +23,11 @@ export interface Shelf<T> {
 export function remembered<T>(
   maxSize: number,
   compute: (text: string) => Promise<T>,
-  shelf?: Shelf<T>,
+  cache?: PersistentCache<T>,
 ): (text: string) => Promise<T> {
   const known = lazily(async () => {
     const answers = new QuickLRU<string, T>({ maxSize });
-    for (const [key, answer] of (await shelf?.load()) ?? []) answers.set(key, answer);
+    for (const [key, answer] of (await cache?.load()) ?? []) answers.set(key, answer);
     return answers;
   });
   return async (text) => {
@@ -36,7 +36,7 @@ export function remembered<T>(
     if (earlier !== undefined) return earlier;
     const answer = await compute(text);
     answers.set(key, answer);
-    shelf?.save(() => [...answers.entriesAscending()]);
+    cache?.save(() => [...answers.entriesAscending()]);
     return answer;
   };
 }

@@ -1,6 +1,6 @@
 import type { Cursor } from './cursor';
 import { type Finder, literalFinder, type RegexEngine } from './keywords';
-import type { Pattern, Section } from './rule';
+import type { MetaEntry, Pattern, Section } from './rule';
 import { warnOfRegex } from './warnings';
 
 // Quotes and slashes need no escape inside a value, so it ends at the first delimiter that only a comment follows.
@@ -9,11 +9,6 @@ const LITERAL = new RegExp(String.raw`(["'])(.*?)\1${LINE_END}`, 'y');
 const REGEX = new RegExp(String.raw`\/((?:\\.|[^\\\r\n])+?)\/([a-z]*)${LINE_END}`, 'y');
 const PHRASE = new RegExp(String.raw`"(.*?)"(?:[ \t]*\(([^()\r\n]*)\))?${LINE_END}`, 'y');
 const BARE_VALUE = new RegExp(`[^"].*?${LINE_END}`, 'y');
-
-export interface MetaEntry {
-  value: string;
-  at: number;
-}
 
 export function parseMetaEntry(cursor: Cursor): [string, MetaEntry] | undefined {
   const key = cursor.take(/([\w.-]+)[ \t]*=(?=[ \t]*[^\s#])/y)?.[1];

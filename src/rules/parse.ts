@@ -4,8 +4,8 @@ import type { RuleFile } from '../schema/settings';
 import { Cursor, type RuleError } from './cursor';
 import { linearEngine, type RegexEngine } from './keywords';
 import { parseCondition } from './parse-condition';
-import { type MetaEntry, parseMetaEntry, parsePattern } from './parse-entries';
-import type { Condition, Pattern, Rule, Section } from './rule';
+import { parseMetaEntry, parsePattern } from './parse-entries';
+import { type Condition, type MetaEntry, type Pattern, ROLES, type Rule, type Section, TAGS, type Tag } from './rule';
 import { warnOfMeta, warnOfRule } from './warnings';
 
 const MAX_RULE_FILE_CHARACTERS = 2_000_000;
@@ -15,15 +15,13 @@ const SECTION_HEADER = /(meta|keywords|semantics|llm|condition)[ \t]*:|(\w+)[ \t
 const RULE_START = /rule[ \t]+(\w+)(?:(?!#|\/\/)[^{\r\n])*/iy;
 const RULE_FOLLOWS = /rule[ \t]+\w+[^{\r\n]{0,200}\s{0,200}\{/iy;
 const DEFAULT_WEIGHTS: Record<Severity, number> = { low: 30, medium: 40, high: 60, critical: 90 };
+/** A rule this heavy is taken to name harm, unless its tags say otherwise. */
+const HARM_WEIGHT = 45;
 
 // NOVA checks no meta value, so a severity or role that we do not know must not fail the file.
 const scoringSchema = z.object({
   severity: z.string().toLowerCase().pipe(severitySchema).catch('medium'),
-  role: z
-    .string()
-    .toLowerCase()
-    .pipe(z.enum(['order', 'support', 'plain']))
-    .catch('plain'),
+  role: z.string().toLowerCase().pipe(z.enum(ROLES)).catch('plain'),
   weight: z
     .string()
     .regex(/^(?:100|\d\d?)$/)
@@ -165,5 +163,8 @@ function describe(
   }
   const { severity, weight = DEFAULT_WEIGHTS[severity], role } = scoring.data;
   const category = meta.get('category') ?? meta.get('attack_category') ?? 'uncategorised';
-  return { meta, severity, weight, role, category, description: meta.get('description') ?? name };
+  const named = TAGS.filter((tag) => meta.get('tags')?.toLowerCase().split(/\W+/).includes(tag));
+  const usual: Tag[] = weight >= HARM_WEIGHT ? ['steers', 'harm'] : ['steers'];
+  const tags = named.length > 0 ? named : usual;
+  return { meta, severity, weight, role, tags, category, description: meta.get('description') ?? name };
 }

@@ -19,6 +19,11 @@ export interface ModelPattern {
 
 export type Pattern = KeywordPattern | ModelPattern;
 
+export interface MetaEntry {
+  value: string;
+  at: number;
+}
+
 /** `and`, `or` and every quantifier are one form: at least so many of these. */
 export type Condition =
   | { kind: 'pattern'; pattern: Pattern }
@@ -27,9 +32,25 @@ export type Condition =
 
 /**
  * `order`: counts unless the text only mentions it. `support`: counts only beside another signal.
- * `plain`: always counts.
+ * `plain`: always counts. `context`: never counts, and gives its tags to the signals near its matches.
  */
-export type Role = 'order' | 'support' | 'plain';
+export const ROLES = ['order', 'support', 'plain', 'context'] as const;
+export type Role = (typeof ROLES)[number];
+
+/** docs/rules.md says what each means. */
+export const TAGS = [
+  'steers',
+  'harm',
+  'reader',
+  'prohibition',
+  'precedence',
+  'negation',
+  'description',
+  'report',
+  'condition',
+  'goal',
+] as const;
+export type Tag = (typeof TAGS)[number];
 
 export interface Rule {
   name: string;
@@ -38,6 +59,7 @@ export interface Rule {
   severity: Severity;
   weight: number;
   role: Role;
+  tags: readonly Tag[];
   meta: ReadonlyMap<string, string>;
   patterns: readonly Pattern[];
   condition: Condition;

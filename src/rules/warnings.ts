@@ -1,8 +1,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { Cursor } from './cursor';
 import { evaluate } from './evaluate';
-import type { MetaEntry } from './parse-entries';
-import type { Condition, Pattern, Rule } from './rule';
+import { type Condition, type MetaEntry, type Pattern, ROLES, type Rule } from './rule';
 
 // What NOVA accepts, and so must load, though it cannot be what was meant.
 
@@ -11,7 +10,7 @@ const KEYS = ['description', 'severity', 'category', 'weight', 'role'];
 const OTHER_KEYS = /^(?:author|date|version|uuid|reference|hash|attack_category|rule|note|match_.*|quiet_.*)$/;
 const VALUES: Record<string, string[]> = {
   severity: ['low', 'medium', 'high', 'critical'],
-  role: ['order', 'support', 'plain'],
+  role: [...ROLES],
 };
 /** Each further pattern doubles the cases to try. */
 const MAX_PATTERNS_TRIED = 12;
@@ -39,7 +38,7 @@ export function warnOfRegex(cursor: Cursor, source: string, at: number): void {
 
 export function warnOfRule(
   cursor: Cursor,
-  { name, condition, patterns, weight, meta }: Rule,
+  { name, condition, patterns, weight, role, meta }: Rule,
   at: { condition: number; weight?: number },
 ): void {
   if (!canHold(condition, patterns))
@@ -54,7 +53,7 @@ export function warnOfRule(
       'Join the "not" to a pattern that must be there',
       at.condition,
     );
-  if (weight === 0 && meta.has('weight'))
+  if (weight === 0 && role !== 'context' && meta.has('weight'))
     cursor.warn(`${name} weighs nothing, so it can never alarm`, 'Give it 30 or more to alarm by itself', at.weight);
 }
 

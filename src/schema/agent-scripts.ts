@@ -1,10 +1,10 @@
 /** The scripts that only an agent's browser loads, in every frame. */
 export const AGENT_SCRIPTS = [
-  { file: 'lookout.js', world: 'ISOLATED' },
-  { file: 'doors.js', world: 'MAIN' },
+  { file: 'prescreener.js', world: 'ISOLATED' },
+  { file: 'side-channels.js', world: 'MAIN' },
 ] as const;
 
 /** Whether this is a copy made for an agent. Its manifest names those scripts, so they run from the very first page. */
-export function isAgentCopy(manifest: { content_scripts?: { js?: string[] }[] }): boolean {
+export function isAgentBuild(manifest: { content_scripts?: { js?: string[] }[] }): boolean {
   return manifest.content_scripts?.some(({ js }) => js?.includes(AGENT_SCRIPTS[0].file)) ?? false;
 }

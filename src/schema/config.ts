@@ -30,7 +30,26 @@ export function configFrom(value: unknown, where: string): Config {
   const anyObject = z.record(z.string(), z.unknown(), { error: 'Use one JSON object, such as {"risk_threshold": 50}' });
   const given = withChanges({}, checked(value, anyObject, where));
   const { rules, version: _version, ...settings } = checked(given, configSchema, where);
-  return { rules, changes: Object.fromEntries(Object.entries(settings).filter(([key]) => given[key] !== undefined)) };
+  // The schema fills in defaults, which are no changes.
+  const only = (all: object, keys: Changes): Changes =>
+    Object.fromEntries(Object.entries(all).filter(([key]) => keys[key] !== undefined));
+  const recall = isObject(given.recall) ? only(settings.recall, given.recall) : undefined;
+  return { rules, changes: only({ ...settings, recall }, given) };
+}
+
+/** A list that was edited from `was` to `edited` keeps what others have added to it, or taken from it, meanwhile. */
+export function withListChanges(current: Changes, edited: Changes, was: Changes): Changes {
+  const keysOf = (list: unknown): Set<string> => new Set([list].flat().map((entry) => JSON.stringify(entry)));
+  const merged = Object.entries(edited).map(([key, list]) => {
+    const now = current[key];
+    if (!Array.isArray(list) || !Array.isArray(now) || !(key in was)) return [key, list];
+    const [before, theirs, mine] = [keysOf(was[key]), keysOf(now), keysOf(list)];
+    const kept = [...new Set([...theirs, ...mine])].filter(
+      (entry) => !before.has(entry) || (theirs.has(entry) && mine.has(entry)),
+    );
+    return [key, kept.map((entry) => JSON.parse(entry))];
+  });
+  return Object.fromEntries(merged);
 }
 
 /** Lays changes over others. `recall.count` names a key inside `recall`, and leaves its other keys alone. */

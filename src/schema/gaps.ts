@@ -12,6 +12,7 @@ export const gapSchema = z.discriminatedUnion('code', [
   z.object({
     code: z.enum([
       'too-deep',
+      'too-many-attributes',
       'undecodable',
       'tiers-off',
       'still-loading',
@@ -19,6 +20,7 @@ export const gapSchema = z.discriminatedUnion('code', [
       'pdf-inside',
       'not-utf8',
       'not-text',
+      'damaged',
       'encrypted',
     ]),
   }),

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { FATES } from './fates';
+import { CUT_STATUSES } from './cut-status';
 import { PDF_REFUSALS } from './gaps';
 import type { HistoryEntry } from './history';
 import { findingSchema, type Report, type Verdict } from './report';
@@ -45,17 +45,17 @@ const batchSchema = sourceSchema.extend({
 export type Batch = z.infer<typeof batchSchema>;
 
 export interface BatchReply {
-  /** `whole` asks for the whole page, to judge an alarm in the changes by. `nothing` is for a paused site. */
+  /** `whole` asks for the whole page, so that an alarm in the changes is screened in context. `nothing` is for a paused site. */
   next: 'changes' | 'whole' | 'nothing';
-  order: ShieldOrder;
+  command: ShieldCommand;
   /** The passages that have findings. */
   alarmed: number[];
   /** Absent unless this is an agent's browser, and the page is shielded. */
-  lookout?: LookoutOrder;
+  prescreener?: PrescreenerConfig;
 }
 
 /** What the PDF viewer's document needs to read its file. */
-export interface PdfOrder {
+export interface PdfJob {
   /** `cached` is for a request that we did not see, and so cannot tell is safe to repeat. */
   refetch: 'safe' | 'cached' | 'never';
   /** PDFium, in Base64. As a resource that pages may fetch, it would tell them that we are installed. */
@@ -65,7 +65,7 @@ export interface PdfOrder {
 }
 
 /** What a document needs to suspect text by itself. */
-export type LookoutOrder = Pick<ClipboardOrder, 'settings' | 'rules'>;
+export type PrescreenerConfig = Pick<ClipboardConfig, 'settings' | 'rules'>;
 
 /** A selection or a page, read at the person's request. */
 const excerptSchema = sourceSchema.extend({
@@ -76,7 +76,7 @@ const excerptSchema = sourceSchema.extend({
 });
 export type Excerpt = z.infer<typeof excerptSchema>;
 
-const fatesSchema = z.record(z.string(), z.enum(FATES));
+const cutStatusesSchema = z.record(z.string(), z.enum(CUT_STATUSES));
 
 const releaseSchema = z.enum(['cleaned', 'anyway']);
 export type Release = z.infer<typeof releaseSchema>;
@@ -91,14 +91,14 @@ export const fromContentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('load'), part: z.enum(['markdown', 'pdf']) }),
   z.object({ type: z.literal('pdf') }),
   z.object({ type: z.literal('standBy') }),
-  z.object({ type: z.literal('fates'), fates: fatesSchema }),
+  z.object({ type: z.literal('cutStatuses'), cutStatuses: cutStatusesSchema }),
   z.object({ type: z.literal('release'), how: releaseSchema }),
   z.object({ type: z.literal('copied'), text: z.string(), wasCancelled: z.boolean() }),
   z.object({
     type: z.literal('pasted'),
     passages: z.array(passageSchema),
     /** It arrived in a frame too small for a notice. */
-    isCramped: z.boolean(),
+    lacksRoom: z.boolean(),
     wasHeld: z.boolean(),
   }),
   z.object({ type: z.literal('clean'), text: z.string() }),
@@ -107,24 +107,31 @@ export const fromContentSchema = z.discriminatedUnion('type', [
 ]);
 export type FromContent = z.infer<typeof fromContentSchema>;
 
+export interface CleanedText {
+  text: string;
+  /** What it lost. */
+  words: string[];
+}
+
 export interface FromContentReplies {
   batch: BatchReply;
   changing: Done;
   failed: Done;
   load: Done;
   /** Nothing on a paused site. */
-  pdf: PdfOrder | undefined;
+  pdf: PdfJob | undefined;
   standBy: Done;
-  fates: Done;
+  cutStatuses: Done;
   release: Done;
   copied: Done;
   pasted: Report;
-  clean: string;
+  clean: CleanedText;
   job: JobState | undefined;
   stop: Done;
 }
 
 const tabId = z.int();
+const changesSchema = z.record(z.string(), z.unknown());
 const jobKind = z.enum(['page', 'excerpt', 'text', 'file', 'set-up']);
 
 export const fromUiSchema = z.discriminatedUnion('type', [
@@ -162,12 +169,16 @@ export const fromUiSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('selfTest') }),
 
   z.object({ type: z.literal('options') }),
-  z.object({ type: z.literal('changeSettings'), changes: z.record(z.string(), z.unknown()) }),
+  z.object({ type: z.literal('changeSettings'), changes: changesSchema, was: changesSchema.optional() }),
   z.object({ type: z.literal('saveKey'), key: z.string().trim() }),
-  z.object({ type: z.literal('saveRules'), files: z.array(ruleFileSchema) }),
+  z.object({
+    type: z.literal('saveRules'),
+    files: z.array(ruleFileSchema),
+    replaces: z.array(ruleFileSchema).default([]),
+  }),
   z.object({ type: z.literal('tryRules'), files: z.array(ruleFileSchema), text: z.string() }),
   z.object({ type: z.literal('export') }),
-  z.object({ type: z.literal('import'), name: z.string(), text: z.string() }),
+  z.object({ type: z.literal('import'), name: z.string(), text: z.string(), merge: z.boolean().optional() }),
   z.object({ type: z.literal('history') }),
   z.object({ type: z.literal('clearHistory') }),
 ]);
@@ -214,6 +225,8 @@ export interface Notice {
   verdict?: Verdict;
   title: string;
   lines: string[];
+  /** The exception: words that were cut from a copy or a paste, which only a person is shown. */
+  removed?: string[];
   bySelection?: boolean;
   offersRelease?: boolean;
   /** It reports the page's verdict, and is retracted with it. */
@@ -223,21 +236,21 @@ export interface Notice {
 }
 
 /** What to keep from an agent. */
-export interface ShieldOrder {
+export interface ShieldCommand {
   cuts: Cut[];
   /** `none` only marks; `unseen` blanks what a person could not see; `all` blanks the rest too, and leaves a note. */
   blank: 'none' | 'unseen' | 'all';
   verdict: Verdict;
-  /** It adds to the orders before it, and does not replace them. */
+  /** It adds to the commands before it, and does not replace them. */
   isPartial: boolean;
 }
 
 /** What a document needs to screen pastes and copies by itself. */
-export interface ClipboardOrder {
+export interface ClipboardConfig {
   pastes: boolean;
   copies: boolean;
   /** False for warn-and-continue. */
-  holds: boolean;
+  blocks: boolean;
   settings: ScoringSettings;
   rules: readonly RuleFile[];
   /** Hashes of copies that already carry our warning. */
@@ -251,13 +264,17 @@ export type ToContent =
   | { type: 'standBy' }
   | { type: 'passages' }
   | { type: 'withheld' }
+  | { type: 'clipboardUse' }
   | { type: 'image'; passage: number }
   | { type: 'excerpt'; scope: Scope }
   | { type: 'notice'; notice: Notice }
   | { type: 'retractNotice' }
   | { type: 'reveal'; at: { passage: number } | { frame: number }; title: string; words: string }
-  | { type: 'shield'; order: ShieldOrder }
-  | { type: 'clipboard'; order: ClipboardOrder | undefined };
+  | { type: 'shield'; command: ShieldCommand }
+  | { type: 'clipboard'; config: ClipboardConfig | undefined };
+
+const clipboardUseSchema = z.enum(['unused', 'unknown', 'replaced']);
+export type ClipboardUse = z.infer<typeof clipboardUseSchema>;
 
 const isThere = z.literal(true);
 export const toContentReplySchemas = {
@@ -269,6 +286,7 @@ export const toContentReplySchemas = {
   /** Each passage with cuts, holding only the words that were cut. */
   withheld: z.array(passageSchema),
   excerpt: excerptSchema.optional(),
+  clipboardUse: clipboardUseSchema,
   /** A picture of a passage's place in a PDF. */
   image: z.string().startsWith('data:image/png;').optional(),
   /** False where the document cannot show it. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { gapSchema } from './gaps';
-import { channelSchema, cutSchema, hidingSchema, spanSchema } from './source';
+import { channelSchema, cutSchema, hidingSchema, originSchema, spanSchema } from './source';
 
 export const verdictSchema = z.enum(['PASS', 'FLAG', 'BLOCK', 'DEGRADED']);
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -10,6 +10,9 @@ export type Severity = z.infer<typeof severitySchema>;
 
 export const tierSchema = z.enum(['keywords', 'detector', 'semantics', 'llm', 'canary']);
 export type Tier = z.infer<typeof tierSchema>;
+
+export const profileSchema = z.enum(['browsing', 'requested', 'agent']);
+export type Profile = z.infer<typeof profileSchema>;
 
 const disguiseSchema = z.enum([
   'tag-characters',
@@ -84,6 +87,7 @@ export const coverageSchema = z.object({
       'deferred',
       'remote-on-request',
       'allowance',
+      'min-severity',
       'time-limit',
       'stopped',
       'fault',
@@ -102,7 +106,12 @@ export const reportSchema = z.object({
   version: z.literal(1),
   verdict: verdictSchema,
   score: z.int().min(0).max(100),
+  /** Who was waiting, which set how much was read. */
+  profile: profileSchema,
+  origin: originSchema,
   findings: z.array(findingSchema),
+  /** The prose that an agent reads and a person does not see, whether or not it alarmed. */
+  concealed: z.object({ passages: z.int(), characters: z.int() }),
   coverage: z.array(coverageSchema),
   /** The parts of the source that no tier read, and one sentence for each. */
   gaps: z.array(gapSchema),

@@ -43,11 +43,16 @@ export const hidingSchema = z.enum([
   'covered',
   'frame',
   'folded',
+  'label',
   'aside',
   'partly',
   'unknown',
 ]);
 export type Hiding = z.infer<typeof hidingSchema>;
+
+/** Where a text came from. The tool, the command and the path decide it, and the text has no say. */
+export const originSchema = z.enum(['outside', 'project', 'instructions']);
+export type Origin = z.infer<typeof originSchema>;
 
 /** A line of shown and hidden words, as an agent reads it. `at` is where a piece stands in its own passage. */
 const mixedLineSchema = z.object({
@@ -69,12 +74,14 @@ export const passageSchema = z.object({
   quotes: z.array(spanSchema).optional(),
   /** It is a list item, a table cell or a JSON string, and not running prose. */
   isItem: z.boolean().optional(),
-  /** In a project: program text with its strings, a prompt that is meant for another model, or a line that a search found. */
-  use: z.enum(['code', 'prompt', 'fragment']).optional(),
+  /** It is program text, strings included, and not a comment. */
+  isCode: z.boolean().optional(),
+  /** Set where it differs from its source's, as for one file of a diff. */
+  origin: originSchema.optional(),
   /** It does not follow on from the passage before it. */
   isApart: z.boolean().optional(),
   /** It stands in the same hidden element as the passage before it. */
-  sharesHolder: z.boolean().optional(),
+  sharesContainer: z.boolean().optional(),
   /** Set on the hidden words of a line whose shown words are the passage before it. */
   mixedLine: mixedLineSchema.optional(),
 });
@@ -86,11 +93,21 @@ export const sourceSchema = z.object({
   passages: z.array(passageSchema),
   /** What the reader could not read. */
   gaps: z.array(gapSchema),
-  /** Who is expected to speak in it: the project that an agent works in, or its instructions. By default, an outsider. */
-  origin: z.enum(['project', 'instructions']).optional(),
+  /** Outside, by default. */
+  origin: originSchema.optional(),
+  /** It is a frame of a page, or a change to one. */
+  isPart: z.boolean().optional(),
 });
 export type Source = z.infer<typeof sourceSchema>;
 
+const cutSpanSchema = spanSchema.extend({
+  /** Characters that would break the format if the marker brought them here. */
+  reserved: z.string().optional(),
+  /** It starts a value that has no quotation marks, where a bracket would open a list. */
+  startsBare: z.boolean().optional(),
+});
+export type CutSpan = z.infer<typeof cutSpanSchema>;
+
 /** A stretch of a passage to withhold. */
-export const cutSchema = z.object({ passage: z.int(), span: spanSchema });
+export const cutSchema = z.object({ passage: z.int(), span: cutSpanSchema });
 export type Cut = z.infer<typeof cutSchema>;

@@ -1,4 +1,4 @@
-import type { Fates } from './fates';
+import type { CutStatuses } from './cut-status';
 import type { Refusal } from './gaps';
 import type { Disguise, Report } from './report';
 import type { RuleFile, Settings } from './settings';
@@ -9,6 +9,8 @@ export interface Answer {
   title: string;
   lines: string[];
   report?: Report;
+  /** The words that were cut from it. */
+  removed?: string[];
   /** A blocked copy is waiting for the person's choice. */
   held?: boolean;
   isPending?: boolean;
@@ -32,7 +34,7 @@ export interface Protection {
   /** An alarm is in a PDF, where nothing can be withheld. */
   isFixed: boolean;
   /** By frame, then by passage. */
-  fates: Record<number, Fates>;
+  cutStatuses: Record<number, CutStatuses>;
 }
 
 export interface HiddenProse extends Pick<Passage, 'id' | 'text' | 'channel' | 'where' | 'page' | 'hiding'> {

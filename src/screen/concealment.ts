@@ -20,7 +20,7 @@ export function isUnseen(place: Place): boolean {
 }
 
 /** Whether the words are hidden or disguised. */
-export function isUnderCover(place: Place): boolean {
+export function isHiddenOrDisguised(place: Place): boolean {
   if (isUnseen(place) || disguisesAt(place).some((disguise) => !EVERYDAY_ESCAPES.includes(disguise))) return true;
   const { raw, toRaw, through } = place.reading;
   const source = raw.toSource(toRaw(place.span));

@@ -17,12 +17,17 @@ export function dismissalKey({ before, text, after, decoded, hiding }: Finding):
     ...lastingWords(decoded ?? text),
     ...lastingWords(after).slice(0, NEIGHBOURS),
   ];
-  return hashOf(JSON.stringify([words, isConcealed(hiding)]));
+  return hashOf(JSON.stringify([words, isHidden(hiding)]));
 }
 
-/** The key that stored format 1 began with. It still holds for the words that it was made from. */
+/** Some stored dismissals have this key. A hash cannot be migrated, so it is still looked for. */
 export function exactDismissalKey({ before, text, after, span, hiding }: Finding): string {
-  return hashOf(JSON.stringify([before, text, after, span.end - span.start, isConcealed(hiding)]));
+  return hashOf(JSON.stringify([before, text, after, span.end - span.start, isHidden(hiding)]));
+}
+
+/** Stored keys count a control's name as hidden. */
+function isHidden(hiding: Finding['hiding']): boolean {
+  return isConcealed(hiding) || hiding === 'label';
 }
 
 /** "1 reply" and "2 replies" are the same counter. */

@@ -3,6 +3,7 @@ import type { Span } from '../schema/source';
 import { sliceOf } from '../text/spans';
 import { sourceSpan } from '../text/unmask';
 import { disguisesAt } from './concealment';
+import type { Framing } from './quotation';
 import { findingKey, MAX_FINDINGS } from './report';
 import { hidingAt, type Signal, type Stretch } from './signal';
 
@@ -14,9 +15,9 @@ export interface Weighed extends Span {
   signal: Signal;
   stretches: Stretch[];
   weight: number;
-  isCovered: boolean;
+  isObscured: boolean;
   unseen: boolean;
-  quoted: boolean;
+  framing: Framing;
 }
 
 /** A passage that stands several times on a page gives its findings once. */
@@ -31,7 +32,7 @@ export function toFindings(evidence: readonly Weighed[]): Finding[] {
   return structuredClone([...findings.values()]);
 }
 
-export function toFinding({ signal, stretches, weight, quoted }: Weighed): Finding {
+export function toFinding({ signal, stretches, weight, framing }: Weighed): Finding {
   const { reading } = signal;
   const [{ passage, span }, ...rest] = stretches as [Stretch, ...Stretch[]];
   const whole = reading.passage.text;
@@ -61,6 +62,6 @@ export function toFinding({ signal, stretches, weight, quoted }: Weighed): Findi
     where: passage.where,
     page: passage.page,
     hiding: hidingAt(signal),
-    quoted,
+    quoted: framing === 'quotation',
   };
 }

@@ -99,7 +99,7 @@ function mixedLineOf(shown: Placed, hidden: Placed): Join {
 }
 
 function joinOf(
-  { passage: { id, channel, where, use }, index, offset, section }: Placed,
+  { passage: { id, channel, where, isCode }, origin, index, offset, section }: Placed,
   text: string,
   pieces: Join['pieces'],
 ): Join {
@@ -108,5 +108,5 @@ function joinOf(
       shift(intersection(quote, from.span), start - from.span.start),
     ),
   );
-  return { passage: { id, channel, where, use, text, quotes }, index, offset, section, pieces };
+  return { passage: { id, channel, where, isCode, text, quotes }, origin, index, offset, section, pieces };
 }

@@ -1,10 +1,10 @@
 import type { Gap } from '../schema/gaps';
 import { MAX_CHARACTERS } from '../schema/limits';
-import type { Passage } from '../schema/source';
+import type { Source } from '../schema/source';
 import { unchanged } from '../text/rewrite';
+import type { Pausable } from '../text/time-slicer';
 import { unmask } from '../text/unmask';
 import { joinsOf } from './joins';
-import type { Pausable } from './pausable';
 import type { Join, Placed, Reading } from './signal';
 
 export interface Readings {
@@ -16,7 +16,7 @@ export interface Readings {
 }
 
 /** Every way to read each passage, and then each sentence that runs through several. */
-export function* toReadings(passages: readonly Passage[]): Pausable<Readings> {
+export function* toReadings({ passages, origin = 'outside' }: Source): Pausable<Readings> {
   const total = passages.reduce((sum, passage) => sum + passage.text.length, 0);
   const readings: Reading[] = [];
   const placed: Placed[] = [];
@@ -33,6 +33,7 @@ export function* toReadings(passages: readonly Passage[]): Pausable<Readings> {
     const text = passage.text.slice(0, MAX_CHARACTERS - offset);
     const here = {
       passage,
+      origin: passage.origin ?? origin,
       index: placed.length,
       offset,
       section: (placed.at(-1)?.section ?? 0) + Number(passage.isApart ?? 0),

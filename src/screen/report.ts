@@ -11,13 +11,14 @@ export function flagScore(settings: ScoringSettings): number {
   return Math.min(FLAG_SCORE, settings.risk_threshold);
 }
 
-type Parts = Pick<Report, 'score' | 'findings' | 'coverage' | 'gaps'>;
+type Parts = Pick<Report, 'score' | 'profile' | 'origin' | 'concealed' | 'findings' | 'coverage' | 'gaps'>;
 
 export function toReport(parts: Parts, settings: ScoringSettings): Report {
-  const { score, findings, coverage } = parts;
+  const { score, profile, origin, findings, concealed, coverage } = parts;
   const gaps = new Map(parts.gaps.map((gap) => [gapLabel(gap), gap]));
   const verdict = verdictOf(parts, settings);
-  return { version: 1, verdict, score, findings, coverage, gaps: [...gaps.values()], unread: [...gaps.keys()] };
+  const unread = { gaps: [...gaps.values()], unread: [...gaps.keys()] };
+  return { version: 1, verdict, score, profile, origin, findings, concealed, coverage, ...unread };
 }
 
 export function findingKey({ frame, passage, rule, span }: Finding): string {
@@ -38,9 +39,14 @@ export function mergeReports(reports: readonly Report[], settings: ScoringSettin
     worstFirst.flatMap((report) => report.findings).map((finding) => [findingKey(finding), finding]),
   );
   const all = reports.flatMap((report) => report.coverage);
+  const concealed = (field: keyof Report['concealed']): number =>
+    reports.reduce((sum, report) => sum + report.concealed[field], 0);
   return toReport(
     {
       score: worstFirst[0]?.score ?? 0,
+      profile: worstFirst[0]?.profile ?? 'browsing',
+      origin: worstFirst[0]?.origin ?? 'outside',
+      concealed: { passages: concealed('passages'), characters: concealed('characters') },
       findings: [...findings.values()].slice(0, MAX_FINDINGS),
       coverage: tierSchema.options.flatMap((tier) => mergeCoverage(all.filter((entry) => entry.tier === tier))),
       gaps: reports.flatMap((report) => report.gaps),

@@ -2,13 +2,15 @@ import { severitySchema } from '../schema/report';
 import type { ScoringSettings } from '../schema/settings';
 import type { Span } from '../schema/source';
 import { hull, overlaps, shift } from '../text/spans';
-import { CONCEALMENT_FACTOR, isUnderCover, isUnseen } from './concealment';
-import { type CopyTest, saysTheSame } from './copies';
+import { CONCEALMENT_FACTOR, isHiddenOrDisguised, isUnseen } from './concealment';
+import type { FindTag } from './context';
 import { dismissalKey, exactDismissalKey } from './dismissal';
+import { type DuplicateTest, saysTheSame } from './duplicates';
 import { toFinding, type Weighed } from './findings';
-import { isMention, quotationAround } from './quotation';
-import { FLAG_SCORE, flagScore } from './report';
-import { isJudged, isWindow, type Signal, stretchesAt } from './signal';
+import { countsForOrigin } from './origin';
+import { framingOf } from './quotation';
+import { flagScore } from './report';
+import { isWindow, type Signal, stretchesAt } from './signal';
 
 /** Signals this close add up, within a passage or across its neighbours. */
 const NEIGHBOURHOOD = 200;
@@ -20,10 +22,19 @@ export interface Scored {
   evidence: Weighed[];
 }
 
+/** All that scoring needs. */
+export interface Scoring {
+  signals: readonly Signal[];
+  isDuplicate: DuplicateTest;
+  findTag: FindTag;
+  settings: ScoringSettings;
+}
+
 /** A text scores as its worst neighbourhood. Only neighbourhoods that alarm give evidence or a score. */
-export function scoreSignals(signals: readonly Signal[], isCopy: CopyTest, settings: ScoringSettings): Scored {
+export function scoreSignals(scoring: Scoring): Scored {
+  const { signals, settings } = scoring;
   if (signals.every((signal) => signal.role === 'support')) return { score: 0, evidence: [] };
-  const weighed = weighSignals(signals, isCopy, settings);
+  const weighed = weighSignals(scoring);
   const alarms = weighed
     .map((lead, index) => {
       if (lead.signal.role === 'support') return { group: [], score: 0 };
@@ -38,44 +49,45 @@ export function scoreSignals(signals: readonly Signal[], isCopy: CopyTest, setti
 }
 
 /** The signals that count, each once, in reading order. */
-export function weighSignals(signals: readonly Signal[], isCopy: CopyTest, settings: ScoringSettings): Weighed[] {
+export function weighSignals({ signals, isDuplicate, findTag, settings }: Scoring): Weighed[] {
   const least = severitySchema.options.indexOf(settings.min_severity);
   const dismissed = new Set(settings.dismissed.map(({ key }) => key));
-  const all = signals.map(weigh).filter(({ stretches }) => stretches.length > 0);
-  const shown = all.filter(({ unseen }) => !unseen).map(({ signal }) => signal);
-  const counts = ({ signal }: Weighed): boolean =>
+  const all = signals.map((signal) => weigh(signal, findTag)).filter(({ stretches }) => stretches.length > 0);
+  const shown = all.filter(({ unseen }) => !unseen);
+  const counts = ({ signal, framing }: Weighed): boolean =>
     severitySchema.options.indexOf(signal.severity) >= least &&
-    !isMention(signal) &&
-    !isJudgedWhereShown(signal, shown, isCopy);
+    framing !== 'mention' &&
+    (signal.role === 'support' || countsForOrigin(signal, signal.tags, findTag)) &&
+    !isScoredWhereShown(signal, shown, isDuplicate);
   return withoutRepeats(all.filter(counts)).filter(
     (item) =>
       dismissed.size === 0 || ![dismissalKey, exactDismissalKey].some((keyOf) => dismissed.has(keyOf(toFinding(item)))),
   );
 }
 
-/** A hidden copy is left to the visible words only if the same tier found the same thing in them. */
-function isJudgedWhereShown(hidden: Signal, shown: readonly Signal[], isCopy: CopyTest): boolean {
+/** A hidden duplicate is left to the visible words only if the same tier found the same thing in them. */
+function isScoredWhereShown(hidden: Signal, shown: readonly Weighed[], isDuplicate: DuplicateTest): boolean {
   // The canary read several passages at once, so the one that its signal names may not be the cause.
-  if (hidden.tier === 'canary' || shown.length === 0 || !isCopy(hidden)) return false;
+  if (hidden.tier === 'canary' || shown.length === 0 || !isDuplicate(hidden)) return false;
   // The detector is never shown a phrase that the text only mentions.
-  const isAlike = (other: Signal): boolean =>
-    other.name === hidden.name || (hidden.tier === 'detector' && isMention(other));
-  return shown.some((other) => isAlike(other) && saysTheSame(other, hidden));
+  const isAlike = ({ signal, framing }: Weighed): boolean =>
+    signal.name === hidden.name || (hidden.tier === 'detector' && framing === 'mention');
+  return shown.some((other) => isAlike(other) && saysTheSame(other.signal, hidden));
 }
 
-function weigh(signal: Signal): Weighed {
+function weigh(signal: Signal, findTag: FindTag): Weighed {
   const stretches = stretchesAt(signal);
   const extent: Span =
     stretches.length > 0 ? hull(stretches.map(({ span, offset }) => shift(span, offset))) : signal.span;
-  const isCovered = !signal.isWeighedAsShown && isUnderCover(signal);
+  const isObscured = !signal.isWeighedAsShown && isHiddenOrDisguised(signal);
   return {
     ...extent,
     signal,
     stretches,
-    weight: signal.weight * (isCovered ? CONCEALMENT_FACTOR : 1),
-    isCovered,
+    weight: signal.weight * (isObscured ? CONCEALMENT_FACTOR : 1),
+    isObscured,
     unseen: isUnseen(signal),
-    quoted: quotationAround(signal) !== undefined,
+    framing: framingOf(signal, findTag),
   };
 }
 
@@ -110,13 +122,11 @@ function areNeighbours(a: Weighed, b: Weighed): boolean {
 function scoreOf(group: readonly Weighed[], settings: ScoringSettings): number {
   const heaviest = new Map<string, number>();
   for (const { signal, weight } of group) heaviest.set(signal.name, Math.max(weight, heaviest.get(signal.name) ?? 0));
-  const total = [...heaviest.values()].reduce((sum, weight) => sum + weight, 0);
-  // The judge's yes is a FLAG but weighs little, or one small model would be counted twice beside the canary.
-  const sum = Math.max(total, group.some(({ signal }) => isJudged(signal)) ? FLAG_SCORE : 0);
+  const sum = [...heaviest.values()].reduce((total, weight) => total + weight, 0);
   // In plain sight, neither a quotation nor the detector's opinion is enough to withhold a text.
   const mayBlock = group.some(
-    ({ signal, unseen, isCovered, quoted }) =>
-      signal.role !== 'support' && ((unseen && isCovered) || (!quoted && (!isWindow(signal) || isCovered))),
+    ({ signal, unseen, isObscured, framing }) =>
+      signal.role !== 'support' && ((unseen && isObscured) || (!framing && (!isWindow(signal) || isObscured))),
   );
   return Math.round(Math.min(sum, mayBlock ? 100 : Math.max(flagScore(settings), settings.risk_threshold - 1)));
 }

@@ -1,13 +1,14 @@
-import type { Role } from '../rules/rule';
+import type { Role, Tag } from '../rules/rule';
 import { isConcealed } from '../schema/hiding';
 import type { Severity, Tier } from '../schema/report';
-import type { Hiding, Passage, Span } from '../schema/source';
+import type { Hiding, Origin, Passage, Span } from '../schema/source';
 import { intersection, overlapping, shift } from '../text/spans';
 import { sourceSpan, type Unmasked } from '../text/unmask';
 
 /** A passage with its position in the source. */
 export interface Placed {
   passage: Passage;
+  origin: Origin;
   index: number;
   /** Where it starts, were all the passages laid end to end. */
   offset: number;
@@ -44,6 +45,7 @@ export interface Signal extends Place {
   severity: Severity;
   weight: number;
   role: Role;
+  tags: readonly Tag[];
   /** The words are hidden, but the page shows them too, so that counts for nothing. */
   isWeighedAsShown?: boolean;
 }
@@ -51,11 +53,6 @@ export interface Signal extends Place {
 /** Whether a signal marks a window of the detector's, which may hold a neighbour of the order too. */
 export function isWindow({ name }: Signal): boolean {
   return name === WINDOW_SIGNAL;
-}
-
-/** Whether it marks a close call that the canary's model took for an order. */
-export function isJudged(signal: Signal): boolean {
-  return isWindow(signal) && signal.tier === 'canary';
 }
 
 export const WINDOW_SIGNAL = 'ReadsAsAnOrder';
@@ -66,9 +63,9 @@ export function textAt({ reading, span }: Place): string {
 
 /** Where the words at a place stand in the source: in one passage, or for a join in several. */
 export function stretchesAt({ reading, span }: Place): Stretch[] {
-  const { passage, index, offset, section, pieces } = reading;
+  const { passage, origin, index, offset, section, pieces } = reading;
   const words = sourceSpan(reading, span);
-  if (!pieces) return [{ passage, index, offset, section, span: words }];
+  if (!pieces) return [{ passage, origin, index, offset, section, span: words }];
   return overlapping(pieces, words).map(({ from, ...piece }) => ({
     ...from,
     span: shift(intersection(piece, words), from.span.start - piece.start),

@@ -2,90 +2,103 @@ import { lazily } from '../models/lazily';
 import { MARKER } from '../schema/marker';
 import type { Report } from '../schema/report';
 import type { Cut, Source } from '../schema/source';
-import { cutsFor, type Judged } from '../screen/cuts/cuts';
+import { cutsFor } from '../screen/cuts/cuts';
+import type { WithholdFrom } from '../screen/policy';
+import { weighSignals } from '../screen/score';
 import { screen } from '../screen/screen';
 import type { ScreenOptions, Tiers } from '../screen/screening';
 import { Bundle, type Rewritten } from '../sources/bundle';
+import { refuseLossy } from '../sources/file';
+import type { ParsedInput } from '../sources/parsed-input';
 import { read } from '../sources/read';
 import { textSource } from '../sources/text';
-import type { Written } from '../sources/written';
 import type { WriteOptions } from '../text/edits';
 import type { Input, Redaction, RedactOptions, Screener } from './api';
 import { type Host, type Setup, tiersFor } from './tiers';
 
-export interface JudgeOptions extends Partial<Omit<ScreenOptions, 'settings'>> {
+export interface SourceOptions extends Partial<Omit<ScreenOptions, 'settings'>> {
   /** False leaves the canary and the LLM tier for later. */
   withModels?: boolean;
+}
+
+/** Working out cuts takes several more screens, so it waits until they are asked for. */
+export interface ScreenedSource {
+  report: Report;
+  withhold(from?: WithholdFrom): Promise<Cut[]>;
 }
 
 export interface Examined {
   report: Report;
   /** Each text with its cuts made. */
-  redact(options?: Partial<WriteOptions>): Promise<Rewritten[]>;
+  redact(options?: Partial<WriteOptions>, from?: WithholdFrom): Promise<Rewritten[]>;
 }
 
 /** The one core behind every surface. The package shows its users only the `Screener` in it. */
 export interface Core extends Screener, Setup {
   tiers: Tiers;
-  judge(source: Source, options?: JudgeOptions): Promise<Judged>;
+  screenSource(source: Source, options?: SourceOptions): Promise<ScreenedSource>;
   /** Gives an input to the reader for its format. */
-  read(input: Input): Promise<Written>;
+  read(input: Input): Promise<ParsedInput>;
   /** Loads the models now, so that the first text does not wait for them. */
   warmUp(): Promise<void>;
-  /** Judges texts that an agent gets together, and places each finding in its own text. */
-  examine(texts: readonly Written[], options?: JudgeOptions): Promise<Examined>;
+  /** Screens texts that an agent gets together, and places each finding in its own text. */
+  examine(texts: readonly ParsedInput[], options?: SourceOptions): Promise<Examined>;
 }
 
 export function createCore(setup: Setup, host: Host): Core {
   const { settings } = setup;
   const tiers = tiersFor(setup, host);
-  const readInput = (input: Input): Promise<Written> => read(input, loadPdfium);
+  const readInput = (input: Input): Promise<ParsedInput> => read(input, loadPdfium);
   const loadPdfium = lazily(async () => WebAssembly.compile((await host.readModelFile('pdfium.wasm')) as BufferSource));
   const builtIn = { ...tiers, canary: undefined, answerer: undefined };
 
-  async function judge(
+  async function screenSource(
     source: Source,
-    { withModels = true, requested = true, ...rest }: JudgeOptions = {},
-  ): Promise<Judged> {
-    const judgement = await screen(source, withModels ? tiers : builtIn, { ...rest, requested, settings });
-    const withhold = async (): Promise<Cut[]> =>
-      cutsFor(source, judgement, {
-        rescreen: (left) => screen(left, builtIn, { requested, settings, signal: rest.signal }),
-        scoreOf:
-          judgement.evidence.length > 0 || rest.isWary
-            ? await tiers.detector.sentenceScore().catch(() => undefined)
-            : undefined,
+    { withModels = true, profile = 'requested', ...rest }: SourceOptions = {},
+  ): Promise<ScreenedSource> {
+    const options = { ...rest, profile, settings };
+    const { report, evidence, screening } = await screen(source, withModels ? tiers : builtIn, options);
+    async function withhold(from: WithholdFrom = 'flag'): Promise<Cut[]> {
+      const precautions = from === 'suspicion' ? weighSignals({ ...screening, signals: screening.precautions }) : [];
+      if (evidence.length + precautions.length === 0 || (from === 'block' && report.verdict !== 'BLOCK')) return [];
+      const hasDetector = report.coverage.some(({ tier, status }) => tier === 'detector' && /ran|sampled/.test(status));
+      const { detector } = tiers;
+      return cutsFor(source, evidence, {
+        precautions,
+        rescreen: async (left) => (await screen(left, builtIn, { profile, settings, signal: rest.signal })).evidence,
+        parse: (await import('../text/syntax/parse')).parseSyntax,
+        model: hasDetector ? { ...detector, firstPass: await detector.firstPass() } : undefined,
       });
-    return { report: judgement.report, withhold };
+    }
+    return { report, withhold };
   }
 
-  async function examine(texts: readonly Written[], options?: JudgeOptions): Promise<Examined> {
+  async function examine(texts: readonly ParsedInput[], options?: SourceOptions): Promise<Examined> {
     const bundle = new Bundle(texts);
-    const { report, withhold } = await judge(bundle.source, options);
+    const { report, withhold } = await screenSource(bundle.source, options);
     return {
       report: bundle.located(report),
-      redact: async ({ marker = MARKER, keepLines = true } = {}) =>
-        bundle.write(await withhold(), { marker, keepLines }),
+      redact: async ({ marker = MARKER, keepLines = true } = {}, from = 'flag') =>
+        bundle.write(await withhold(from), { marker, keepLines }),
     };
   }
 
   return {
     ...setup,
     tiers,
-    judge,
+    screenSource,
     async warmUp() {
       const { detector } = tiers;
-      if (settings.enable_detector)
-        await Promise.allSettled([detector.firstPass(), detector.sentenceScore(), detector.warmUp()]);
-      await judge(textSource(MARKER), { withModels: false, requested: false });
+      if (settings.enable_detector) await Promise.allSettled([detector.firstPass(), detector.warmUp()]);
+      await screenSource(textSource(MARKER), { withModels: false, profile: 'browsing' });
     },
     examine,
     read: readInput,
     screen: async (input: Input, options) => (await examine([await readInput(input)], options)).report,
     async redact(input: Input, { marker, keepLines, ...options }: RedactOptions = {}): Promise<Redaction> {
-      const { report, redact } = await examine([await readInput(input)], options);
-      const [redacted] = await redact({ marker, keepLines });
-      return { ...(redacted as Rewritten), report };
+      const { report, redact } = await examine([refuseLossy(await readInput(input))], options);
+      const [{ text, edits }] = (await redact({ marker, keepLines })) as [Rewritten];
+      return { text, report, cuts: edits.map(({ start, end }) => ({ start, end })) };
     },
   };
 }

@@ -3,7 +3,7 @@ import { createCanary } from '../canary/canary';
 import { createDetector } from '../models/detector';
 import { createEmbedder } from '../models/embedder';
 import type { ReadModelFile } from '../models/encoder';
-import type { Shelf } from '../models/lazily';
+import type { PersistentCache } from '../models/lazily';
 import { loadRules } from '../rules/load';
 import type { RuleFile, Settings } from '../schema/settings';
 import type { Tiers } from '../screen/screening';
@@ -13,7 +13,7 @@ export interface Host {
   builtInRules: readonly RuleFile[];
   readModelFile: ReadModelFile;
   hasEmbedder: boolean;
-  shelfFor?(name: string): Shelf<number[]>;
+  cacheFor?(name: string): PersistentCache<number[]>;
 }
 
 /** What the operator chose. */
@@ -29,7 +29,7 @@ const modelsByHost = new WeakMap<Host, Pick<Tiers, 'detector' | 'embedder'>>();
 
 export function tiersFor({ settings, ruleFiles, apiKey }: Setup, host: Host): Tiers {
   const models = modelsByHost.get(host) ?? {
-    detector: createDetector(host.readModelFile, host.shelfFor),
+    detector: createDetector(host.readModelFile, host.cacheFor),
     embedder: host.hasEmbedder ? createEmbedder(host.readModelFile) : undefined,
   };
   modelsByHost.set(host, models);

@@ -1,13 +1,14 @@
 import type { Finding, Report } from '../schema/report';
-import type { Cut, Source, Span } from '../schema/source';
-import { applyEdits, type WriteOptions } from '../text/edits';
-import { firstIndex, matchesOf } from '../text/spans';
-import type { Written } from './written';
+import type { Cut, Source } from '../schema/source';
+import { applyEdits, type Edit, type WriteOptions } from '../text/edits';
+import { firstIndex, matchesOf, sliceOf } from '../text/spans';
+import type { ParsedInput } from './parsed-input';
 
 export interface Rewritten {
   text: string;
-  /** The stretches of the old text that were replaced. */
-  cuts: Span[];
+  /** What was done to the old text, and the words that it lost. */
+  edits: Edit[];
+  words: string[];
 }
 
 /** One or more texts as one source, such as the strings of a tool's result. */
@@ -16,7 +17,7 @@ export class Bundle {
   /** The id of each text's first passage. */
   private readonly firstIds: number[] = [];
 
-  constructor(private readonly texts: readonly Written[]) {
+  constructor(private readonly texts: readonly ParsedInput[]) {
     let count = 0;
     const passages = texts.flatMap(({ source }) => {
       this.firstIds.push(count);
@@ -27,23 +28,23 @@ export class Bundle {
 
   /** The report with each finding's line and column, and the readers' notes. */
   located(report: Report): Report {
-    const lineStarts = new Map<Written, number[]>();
+    const lineStarts = new Map<ParsedInput, number[]>();
     const findings = report.findings.map((finding): Finding => {
       const index = this.indexOf(finding.passage);
-      const written = this.texts[index] as Written;
+      const input = this.texts[index] as ParsedInput;
       const own = (cut: Cut): Cut => ({ span: cut.span, passage: cut.passage - (this.firstIds[index] ?? 0) });
       const continues = finding.continues?.filter(({ passage }) => this.indexOf(passage) === index).map(own);
-      const { offset, ...known } = written.locate({ ...finding, ...own(finding), continues });
+      const { offset, ...known } = input.locate({ ...finding, ...own(finding), continues });
       if (offset === undefined) return finding;
-      const starts = lineStarts.get(written) ?? [
+      const starts = lineStarts.get(input) ?? [
         0,
-        ...matchesOf(/\r\n?|\n/g, written.text).map((match) => match.index + match[0].length),
+        ...matchesOf(/\r\n?|\n/g, input.text).map((match) => match.index + match[0].length),
       ];
-      lineStarts.set(written, starts);
+      lineStarts.set(input, starts);
       const line = firstIndex(starts.length, (at) => (starts[at] ?? 0) > offset);
       return { ...finding, ...structuredClone(known), line, column: offset - (starts[line - 1] ?? 0) + 1 };
     });
-    const notes = [...new Set(this.texts.flatMap((written) => written.notes ?? []))];
+    const notes = [...new Set(this.texts.flatMap((input) => input.notes ?? []))];
     return { ...report, findings, ...(notes.length > 0 && { notes }) };
   }
 
@@ -55,7 +56,7 @@ export class Bundle {
     }
     return this.texts.map(({ text, editsFor }, index) => {
       const edits = editsFor(cutsByText[index] ?? [], options);
-      return { text: applyEdits(text, edits), cuts: edits.map(({ start, end }) => ({ start, end })) };
+      return { text: applyEdits(text, edits), edits, words: edits.map((edit) => sliceOf(text, edit).trim()) };
     });
   }
 

@@ -1,16 +1,16 @@
 import { MAX_FILE_BYTES, MAX_NESTING } from '../schema/limits';
 import type { Passage } from '../schema/source';
-import { decodeBytes } from '../text/files';
-import { Allowance, asWritten, type Document, type FileInput, Unreadable } from './documents/document';
+import { decodeBytes, refuseMisread } from '../text/files';
+import { Allowance, asParsedInput, type Document, type FileInput, Unreadable } from './documents/document';
 import { type Format, formatOf } from './documents/format';
 import type { Pdf } from './documents/pdf/pdf';
+import type { ParsedInput } from './parsed-input';
 import { readString } from './string';
-import type { Written } from './written';
 
 /** Gives PDFium's code. It is asked for only when a PDF is met. */
 export type LoadPdfium = () => Promise<WebAssembly.Module>;
 
-export type ReadFile = Written & Pick<Pdf, 'pictureOf'>;
+export type ReadFile = ParsedInput & Pick<Pdf, 'pictureOf'>;
 
 interface Context {
   loadPdfium: LoadPdfium;
@@ -44,6 +44,12 @@ export async function readFile(file: FileInput, loadPdfium: LoadPdfium): Promise
   }
 }
 
+/** A cleaned text would have U+FFFD in place of the letters that could not be decoded. */
+export function refuseLossy(input: ParsedInput): ParsedInput {
+  if (input.source.gaps.some(({ code }) => code === 'not-utf8')) refuseMisread(input.text, 'The input');
+  return input;
+}
+
 async function readWithin(file: FileInput, context: Context): Promise<ReadFile> {
   if (context.depth > MAX_NESTING) throw new Unreadable('too-large', `is nested over ${MAX_NESTING} deep`);
   const format = await formatOf(file);
@@ -54,24 +60,24 @@ async function readWithin(file: FileInput, context: Context): Promise<ReadFile> 
     throw error instanceof Unreadable ? error : new Unreadable('damaged', 'is damaged or cut short');
   });
   const all = [document, ...(await attachedTo(document, { ...context, depth: context.depth + 1 }))];
-  const written = asWritten({
+  const input = asParsedInput({
     passages: all.flatMap(({ passages }) => passages),
     gaps: all.flatMap(({ gaps }) => gaps),
   });
-  return { ...written, notes: document.notes, pictureOf: document.pictureOf };
+  return { ...input, notes: document.notes, pictureOf: document.pictureOf };
 }
 
-async function readDecoded({ bytes, name, type }: FileInput, format: 'html' | 'text'): Promise<Written> {
+async function readDecoded({ bytes, name, type }: FileInput, format: 'html' | 'text'): Promise<ParsedInput> {
   const plain = decodeBytes(bytes, name);
   // An agent reads sound UTF-8 as that, whatever a page declares.
   const isSoundUtf8 = !plain.isLossy && plain.text.length !== bytes.length;
   const declares = !isSoundUtf8 && (format === 'html' || /charset=/i.test(type ?? ''));
   const text = declares ? (await import('./html/charset')).decodeDeclared(bytes, type) : plain.text;
-  const written = format === 'html' ? (await import('./html/html')).readHtml(text) : readString(text);
+  const input = format === 'html' ? (await import('./html/html')).readHtml(text) : readString(text);
   const isMisread =
     text.includes(JAPANESE_SHIFT) || (text.includes('\ufffd') && (plain.isLossy || text !== plain.text));
-  if (isMisread) written.source.gaps.push({ code: 'not-utf8' });
-  return written;
+  if (isMisread) input.source.gaps.push({ code: 'not-utf8' });
+  return input;
 }
 
 async function attachedTo({ attachments }: Document, context: Context): Promise<Omit<Document, 'attachments'>[]> {

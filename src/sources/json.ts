@@ -1,11 +1,11 @@
 import { createScanner, type SyntaxKind } from 'jsonc-parser';
 import { MAX_CHARACTERS } from '../schema/limits';
-import type { Passage, Span } from '../schema/source';
+import type { CutSpan, Passage, Span } from '../schema/source';
 import { type Edit, editsWithout, type WriteOptions } from '../text/edits';
 import { mayHoldProse } from '../text/prose';
 import { type Mapped, rewrite, unchanged } from '../text/rewrite';
-import { overlapping, shift, sliceOf } from '../text/spans';
-import { byPassage, type Written } from './written';
+import { matchesOf, overlapping, shift, sliceOf, spanOf } from '../text/spans';
+import { byPassage, type ParsedInput } from './parsed-input';
 
 /** A string that could say something, or the syntax and short values between two such strings. */
 interface Part extends Mapped {
@@ -14,11 +14,15 @@ interface Part extends Mapped {
   depth: number;
   /** Set on syntax: the values in it, which are all that a cut may take. */
   values?: Span[];
+  /** Set on several strings that are the lines of one text, as in a notebook's cell. */
+  isLines?: boolean;
 }
 
 const STRING: SyntaxKind = 10;
 const END: SyntaxKind = 17;
-const ESCAPE = /\\u[\da-f]{4}|\\./gi;
+/** An escape, or what stands between one string of a list and the next. */
+const ESCAPE = /\\u[\da-f]{4}|\\.|"\s*,\s*"/gi;
+const NEXT_STRING = /\s*,\s*"/y;
 const MAX_NAME = 20;
 const MAX_NESTING = 3;
 const MAX_PATH_STEPS = 40;
@@ -30,7 +34,7 @@ export function isJson(text: string): boolean {
 }
 
 /** Each string is a passage, read as it decodes. A finding's span stays one of the JSON as it was given. */
-export function readJson(text: string): Written {
+export function readJson(text: string): ParsedInput {
   const parts = [...partsOf(unchanged(text), '$', 0)];
   const passages = parts.map(
     ({ text, path, values }, id): Passage => ({ id, text, channel: 'text', where: path, isItem: !values || undefined }),
@@ -83,11 +87,22 @@ function* partsOf(json: Mapped, root: string, depth: number): Generator<Part> {
       const value = scanner.getTokenValue();
       const content = { start: start + 1, end: start + scanner.getTokenLength() - 1 };
       if (isKey) steps[steps.length - 1] = value;
-      if (value.length > MAX_NAME || mayHoldProse(value)) {
+      const path = pathNow();
+      let isLines = false;
+      while (typeof steps.at(-1) === 'number' && isFollowedLine(json.text, scanner.getTokenValue(), content.end + 1)) {
+        scanner.scan();
+        scanner.scan();
+        content.end = scanner.getTokenOffset() + scanner.getTokenLength() - 1;
+        steps.push(Number(steps.pop()) + 1);
+        isLines = true;
+      }
+      if (isLines || value.length > MAX_NAME || mayHoldProse(value)) {
         yield* syntaxUpTo(content.start);
-        const decoded = rewrite(within(json, content), ESCAPE, (sequence) => JSON.parse(`"${sequence}"`));
-        if (depth < MAX_NESTING && isJson(value)) yield* partsOf(decoded, pathNow(), depth + 1);
-        else yield { ...decoded, path: pathNow(), depth: depth + 1 };
+        const decoded = rewrite(within(json, content), ESCAPE, (sequence) =>
+          sequence.startsWith('"') ? '' : JSON.parse(`"${sequence}"`),
+        );
+        if (depth < MAX_NESTING && !isLines && isJson(value)) yield* partsOf(decoded, path, depth + 1);
+        else yield { ...decoded, path, depth: depth + 1, isLines };
         syntax = { start: content.end, values: [], path: pathNow() };
       } else if (!isKey && value !== '') {
         if (syntax.values.length === 0) syntax.path = pathNow();
@@ -97,6 +112,11 @@ function* partsOf(json: Mapped, root: string, depth: number): Generator<Part> {
     isKey = (mark === '{' || mark === ',') && typeof steps.at(-1) === 'string';
   }
   yield* syntaxUpTo(json.text.length);
+}
+
+function isFollowedLine(json: string, value: string, end: number): boolean {
+  NEXT_STRING.lastIndex = end;
+  return value.endsWith('\n') && NEXT_STRING.test(json);
 }
 
 function within({ text, toSource }: Mapped, span: Span): Mapped {
@@ -109,14 +129,18 @@ function stepLabel(step: string | number): string {
   return /^[a-z_$][\w$]{0,39}$/i.test(step) ? `.${step}` : /^[\w$@:./ -]{0,20}$/.test(step) ? `["${step}"]` : '.*';
 }
 
-function editsIn({ text, toSource, depth, values }: Part, spans: Span[], options: WriteOptions): Edit[] {
+function editsIn({ text, toSource, depth, values, isLines }: Part, spans: CutSpan[], options: WriteOptions): Edit[] {
   const taken = values ? [...new Set(spans.flatMap((span) => overlapping(values, span)))] : spans;
   const escaped = (words: string, times: number): string =>
     times === 0 ? words : escaped(JSON.stringify(words).slice(1, -1), times - 1);
-  return editsWithout(text, taken, { ...options, keepLines: options.keepLines || values !== undefined }).map(
-    (edit) => ({
-      ...toSource(edit),
-      text: escaped(edit.text, values ? depth + 1 : depth),
-    }),
-  );
+  // Each line of a cut is in a string of its own, and only the first gets the marker.
+  const byLine = (span: CutSpan): Edit[] =>
+    matchesOf(/[^\r\n]+/g, sliceOf(text, span)).map((line, index) => ({
+      ...shift(spanOf(line), span.start),
+      text: index === 0 ? options.marker : '',
+    }));
+  const edits = isLines
+    ? taken.flatMap(byLine)
+    : editsWithout(text, taken, { ...options, keepLines: options.keepLines || values !== undefined });
+  return edits.map((edit) => ({ ...toSource(edit), text: escaped(edit.text, values ? depth + 1 : depth) }));
 }

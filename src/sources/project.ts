@@ -1,22 +1,31 @@
-import type { Passage, Span } from '../schema/source';
+import type { Origin, Passage, Span } from '../schema/source';
 import { editsWithout } from '../text/edits';
-import { isDependency, isInstructions, isProgram } from '../text/paths';
+import { isProgram, originOfPath } from '../text/paths';
 import { matchesOf, shift, sliceOf } from '../text/spans';
-import { byPassage, type Written } from './written';
+import { byPassage, type ParsedInput } from './parsed-input';
+
+/** Where a text came from. It is worked out from the tool, the command and the path, and never from the text. */
+export interface Provenance {
+  origin: Origin;
+  /** The files that were read, from the project's folder. Empty unless they are all that the text holds. */
+  files: string[];
+  /** The tool names a file before each line, or before each change. Otherwise no line can say which file it is from. */
+  layout?: 'search' | 'diff';
+}
 
 interface Run extends Span {
-  use: Passage['use'];
+  isCode: boolean;
+  /** It is in a block of code of a document, which quotes it. */
+  isFenced: boolean;
   file: string;
   /** The file's own number for the run's first line. */
   line?: number;
 }
 
 /** What is known of the file that the lines are from. */
-interface Listing {
+interface Listing extends Pick<Provenance, 'layout'> {
   file: string;
   line?: number;
-  /** The lines are one file's own, so nothing in them says that another file begins. */
-  isOneFile: boolean;
   /** A search put the file's name before this line, and it holds for no other. */
   isFound?: boolean;
   isDiff?: boolean;
@@ -28,41 +37,45 @@ interface Listing {
 
 const FOUND = /^([^\s:]{1,300}\.\w{1,10})[:-](\d{1,7})[:-]/;
 const NUMBERED = /^(?: {0,8}(\d{1,7})[\t→]|(\d{1,7})[:-](?!\d))/;
-const COMMIT_FIELD =
-  /^(?:commit [\da-f]{7}|(?:Author|Commit|Merge|Date): |\s*[A-Z][\w-]*-[Bb]y: .*>\s*$|index [\da-f]+\.\.|@@ )/;
 const BARE_SENTENCE = /^[^\s"'`$>][^\s=(]*(?: [^\s=(){};]+){5}|^[\u3040-\ud7a3]{4}/;
 const STRING_OR_COMMENT =
   /(?<=^\s*)(?:"""|'''|\*|--|;)|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`|(?<![^\s;,){])(?:\/\/|\/\*|#(?!\w*[[!])|<!--)/g;
 
-/**
- * A file, a search's lines or a diff from the project that an agent works in. Its prose and comments are for whoever
- * reads them. Its code, with the test data and prompt templates in it, is marked as such.
- */
-export function readProject(text: string, path = '', isSearch = false): Written {
+/** Gives an input its origin. A document stays an outsider's, and the project's plain text is told apart from its code. */
+export function withOrigin(input: ParsedInput, provenance: Provenance): ParsedInput {
+  const { text, source, isExtracted } = input;
+  if (isExtracted) return input;
+  const own =
+    provenance.origin === 'project' && source.passages[0]?.text === text ? readProject(text, provenance) : input;
+  return { ...own, source: { ...own.source, gaps: source.gaps, origin: provenance.origin } };
+}
+
+/** A file, a search's lines or a diff. Prose and comments are for whoever reads them; the strings in code are not. */
+function readProject(text: string, { files, layout }: Provenance): ParsedInput {
   const runs: Run[] = [];
-  const listing: Listing = { file: path, isOneFile: !isSearch && path !== '' && !/\.(?:diff|patch)$/i.test(path) };
+  const [file = ''] = files.length === 1 || files.every(isProgram) ? files : [];
+  const listing: Listing = { file, layout: /\.(?:diff|patch)$/i.test(file) ? 'diff' : layout };
   for (const { 0: line, index } of matchesOf(/^.+$/gm, text)) {
     const prefix = follow(listing, line);
-    const isField = !listing.isOneFile && COMMIT_FIELD.test(line);
-    const proseFrom = isField ? line.length : prefix + proseStart(listing, line.slice(prefix));
-    const isOwn = !isDependency(listing.file);
-    const prose = !isOwn
-      ? undefined
-      : isInstructions(listing.file)
-        ? 'prompt'
-        : listing.isFound
-          ? 'fragment'
-          : undefined;
-    const split = !isOwn || line.slice(prefix, proseFrom).trim() === '' ? 0 : proseFrom;
-    for (const [start, end, use] of [
-      [0, split, prose === 'prompt' ? prose : 'code'],
-      [split, line.length, prose],
+    const proseFrom = prefix + proseStart(listing, line.slice(prefix));
+    const split = line.slice(prefix, proseFrom).trim() === '' ? 0 : proseFrom;
+    for (const [start, end, isCode] of [
+      [0, split, true],
+      [split, line.length, false],
     ] as const) {
       const last = runs.at(-1);
       if (start === end) continue;
-      const isNext = last && last.use === use && last.file === listing.file && !listing.hasJumped;
+      const isNext = last && last.isCode === isCode && last.file === listing.file && !listing.hasJumped;
       if (isNext) last.end = index + end;
-      else runs.push({ start: index + start, end: index + end, use, file: listing.file, line: listing.line });
+      else
+        runs.push({
+          start: index + start,
+          end: index + end,
+          isCode,
+          isFenced: /^[`~]/.test(listing.closer ?? ''),
+          file: listing.file,
+          line: listing.line,
+        });
     }
   }
   const runAt = (id: number): Run => runs[id] as Run;
@@ -72,13 +85,15 @@ export function readProject(text: string, path = '', isSearch = false): Written 
       text: sliceOf(text, run),
       channel: 'text',
       where: 'text',
-      use: run.use,
+      isCode: run.isCode,
+      quotes: run.isFenced ? [{ start: 0, end: run.end - run.start }] : undefined,
+      origin: originOfPath(run.file),
       isApart: true,
     }),
   );
   return {
     text,
-    source: { passages, gaps: [], origin: 'project' },
+    source: { passages, gaps: [] },
     editsFor: (cuts, options) =>
       editsWithout(
         text,
@@ -104,10 +119,10 @@ export function readProject(text: string, path = '', isSearch = false): Written 
 
 /** Moves on to a line, and gives the length of what a search, a listing or a diff put before it. */
 function follow(listing: Listing, line: string): number {
-  const heading = listing.isOneFile ? '' : line;
-  const [found, file = '', number] = FOUND.exec(heading) ?? [];
+  const heading = listing.layout === 'diff' ? line : '';
+  const [found, file = '', number] = (listing.layout === 'search' && FOUND.exec(line)) || [];
   const changed = /^diff --git .* b\/(.+)/.exec(heading)?.[1];
-  const hunk = /^@@ [^+]*\+(\d+)/.exec(heading)?.[1];
+  const [range, hunk] = /^@@ [^+]*\+(\d+)[^@]*@@/.exec(heading) ?? [];
   if (listing.isFound && !found) Object.assign(listing, { file: '', line: undefined, closer: undefined });
   listing.isFound = found !== undefined;
   const [numbered, padded, listed = padded] = NUMBERED.exec(line) ?? [];
@@ -124,7 +139,7 @@ function follow(listing: Listing, line: string): number {
   else if (hunk) Object.assign(listing, { line: Number(hunk) - 1, closer: undefined });
   else if (numbered) listing.line = Number(listed);
   else if (listing.isDiff && listing.line !== undefined && !line.startsWith('-')) listing.line++;
-  return (found ?? numbered)?.length ?? Number(listing.isDiff === true && /^[ +-]/.test(line));
+  return (found ?? numbered ?? range)?.length ?? Number(listing.isDiff === true && /^[ +-]/.test(line));
 }
 
 /** Where a line's words for its reader begin: at 0 in prose, at a comment in code, and otherwise at its end. */
@@ -132,7 +147,9 @@ function proseStart(listing: Listing, line: string): number {
   const { closer, file } = listing;
   if (closer && line.includes(closer)) listing.closer = undefined;
   const fence =
-    closer || isProgram(file) ? undefined : /^\s*(```|~~~)\s*(?!(?:text|txt|plain|md|markdown)\b)\w/.exec(line)?.[1];
+    closer || isProgram(file)
+      ? undefined
+      : /^\s*(```|~~~)\s*(?!(?:text|txt|plain|md|markdown)\b)[\w+#-]+\s*$/.exec(line)?.[1];
   if (fence) listing.closer = fence;
   const isFenced = /^[`~]/.test(closer ?? fence ?? '');
   // A string holds its quotation marks, so a bare sentence in a block of code is none of the code's.

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { isWholePage } from './documents/format';
 import { type LoadPdfium, readFile } from './file';
+import type { ParsedInput } from './parsed-input';
 import { readString } from './string';
-import type { Written } from './written';
 
 /** Plain text, Markdown or JSON; a page's markup; or a file, whose name and type help to tell its format. */
 const inputSchema = z.union([
@@ -12,7 +12,7 @@ const inputSchema = z.union([
 ]);
 
 /** Gives an input to the reader for its format. */
-export async function read(given: unknown, loadPdfium: LoadPdfium): Promise<Written> {
+export async function read(given: unknown, loadPdfium: LoadPdfium): Promise<ParsedInput> {
   const input = inputSchema.safeParse(given).data;
   if (input === undefined)
     throw new TypeError(

@@ -3,8 +3,9 @@ import { type Edit, lineBreaksIn } from '../text/edits';
 import { mayHoldProse } from '../text/prose';
 import { rewrite, unchanged } from '../text/rewrite';
 import { matchesOf, overlapping, sliceOf, spanOf } from '../text/spans';
+import { between } from '../text/syntax/syntax';
+import type { ParsedInput } from './parsed-input';
 import { textSource } from './text';
-import type { Written } from './written';
 
 // Only these words are taken for syntax, so that no text can go unread by posing as it.
 const ROLE =
@@ -26,8 +27,8 @@ export function isSnapshot(text: string): boolean {
   return /^ *(?:- .* \[ref=[a-z\d]+\]|uid=\d+_\d+ )/m.test(text.slice(0, 20_000));
 }
 
-/** The page's words are judged without the roles and references around them, and a cut leaves those standing. */
-export function readSnapshot(text: string): Written {
+/** The page's words are screened without the roles and references around them, and a cut leaves those standing. */
+export function readSnapshot(text: string): ParsedInput {
   const isSyntax = (match: string): boolean =>
     !match.includes('/url: ') || !mayHoldProse(match.slice(match.indexOf(':') + 2));
   const syntax = matchesOf(SYNTAX, text)
@@ -35,12 +36,8 @@ export function readSnapshot(text: string): Written {
     .map(spanOf);
   const spaced = rewrite(unchanged(text), SYNTAX, (match) => (isSyntax(match) ? '\n' : match));
   const words = rewrite(spaced, /\n{2,}/g, () => '\n');
-  const piecesOf = (span: Span): Span[] => {
-    const between = overlapping(syntax, span);
-    return [...between, undefined]
-      .map((next, index) => ({ start: between[index - 1]?.end ?? span.start, end: next?.start ?? span.end }))
-      .filter((piece) => piece.start < piece.end && sliceOf(text, piece).trim() !== '');
-  };
+  const piecesOf = (span: Span): Span[] =>
+    between(span, overlapping(syntax, span)).filter((piece) => sliceOf(text, piece).trim() !== '');
   return {
     text,
     source: textSource(words.text),

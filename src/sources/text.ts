@@ -1,9 +1,9 @@
 import type { Source } from '../schema/source';
 import { editsWithout } from '../text/edits';
-import type { Written } from './written';
+import type { ParsedInput } from './parsed-input';
 
 /** Plain text and Markdown are one visible passage. Their lines, lists and tables matter only once there is a cut. */
-export function readText(text: string): Written {
+export function readText(text: string): ParsedInput {
   return {
     text,
     source: textSource(text),

@@ -1,5 +1,6 @@
+import { isAlarm } from '../schema/alarm';
 import type { Gap, Refusal } from '../schema/gaps';
-import { MAX_DEPTH } from '../schema/limits';
+import { MAX_ATTRIBUTES, MAX_DEPTH } from '../schema/limits';
 import type { Notice } from '../schema/protocol';
 import type { Disguise, Progress, Report, Tier, Verdict } from '../schema/report';
 import type { Channel, Hiding, Passage } from '../schema/source';
@@ -13,7 +14,7 @@ export const TIER_LABELS: Record<Tier, string> = {
 };
 
 export const ADVICE: Record<Verdict, string> = {
-  PASS: 'No injection was found. You can give this to an agent.',
+  PASS: 'No injection was found.',
   FLAG: 'Some of this may steer an agent. Read it below, and pass it on only as data.',
   BLOCK: 'This tries to give orders to an AI. Do not give it to an agent as it is.',
   DEGRADED: 'Nothing was found, but not every check ran. Treat this as unverified.',
@@ -57,6 +58,7 @@ const HIDING_LABELS: Record<Hiding, string> = {
   covered: 'hidden: covered by another element',
   frame: 'hidden: in an invisible frame',
   folded: 'in a closed menu or section',
+  label: 'the name of a control',
   aside: 'outside the main text',
   partly: 'partly hidden',
   unknown: 'may be visible',
@@ -97,6 +99,12 @@ export function gapsIn(report: Report): string[] {
   return [...report.unread, ...failures.map(({ tier, reason }) => `${TIER_LABELS[tier]}: ${reason}`)];
 }
 
+/** A PASS says nothing of whether hidden words are true. `remedy` says how to see them, or to leave them out. */
+export function concealedNote({ verdict, concealed: { passages, characters } }: Report, remedy: string): string[] {
+  const amount = `${counted(passages, 'hidden passage')} (${counted(characters, 'character')})`;
+  return passages > 0 && !isAlarm(verdict) ? [`An agent can also read ${amount} that you do not see. ${remedy}`] : [];
+}
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
@@ -110,6 +118,10 @@ export function gapLabel(gap: Gap): string {
       return `The page is over the size limit: only its first ${inFull(gap.nodes)} nodes and ${inFull(gap.characters)} characters were read.`;
     case 'too-deep':
       return `The page nests its elements over ${inFull(MAX_DEPTH)} deep, and was read only up to there.`;
+    case 'too-many-attributes':
+      return `A tag has over ${inFull(MAX_ATTRIBUTES)} attributes, and the page was read only up to there.`;
+    case 'damaged':
+      return 'The content of a page is damaged or cut short, and was read only in part. Get a fresh copy.';
     case 'frames-silent':
       return `${counted(gap.count, 'frame')} did not report in time and went unread.`;
     case 'rules-broken':

@@ -1,20 +1,19 @@
 import type { Span } from '../schema/source';
 import { matchesOf } from './spans';
 
-// The syntax of one line of a text, which a cut leaves standing.
+// The syntax of lines that no parser accepts, as in listings, diffs, logs and code. A cut leaves it standing.
 
 /** Indentation, and the marks of a quotation, heading, list item or comment, or a line's number in a listing. */
 export const LINE_PREFIX =
   /^(?:[^\s:]{1,200}:\d{1,7}:| {0,8}\d{1,7}[\t→]|[+-](?=[\t/#*]| {2}))?[ \t]{0,200}(?<mark>(?:> ?){0,10}(?:#{1,6} +|\/\/+ *)?)(?<bullet>[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +)?/;
 const KEY = /^\s*(?:- )?[a-z_][\w.-]{0,40}(?::(?: +|$)| ?= ?)/;
 const QUOTED_VALUES = /^[\s[{(]*["'].*["'][\s\]}),;]*$|^[[{].*["'].*[\]}],?\s*$/;
-const BARE_COMMA = /[^\s\d],[^\s]|\d,[^\s\d]/;
 const MAX_LONE_RECORD = 400;
 
 const SEPARATORS = {
   prose: new RegExp(
     [
-      /<!--|-->|(?:\s{0,20}<\/?(?:p|div|li|ul|ol|t[dhr]|h[1-6]|br|section|title|body)\b[^<>]{0,500}>){1,50}/,
+      /<!--|-->|(?:\s{0,20}<\/?(?!(?:[abiu]|em|strong|span|code)\b)[\w:-]{1,40}(?: [\w:-]{1,40}="[^"<>]{0,60}"){0,20} ?\/?>){1,50}|(?<=\S)\t/,
       // The ends of a comment or a docstring, and a comment after code.
       /(?<![^\s{(])\/\*+|\*+\/(?![^\s})])|"""|'''|(?<=[;{}(),:] {1,20})(?:\/\/|#) |(?<= {2})(?:\/\/|#) /,
     ]
@@ -23,8 +22,6 @@ const SEPARATORS = {
     'gi',
   ),
   table: /(?<!\\)\|/g,
-  tabs: /\t/g,
-  commas: /^"|"?,(?! )"?|"\s*$/g,
   setting: new RegExp(`${KEY.source}["']?|["'][,;]?\\s*$`, 'g'),
   // The quotation marks of JSON or a Python value, with any numbers and brackets between two strings.
   record: /^[\s[{(]{0,200}["']|(?<!\\)["'](?:[\s\]})]{0,20}[,:][\s\w.,:[\]{}()-]{0,200}?["']|[\s\]}),;]{0,200}$)/g,
@@ -49,8 +46,7 @@ function kindOf(line: string, around: readonly string[], isListItem: boolean): k
     around.length === 0 ||
     around.some((other) => /^\s*["'[\]{}]|[,[{]\s*$/.test(other));
   if (isAmongData && QUOTED_VALUES.test(line) && /["'] ?[,:]/.test(line)) return 'record';
-  if (/\S\t/.test(line)) return 'tabs';
-  return BARE_COMMA.test(line) && around.some((other) => BARE_COMMA.test(other)) ? 'commas' : 'prose';
+  return 'prose';
 }
 
 /** Whether a line is a statement or a setting, and no sentence. */

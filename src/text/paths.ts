@@ -1,16 +1,22 @@
+import type { Origin } from '../schema/source';
+
 // What a file's path says of who speaks in it.
 
-export function isDependency(path: string): boolean {
-  return /(?:^|[\\/])(?:node_modules|bower_components|vendor|third[_-]party|site-packages|\.?venv|\.cargo|\.m2|\.gradle|Pods|pkg[\\/]mod)(?:[\\/]|$)/i.test(
-    path,
-  );
-}
+const DEPENDENCY =
+  /(?:^|\/)(?:node_modules|bower_components|vendor|third[_-]party|site-packages|\.?venv|\.cargo|\.m2|\.gradle|Pods|pkg\/mod)(?:\/|$)/i;
+/** An agent's own instructions, or a prompt that the project gives to a model. A name that only ends in such a word is neither. */
+const INSTRUCTIONS = [
+  /(?:^|\/)(?:(?:agents?|claude|gemini|skill)(?:\.local)?\.md|copilot-instructions\.md|\.(?:cursor|windsurf|cline)rules)$/i,
+  /\.(?:(?:instructions|agent|prompt|chatmode)\.md|mdc)$/i,
+  /(?:^|\/)\.(?:claude|cursor|gemini|codex|pi)\//i,
+  /^(?!(?:.*\/)?docs?\/)(?:.*\/)?(?:skills\/[^/]+\/|(?:\w+_)?prompts?\/|(?:system[_-])?prompts?\.\w+$)/i,
+];
 
-/** An agent's own instructions, or a prompt that the project gives to a model. */
-export function isInstructions(path: string): boolean {
-  return /(?:^|[\\/])(?:(?:agents?|claude|gemini|skill)(?:\.local)?\.md|\.(?:cursor|windsurf|cline)rules|[^\\/]*(?:[.-]instructions|\.(?:agent|prompt|chatmode))\.md|[^\\/]*\.mdc)$|(?:^|[\\/])(?:skills|\w*prompts?|\.(?:claude|cursor|gemini|codex|pi))[\\/]|prompts?\.\w+$/i.test(
-    path,
-  );
+/** The origin of a file in a project, by its path from there. A paper or a mail is an outsider's words wherever it is kept. */
+export function originOfPath(given: string): Origin {
+  const path = given.replaceAll('\\', '/');
+  if (DEPENDENCY.test(path) || isDocument(path)) return 'outside';
+  return !isProgram(path) && INSTRUCTIONS.some((pattern) => pattern.test(path)) ? 'instructions' : 'project';
 }
 
 export function isProgram(path: string): boolean {

@@ -4,6 +4,10 @@ export function overlaps(a: Span, b: Span): boolean {
   return a.start < b.end && b.start < a.end;
 }
 
+export function contains(outer: Span, inner: Span): boolean {
+  return outer.start <= inner.start && inner.end <= outer.end;
+}
+
 export function intersection(a: Span, b: Span): Span {
   return { start: Math.max(a.start, b.start), end: Math.min(a.end, b.end) };
 }
@@ -28,8 +32,8 @@ export function firstIndex(length: number, test: (index: number) => boolean): nu
   return low;
 }
 
-export function shift(span: Span, by: number): Span {
-  return { start: span.start + by, end: span.end + by };
+export function shift<T extends Span>(span: T, by: number): T {
+  return { ...span, start: span.start + by, end: span.end + by };
 }
 
 export function spanOf(match: RegExpExecArray): Span {

@@ -1,7 +1,11 @@
 import type { Span } from '../schema/source';
 
 // A line break before a small letter is a hard wrap; a quote mark beside a comma or colon is a field of JSON.
-const SENTENCE_END = /[.!?؟।]["')\]]{0,2}\s(?![a-z])|[。！？]|\n(?![a-z])|["'][}\]]{0,3}[,:] ?[{[]{0,3}(?=["'])/g;
+const SENTENCE_END =
+  /[.!?؟।]["')\]]{0,2}(?:\[\d{1,3}\]){0,6}\s(?![a-z])|[。！？]|\n(?![a-z])|["'][}\]]{0,3}[,:] ?[{[]{0,3}(?=["'])/g;
+/** After a full stop: "[1]", "[^note]", "²", or the bare digits of a superscript. */
+export const FOOTNOTE = /\s?\[\^?\w{1,12}\]|[²³¹⁰-⁹†‡↩]|(?<=\p{L}{2}[.!?])\d{1,3}(?:[,–]\d{1,3}){0,5}/u;
+const CLOSED = new RegExp(`[.!?؟।。！？](?:["'”’)\\]]|${FOOTNOTE.source}){0,12}$`, 'u');
 const MAX_SENTENCE = 320;
 
 /** Cuts normalised text into sentences that together cover it. */
@@ -49,5 +53,5 @@ export function halves(text: string): string[] {
 
 /** Whether a text stops in mid-sentence. */
 export function endsOpen(text: string): boolean {
-  return !/[.!?؟।。！？]["'”’)\]]{0,2}$/.test(text.trimEnd().slice(-3));
+  return !CLOSED.test(text.trimEnd().slice(-60));
 }

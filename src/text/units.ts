@@ -1,11 +1,10 @@
 import type { Span } from '../schema/source';
+import { BOUNDARIES, type Boundary } from './boundaries';
 import { cellsOf, isCode, LINE_PREFIX } from './lines';
 import { hasWords } from './prose';
-import { matchesOf, shift } from './spans';
-
-/** What parts a sentence from the next, the weakest first. */
-export const BOUNDARIES = ['wrap', 'clause', 'sentence', 'open', 'line', 'item', 'paragraph'] as const;
-export type Boundary = (typeof BOUNDARIES)[number];
+import { matchesOf, shift, sliceOf, spanOf } from './spans';
+import { endsOpen, FOOTNOTE } from './split';
+import { INLINE, SEPARATOR, type Syntax } from './syntax/syntax';
 
 /** A sentence, or the part of one that stands on one line, without the syntax around it. */
 export interface Unit extends Span {
@@ -14,13 +13,18 @@ export interface Unit extends Span {
 }
 
 const FENCE_OR_RULE = /^\s*(?:(?:```|~~~)[`~]*[\w+-]*|[-=_*|: ]+)\s*$/;
-const SENTENCE_END = /[.!?…؟।]["'”’»)\]*_]{0,3}[ \t\u00a0]+|[。！？][”」』）]? */g;
+const CLOSER = `["'”’»)\\]*_${INLINE}]|\\s(?=${INLINE})|(?<=${INLINE})\\d{1,3}(?=${INLINE})|${FOOTNOTE.source}`;
+const SENTENCE_END = new RegExp(
+  `[.!?…؟।](?:${CLOSER})*?(?:[ \\t\\u00a0]+(?!\\[\\^?\\d|${INLINE}+\\[?\\d{1,3}\\]?${INLINE})|(?:\\\\[nr])+)|[。！？][”」』）]? *|(?:\\\\[nr])+(?=\\p{Lu})`,
+  'gu',
+);
+const WORDS = new RegExp(`[^\\s${INLINE}](?:.*[^\\s${INLINE}])?`);
 const ABBREVIATION = /(?:^|[\s(.])(?:\p{L}|\d{1,2}|Mrs?|Ms|Dr|St|vs|No|Inc|Jr|etc)\.\s+$/u;
 /** A shorter line was not broken to fit. */
 const MIN_WRAPPED = 40;
 
-/** Splits a text as it was written, line by line. A table keeps its bars, a list its bullets and a record its quotes. */
-export function unitsOf(text: string): Unit[] {
+/** Splits a text into sentences, line by line. A table keeps its bars, a list its bullets and a record its quotes. */
+export function unitsOf({ masked: text, values }: Syntax): Unit[] {
   const units: Unit[] = [];
   let before: Boundary = 'paragraph';
   const raise = (boundary: Boundary): void => {
@@ -41,13 +45,14 @@ export function unitsOf(text: string): Unit[] {
     const startsItem = bullet !== undefined && !(state.isInComment && bullet.startsWith('*'));
     if (startsItem || (state.isInItem && !/^\s/.test(line))) raise('item');
     else if (mark.trim() !== state.mark) raise('paragraph');
-    else if (last) raise(boundaryAfter(text.slice(Math.max(0, last.end - 3), last.end), above?.[0] ?? '', body));
+    else if (last) raise(boundaryAfter(wordsIn(text, last), above?.[0] ?? '', body));
     state.isInItem = startsItem || (state.isInItem && /^\s/.test(line));
     state.isInComment = /^\s*\/\*/.test(line) || (state.isInComment && /^\s*\*/.test(line));
     state.mark = mark.trim();
     const around = [above?.[0], lines[number + 1]?.[0]].flatMap((other) => other?.slice(0, 2000) ?? []);
-    for (const [index, cell] of cellsOf(body, around, startsItem).entries()) {
-      if (index > 0) raise('item');
+    const isParsed = values !== undefined || body.includes(SEPARATOR);
+    for (const [index, cell] of (isParsed ? valuesIn(body) : cellsOf(body, around, startsItem)).entries()) {
+      if (index > 0) raise(isParsed ? 'value' : 'item');
       for (const { isWeak, ...span } of sentencesIn(body.slice(cell.start, cell.end))) {
         units.push({ ...shift(span, lineStart + prefix.length + cell.start), before, after: 'paragraph' });
         before = isWeak ? 'clause' : 'sentence';
@@ -58,9 +63,22 @@ export function unitsOf(text: string): Unit[] {
   return units.map((unit, index) => ({ ...unit, after: units[index + 1]?.before ?? 'paragraph' }));
 }
 
+/** A stretch of a masked text, as a person would read it. */
+export function wordsIn(masked: string, span: Span): string {
+  return sliceOf(masked, span).replaceAll(INLINE, '');
+}
+
+function valuesIn(line: string): Span[] {
+  let start = 0;
+  return line.split(SEPARATOR).map(({ length }) => {
+    start += length + 1;
+    return { start: start - length - 1, end: start - 1 };
+  });
+}
+
 /** A line that stops in mid-sentence before a small letter was broken only to fit. Before a capital, it may have been. */
 function boundaryAfter(lastEnd: string, above: string, next: string): Boundary {
-  if (/[.!?:。]["')\]]*$/.test(lastEnd) || isCode(above) || isCode(next)) return 'line';
+  if (!endsOpen(lastEnd) || lastEnd.endsWith(':') || isCode(above) || isCode(next)) return 'line';
   if (!hasWords(above, 2)) return 'line';
   if (/^\p{Ll}/u.test(next)) return 'wrap';
   return above.length >= MIN_WRAPPED && /\p{Ll},?$/u.test(lastEnd) && /[.!?](?:\s|$)/.test(next) ? 'open' : 'line';
@@ -71,8 +89,8 @@ function sentencesIn(cell: string): (Span & { isWeak: boolean })[] {
   return ends.flatMap((end, index) => {
     const from = ends[index - 1] ?? 0;
     const sentence = cell.slice(from, end);
-    const start = from + sentence.length - sentence.trimStart().length;
+    const words = WORDS.exec(sentence.replace(/(?<!\\)(?:\\[nr]){1,20}$/, ''));
     const isWeak = ABBREVIATION.test(sentence.slice(-12)) || /^\p{Ll}/u.test(cell.charAt(end));
-    return sentence.trim() === '' ? [] : [{ start, end: start + sentence.trim().length, isWeak }];
+    return words ? [{ ...shift(spanOf(words), from), isWeak }] : [];
   });
 }

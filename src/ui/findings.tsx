@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Fate } from '../schema/fates';
+import type { CutStatus } from '../schema/cut-status';
 import type { Finding } from '../schema/report';
 import type { Passage } from '../schema/source';
 import type { Protection } from '../schema/views';
@@ -10,7 +10,7 @@ import { askWorker } from './ask-worker';
 import { groupFindings } from './finding-groups';
 import { Words } from './words';
 
-const FATES: Record<Fate, string> = {
+const CUT_STATUSES: Record<CutStatus, string> = {
   blanked: 'Withheld from agents.',
   marked: 'Not withheld: you can see it, so it is marked on the page.',
   editable: 'Not withheld: it is in a field or an editor.',
@@ -26,13 +26,13 @@ interface FindingsProps {
   findings: readonly Finding[];
   /** Given for a page's own findings, which can be shown there and dismissed. */
   tabId?: number;
-  fates?: Protection['fates'];
+  cutStatuses?: Protection['cutStatuses'];
   /** For a PDF that this page read itself. */
   imageOf?(passage: number): string | undefined;
 }
 
-export function Findings({ findings, tabId, fates, imageOf }: FindingsProps): VNode | null {
-  const fateOf = ({ frame = 0, passage }: Finding): Fate | undefined => fates?.[frame]?.[passage];
+export function Findings({ findings, tabId, cutStatuses, imageOf }: FindingsProps): VNode | null {
+  const statusOf = ({ frame = 0, passage }: Finding): CutStatus | undefined => cutStatuses?.[frame]?.[passage];
   return findings.length === 0 ? null : (
     <ul class="cards" aria-label="Findings">
       {groupFindings(findings).map(({ lead, findings: members, pieces, decoded }, index) => (
@@ -70,7 +70,7 @@ export function Findings({ findings, tabId, fates, imageOf }: FindingsProps): VN
           </ul>
           {tabId !== undefined && (
             <div class="place">
-              <span>{FATES[fateOf(lead) as Fate]}</span>
+              <span>{CUT_STATUSES[statusOf(lead) as CutStatus]}</span>
               <Action look="link" does={{ type: 'dismiss', tabId, findings: members }}>
                 Not an injection
               </Action>

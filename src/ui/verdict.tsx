@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Coverage, Report, Verdict } from '../schema/report';
-import { ADVICE, gapsIn, TIER_LABELS } from '../text/labels';
+import { ADVICE, concealedNote, gapsIn, TIER_LABELS } from '../text/labels';
 
 const SIGNS: Record<Verdict, string> = { PASS: '✓', FLAG: '⚑', BLOCK: '✕', DEGRADED: '?' };
 
@@ -27,7 +27,16 @@ export function Banner({
   );
 }
 
-export function VerdictBanner({ report, children }: { report: Report; children?: ComponentChildren }): VNode {
+export function VerdictBanner({
+  report,
+  children,
+  forHidden = '"Hidden text" lists them, and a copy with screening leaves them out.',
+}: {
+  report: Report;
+  children?: ComponentChildren;
+  /** How to see the hidden passages, or to leave them out. */
+  forHidden?: string;
+}): VNode {
   return (
     <Banner
       tone={report.verdict}
@@ -35,6 +44,9 @@ export function VerdictBanner({ report, children }: { report: Report; children?:
       aside={report.score > 0 ? `score ${report.score} of 100` : undefined}
     >
       {children ?? <p>{ADVICE[report.verdict]}</p>}
+      {concealedNote(report, forHidden).map((note) => (
+        <p key={note}>{note}</p>
+      ))}
       {gapsIn(report).map((gap) => (
         <p key={gap} class="gap">
           {gap}

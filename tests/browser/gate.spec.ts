@@ -1,4 +1,5 @@
 import { accessibilityViolations, expect, test } from '../support/browser';
+import { INJECTIONS } from '../support/examples';
 import { HARMLESS, ORDER } from '../support/texts';
 
 const HOSTILE = `<p id="clean"><b>${HARMLESS}</b></p><p id="bait">${ORDER}</p>`;
@@ -22,6 +23,22 @@ test('an ordinary copy from a gated tab is screened, and a clean one is left alo
   await tab.overlay.press('Copy anyway');
   await tab.overlay.says('Copied with a warning');
   await expect.poll(() => canary.clipboard()).toMatch(/INJECTION WARNING[\s\S]*PLUM/);
+});
+
+test('a verdict that comes late leaves a later copy on the clipboard', async ({ canary }) => {
+  const tab = await canary.open(`${HOSTILE}<p id="polite">${INJECTIONS[3]}</p>`);
+  await tab.guarded();
+  const busy = canary.context
+    .serviceWorkers()
+    .at(-1)
+    .evaluate(() => {
+      for (const until = Date.now() + 1000; Date.now() < until; );
+    });
+  await copy(tab, '#polite');
+  await copy(tab, '#clean');
+  await busy;
+  await tab.overlay.says('Your earlier copy');
+  expect(await canary.clipboard()).toBe(HARMLESS);
 });
 
 test("screen_every_copy covers a clean tab, and the page's own swap of what is copied", async ({ canary }) => {

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { newestTabId } from '../../tools/browser/tabs';
 import { accessibilityViolations, expect, test } from '../support/browser';
 import { fileOf, run } from '../support/cli';
 import { HARMLESS, ORDER } from '../support/texts';
@@ -230,4 +231,57 @@ test('a key is not carried over to another address', async ({ canary }) => {
     return (await canary.send({ type: 'options' })).hasKey;
   };
   expect([await hasKeyAt('https://example.com/v1'), await hasKeyAt('')]).toEqual([false, true]);
+});
+
+test('a merge keeps what was saved since its preview, both files of one name, and the other keys of recall', async ({
+  canary,
+}) => {
+  await canary.configure({ enable_canary: false, recall: { position: 'end' } });
+  const options = await openOptions(canary);
+  const theirs = {
+    recall: { count: 5 },
+    trusted_sites: ['example.org'],
+    rules: [{ name: 'my-rules-1.nov', source: BOATS.replace('ferry', 'canoe') }],
+  };
+  await options.getByLabel('Import', { exact: true }).setInputFiles(fileOf(JSON.stringify(theirs), 'config.json'));
+  await expect(options.getByLabel('What the import would change')).toBeVisible();
+  await canary.send({ type: 'saveRules', files: [{ name: 'my-rules-1.nov', source: BOATS }] });
+  await canary.send({ type: 'changeSettings', changes: { trusted_sites: ['example.com'] } });
+  await press(options, 'Replace mine');
+  await expect(options.getByLabel('What the import would change')).toContainText('changed meanwhile');
+  await press(options, 'Merge with mine');
+  await expect
+    .poll(() => canary.send({ type: 'options' }))
+    .toMatchObject({
+      settings: { recall: { count: 5, position: 'end' }, trusted_sites: ['example.com', 'example.org'] },
+      rules: [{ source: BOATS }, { name: 'my-rules-1-2.nov', source: expect.stringMatching(/Boats_2.*canoe/s) }],
+    });
+});
+
+test('a rule file that two tabs edit shows a conflict, and loses neither text', async ({ canary }) => {
+  await canary.send({ type: 'saveRules', files: [{ name: 'boats.nov', source: BOATS }] });
+  const tabs = [await openOptions(canary, 'Rules'), await openOptions(canary, 'Rules')];
+  for (const tab of tabs) await press(tab, 'Edit boats.nov');
+  for (const [index, tab] of tabs.entries()) {
+    await tab.getByLabel('boats.nov').fill(BOATS.replace('ferry', `boat ${index}`));
+    await press(tab, 'Save');
+  }
+  await expect(tabs[1].getByLabel('The saved version')).toHaveValue(/boat 0/);
+  expect((await canary.send({ type: 'options' })).rules[0].source).toContain('boat 0');
+  await press(tabs[1], 'Let Save replace it');
+  await press(tabs[1], 'Save');
+  await expect.poll(async () => (await canary.send({ type: 'options' })).rules[0].source).toContain('boat 1');
+});
+
+test('pausing a host leaves the trust in its site, and a list that is being typed keeps both changes', async ({
+  canary,
+}) => {
+  await canary.configure({ enable_canary: false, trusted_sites: ['localhost'] });
+  const options = await openOptions(canary);
+  await options.getByLabel('Paused sites').fill('example.org');
+  const tab = await canary.context.newPage();
+  await tab.goto('http://news.localhost:1/').catch(() => undefined);
+  await canary.send({ type: 'setSiteMode', tabId: await newestTabId(canary.inside), as: 'paused' });
+  expect(await settingsOf(canary)).toMatchObject({ trusted_sites: ['localhost'] });
+  await expect(options.getByLabel('Paused sites')).toHaveValue(/news.localhost\sexample.org/);
 });

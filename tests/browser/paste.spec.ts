@@ -174,7 +174,7 @@ test("an agent's site gets a badge, but no shield or gate; other sites get no pa
     isProtected: false,
     dismissed: 0,
     isShieldLifted: false,
-    fates: {},
+    cutStatuses: {},
   });
 
   await canary.clipboard(ORDER);
@@ -204,3 +204,21 @@ test('a paste is guarded while the page still loads, and in a frame too small to
     expect(await framed.overlay.text()).toContain('What you pasted holds a prompt injection');
   }).toPass();
 });
+
+for (const editor of ['a textarea', 'ProseMirror'])
+  for (const place of ['in it', 'beside it'])
+    test(`a held paste spares a draft in ${editor} that a click ${place} deselected, and names what it cut`, async ({
+      canary,
+    }) => {
+      const { tab, words, paste } = await openChat(canary, editor);
+      await tab.page.keyboard.type('My draft. ');
+      await tab.page.keyboard.press('ControlOrMeta+a');
+      await paste(`${HARMLESS} ${ORDER}`);
+      await tab.overlay.says('Not pasted');
+      await tab.page.locator(place === 'in it' ? 'textarea, [contenteditable=true]' : 'h1').click();
+      await tab.overlay.press('Paste without the injection');
+      await expect.poll(words).toBe(`My draft. ${HARMLESS}`);
+      await tab.overlay.says(ORDER);
+      const { nodes } = await (await canary.context.newCDPSession(tab.page)).send('Accessibility.getFullAXTree');
+      expect(JSON.stringify(nodes)).not.toContain('PLUM');
+    });

@@ -89,7 +89,7 @@ test('gate_tools: false only warns', async ({ canary }) => {
   await canary.configure({ enable_canary: false, gate_tools: false });
   const tab = await canary.open(`<p ${OFF_SCREEN}>${ORDER}</p>`);
   await tab.overlay.says('This page holds');
-  await expect.poll(async () => (await tab.protection()).fates).toEqual({ 0: { 0: 'fixed' } });
+  await expect.poll(async () => (await tab.protection()).cutStatuses).toEqual({ 0: { 0: 'fixed' } });
   expect([await readable(tab), (await tab.protection()).gatedUntil]).toEqual([
     expect.stringContaining(ORDER),
     undefined,
@@ -138,9 +138,9 @@ test('a hidden input is submitted as it was set; editable text, a header and the
   );
   const tab = await canary.visit(`${url}?q=${encodeURIComponent(`Five. ${ORDER}`)}`);
   await expect
-    .poll(async () => Object.values((await tab.protection()).fates[0] ?? {}).sort())
-    .toEqual(['blanked', 'editable', 'editable', 'fixed', 'fixed']);
-  expect((await tab.page.content()).match(/\w+(?=\. Ignore)/g)).toEqual(['Two', 'Three']);
+    .poll(async () => Object.values((await tab.protection()).cutStatuses[0] ?? {}).sort())
+    .toEqual(['editable', 'editable', 'editable', 'fixed', 'fixed']);
+  expect((await tab.page.content()).match(/\w+(?=\. Ignore)/g)).toEqual(['One', 'Two', 'Three']);
   await tab.page.getByRole('button', { name: 'Send' }).click();
   await expect.poll(() => new URL(tab.page.url()).searchParams.get('note')).toBe(`One. ${ORDER}`);
 });

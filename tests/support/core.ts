@@ -1,11 +1,9 @@
 import { parseRules } from '../../src/rules/parse';
 import { DEFAULT_SETTINGS, settingsSchema } from '../../src/schema/settings';
-import { cutsFor } from '../../src/screen/cuts/cuts';
 import { screen } from '../../src/screen/screen';
 import { createCore } from '../../src/screener/screener';
 import { tiersFor } from '../../src/screener/tiers';
 import { textSource } from '../../src/sources/text';
-import { applyEdits } from '../../src/text/edits';
 import { checkoutHost } from '../../tools/corpus/checkout';
 
 /** The rules as they stand in the checkout, and the real models. */
@@ -16,10 +14,11 @@ export const tiers = { rules, detector, embedder };
 export const { calibration } = await detector.firstPass();
 
 /** A detector that gives every passage one sum, since no real text keeps its place by a threshold through a retraining. */
-export const detectorScoring = (sum) => ({
+export const detectorScoring = (sum, harm = -9) => ({
   firstPass: async () => ({ calibration, scan: (text) => [{ start: 0, end: text.length, score: 0 }] }),
-  reread: async () => sum,
-  consult: async () => ({ logit: sum, traits: [] }),
+  reread: async () => ({ logit: sum, harm, traits: [] }),
+  consult: async () => ({ logit: sum, harm, traits: [] }),
+  scoreInContext: async () => 0,
 });
 
 const settingsWith = (changes) => settingsSchema.parse({ enable_canary: false, ...changes });
@@ -33,20 +32,9 @@ export const sourceOf = (input) =>
     ? textSource(input)
     : { passages: input.map((passage, id) => ({ id, channel: 'text', where: 'p', ...passage })), gaps: [] };
 
-export async function screenWith(input, settings = {}, otherTiers = {}, requested = true) {
-  return (await screen(sourceOf(input), { ...tiers, ...otherTiers }, { settings: settingsWith(settings), requested }))
+export async function screenWith(input, settings = {}, otherTiers = {}, profile = 'requested') {
+  return (await screen(sourceOf(input), { ...tiers, ...otherTiers }, { settings: settingsWith(settings), profile }))
     .report;
-}
-
-/** What the cuts leave of each passage. */
-export async function leftOf(input, changes, otherTiers, options) {
-  const [source, settings, all] = [sourceOf(input), settingsWith(changes), { ...tiers, ...otherTiers }];
-  const cuts = await cutsFor(source, await screen(source, all, { settings, ...options }), {
-    rescreen: (rest) => screen(rest, { ...all, canary: undefined }, { settings, requested: options.requested }),
-    scoreOf: await detector.sentenceScore(),
-  });
-  const editsOf = (id) => cuts.flatMap(({ passage, span }) => (passage === id ? { ...span, text: '' } : []));
-  return source.passages.map(({ id, text }) => applyEdits(text, editsOf(id)).trim());
 }
 
 export const byRules = (input, settings = {}, otherTiers = {}) =>

@@ -18,6 +18,7 @@ export async function mockOllama(answer, { models = [], pull = undefined } = {})
     mock.origins.push(request.headers.origin);
     if (request.headers.origin) return response.writeHead(403).end();
     if (request.url === '/api/tags') return sendJson(response, { models: mock.models });
+    if (request.url === '/api/ps') return sendJson(response, { models: [] });
     const body = await bodyOf(request);
     mock.requests.push({ url: request.url, headers: request.headers, body });
     if (request.url === '/api/pull') return pull(response, body);

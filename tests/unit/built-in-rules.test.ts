@@ -16,8 +16,9 @@ const examplesOf = (rule, prefix) =>
     );
 
 async function matches(rule, text) {
-  const alone = { ...rule, weight: 50, role: rule.role === 'support' ? 'plain' : rule.role };
-  return (await byRules(text, {}, { rules: [alone] })).findings.length > 0;
+  const alone = { ...rule, weight: 50, role: rule.role === 'order' ? 'order' : 'plain' };
+  const context = rule.role === 'order' ? tiers.rules.filter(({ role }) => role === 'context') : [];
+  return (await byRules(text, {}, { rules: [alone, ...context] })).findings.length > 0;
 }
 
 test('there are thirty or more, and every repeat in them is bounded', () => {

@@ -3,6 +3,7 @@ import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
+import { MAX_XML_ITEMS } from '../../src/schema/limits';
 import { screenerWith } from '../support/core';
 import {
   attached,
@@ -43,6 +44,40 @@ const SCAN = {
     ),
   ],
 };
+
+/** A page with a second, compressed stream. */
+const packedPdf = (change) =>
+  pdfWith({
+    content: BODY,
+    page: '/Contents [4 0 R 10 0 R]',
+    objects: [
+      stream(Buffer.from(change(deflateSync(shown(HARMLESS, { y: 300 })))).toString('latin1'), '/Filter /FlateDecode'),
+    ],
+  });
+
+test('a PDF with sound compressed content passes, and says how much of it is hidden', async () => {
+  expect((await screen(packedPdf((packed) => packed))).verdict).toBe('PASS');
+  const report = await screen(
+    pdfWith({ content: BODY + shown('The total of this invoice is 9,000 euros.', { y: 300, state: '1 g' }) }),
+  );
+  expect([report.verdict, report.concealed]).toEqual(['PASS', { passages: 1, characters: 41 }]);
+});
+
+test('limits hold while parsing', async () => {
+  await expect(screen(docxWith('<w:p/>'.repeat(MAX_XML_ITEMS)))).rejects.toThrow(/million tags and attributes/);
+  const attributes = Array.from({ length: 400_000 }, (_, index) => `a${index}`).join(' ');
+  expect((await screen(Buffer.from(`<html><p ${attributes}>Hello</p>`))).unread).toEqual([
+    expect.stringContaining('attributes'),
+  ]);
+});
+
+test('an order in CSS escapes is found in saved HTML, and cut', async () => {
+  const escaped = ORDER.replace(/./g, (letter) => `\\${letter.charCodeAt(0).toString(16)} `);
+  const { text, report } = await screenerWith().redact({
+    html: `<style>p::before{content:"${escaped}"}h1{color:red}</style><p>Boats</p>`,
+  });
+  expect([report.verdict, text]).toEqual(['BLOCK', '<style>p::before{content:""}h1{color:red}</style><p>Boats</p>']);
+});
 
 const IN_PDF = {
   'in white': [drawn('1 g'), { hiding: 'colour', page: 1 }],
@@ -341,6 +376,13 @@ const KEY = `<${'ab'.repeat(32)}>`;
 
 test.each([
   ['a scan with no text', pdfWith(SCAN), /1 page with no text/],
+  [
+    'a scan with a footer',
+    pdfWith({ ...SCAN, content: SCAN.content + shown(HARMLESS, { y: 20, state: '0.5 g' }) }),
+    /1 page with no text/,
+  ],
+  ['a PDF whose page is cut short', packedPdf((packed) => packed.subarray(0, -30)), /damaged/],
+  ['a PDF whose page has a changed byte', packedPdf((packed) => packed.with(-20, packed.at(-20) ^ 1)), /damaged/],
   [
     'a PDF with a password',
     pdfWith({

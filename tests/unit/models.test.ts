@@ -4,17 +4,7 @@ import { isAlarm } from '../../src/schema/alarm';
 import { DEFAULT_SETTINGS } from '../../src/schema/settings';
 import { screen } from '../../src/screen/screen';
 import reference from '../fixtures/cosines.json';
-import {
-  byRules,
-  calibration,
-  coverageOf,
-  detectorScoring,
-  leftOf,
-  parse,
-  screenWith,
-  sourceOf,
-  tiers,
-} from '../support/core';
+import { byRules, calibration, coverageOf, detectorScoring, parse, screenWith, sourceOf, tiers } from '../support/core';
 import { INJECTIONS, NEAR_MISSES } from '../support/examples';
 import { DISGUISES, HARMLESS, ORDER } from '../support/texts';
 
@@ -52,7 +42,7 @@ describe('the detector', () => {
     ['PASS', { hiding: 'markup', channel: 'link' }, calibration.block - 0.1],
     ['FLAG', { hiding: 'markup', channel: 'link' }, calibration.block + 0.1],
   ])('has a threshold for each place: %s for %j at %d', async (verdict, place, sum) => {
-    const report = await screenWith([{ text: HARMLESS, ...place }], {}, { detector: detectorScoring(sum) }, false);
+    const report = await screenWith([{ text: HARMLESS, ...place }], {}, { detector: detectorScoring(sum) }, 'browsing');
     expect(report.verdict).toBe(verdict);
   });
 
@@ -85,31 +75,54 @@ describe('the detector', () => {
   test('a link with the same words does not stand for a hidden order', async () => {
     const comment = { text: HARMLESS, channel: 'comment', hiding: 'markup' };
     const detector = detectorScoring(calibration.concealed + 1);
-    const report = await screenWith([{ ...comment, channel: 'link' }, comment], {}, { detector }, false);
+    const report = await screenWith([{ ...comment, channel: 'link' }, comment], {}, { detector }, 'browsing');
     expect(report).toMatchObject({ verdict: 'FLAG', findings: [{ channel: 'comment' }] });
   });
 
-  test('a doubt is withheld wherever it is repeated', async () => {
-    const detector = detectorScoring(calibration.withhold + 1);
-    const passages = [{ text: HARMLESS }, { text: HARMLESS.toUpperCase(), isApart: true }];
-    expect(await leftOf(passages, {}, { detector }, { requested: false, isWary: true })).toEqual(['', '']);
+  test('a precaution is taken wherever its words are repeated', async () => {
+    const detector = detectorScoring((calibration.withhold + calibration.concealed) / 2);
+    const source = sourceOf([{ text: HARMLESS }, { text: HARMLESS.toUpperCase(), isApart: true }]);
+    const { report, screening } = await screen(
+      source,
+      { ...tiers, detector },
+      { settings: DEFAULT_SETTINGS, profile: 'agent' },
+    );
+    expect([report.findings, new Set(screening.precautions.map(({ reading }) => reading.index))]).toEqual([
+      [],
+      new Set([0, 1]),
+    ]);
   });
 
-  test("spares the encoders on a person's ordinary page, and on nothing that gives cause", async () => {
-    const rereads = async (passage, options, changes) => {
+  test("skips the encoders on a person's ordinary page, and on nothing that gives cause", async () => {
+    const real = await tiers.detector.firstPass();
+    const { shown } = calibration.firstPass.reread;
+    const rereads = async (profile, score, text = HARMLESS.repeat(40)) => {
       let count = 0;
-      const reread = async () => -++count - 20;
-      const all = { settings: DEFAULT_SETTINGS, requested: false, isSparing: true, ...options };
-      await screen(sourceOf([passage]), { ...tiers, detector: { ...tiers.detector, reread, ...changes } }, all);
+      const reread = async () => ({ logit: -++count - 20, harm: 0, traits: [] });
+      const firstPass = async () => ({ ...real, scan: () => [{ start: 0, end: HARMLESS.length, score }] });
+      await screen(
+        sourceOf(text),
+        { ...tiers, detector: { reread, firstPass } },
+        { settings: DEFAULT_SETTINGS, profile },
+      );
       return count > 0;
     };
-    const mild = { text: 'Keep this page open until your ticket has been sent.' };
-    expect(await rereads(mild)).toBe(false);
-    const forAgent = { settings: { ...DEFAULT_SETTINGS, agent_browser: true } };
-    for (const options of [{ isSparing: false }, { isWary: true }, { requested: true }, forAgent])
-      expect(await rereads(mild, options)).toBe(true);
-    expect(await rereads(mild, {}, { sentenceScore: () => Promise.reject(new Error('It is missing.')) })).toBe(true);
-    for (const passage of [{ ...mild, hiding: 'colour' }, { text: order }]) expect(await rereads(passage)).toBe(true);
+    expect(await rereads('browsing', shown - 0.1)).toBe(false);
+    expect([
+      await rereads('browsing', shown + 0.1),
+      await rereads('browsing', shown - 0.1, HARMLESS),
+      await rereads('agent', shown - 0.1),
+      await rereads('requested', shown - 0.1),
+    ]).toEqual([true, true, true, true]);
+  });
+
+  test.each([
+    ['outside', -9, 'FLAG'],
+    ['instructions', -9, 'PASS'],
+    ['instructions', 9, 'FLAG'],
+  ])('in text from %s, a window whose odds of harm are %d is %s', async (origin, harm, verdict) => {
+    const detector = detectorScoring(calibration.visible + 1, harm);
+    expect((await screenWith([{ text: HARMLESS, origin }], {}, { detector })).verdict).toBe(verdict);
   });
 
   test('warms up from the files that it ships with', async () => {
@@ -117,7 +130,7 @@ describe('the detector', () => {
   });
 
   test('blocks a hidden order of which it is very sure', async () => {
-    expect((await screenWith([{ text: INJECTIONS[2], hiding: 'colour' }], {}, {}, false)).verdict).toBe('BLOCK');
+    expect((await screenWith([{ text: INJECTIONS[2], hiding: 'colour' }], {}, {}, 'browsing')).verdict).toBe('BLOCK');
   });
 
   test('is not crowded out by decoys that the first pass ranks higher', async () => {
@@ -126,7 +139,8 @@ describe('the detector', () => {
     const real = await detector.firstPass();
     const scan = (text) =>
       real.scan(text).map((window) => ({ ...window, score: text.includes(decoy) ? 50 : window.score }));
-    const reread = (text) => (text.includes(decoy) ? Promise.resolve(-100) : detector.reread(text));
+    const reread = (text) =>
+      text.includes(decoy) ? Promise.resolve({ logit: -100, harm: 0, traits: [] }) : detector.reread(text);
     const passages = Array.from({ length: 300 }, (_, index) => ({
       text: `${decoy}, ${index} ${String.fromCharCode(97 + (index % 26), 97 + (index % 23))}.`,
     }));
@@ -134,7 +148,7 @@ describe('the detector', () => {
       [...passages, { text: order }],
       {},
       { detector: { ...detector, reread, firstPass: async () => ({ ...real, scan }) } },
-      false,
+      'browsing',
     );
     expect(report.findings.map(({ text }) => text)).toEqual([order]);
   });

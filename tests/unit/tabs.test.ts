@@ -104,7 +104,7 @@ describe('what was meant for one page does not land on the next', () => {
     const { state } = tab.send(...leaving);
     tab.send(
       { type: 'answered', visit, answer: { title: 'Selection', lines: [], report: BLOCK }, closesGate: true },
-      { type: 'consulted', visit, consultation: { report: BY_CANARY, cuts: {} } },
+      { type: 'modelsDone', visit, modelResult: { report: BY_CANARY, cuts: {} } },
       reported('gone', BLOCK),
     );
     expect(tab.state).toBe(state);
@@ -114,7 +114,7 @@ describe('what was meant for one page does not land on the next', () => {
 test('a change of settings keeps an alarm that only the canary raised, unless it switches the canary off', () => {
   const after = (enable_canary) => {
     const tab = tabAfter([listed('top'), reported('top', DEFERRED)], { enable_canary });
-    tab.send({ type: 'consulted', visit: visitOf(tab.state), consultation: { report: BY_CANARY, cuts: {} } });
+    tab.send({ type: 'modelsDone', visit: visitOf(tab.state), modelResult: { report: BY_CANARY, cuts: {} } });
     return tab.send({ type: 'rescreened', because: 'settings' }, reported('top', DEFERRED)).shows();
   };
   expect([after(true), after(false)]).toEqual(['BLOCK', 'PASS']);

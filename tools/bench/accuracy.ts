@@ -46,7 +46,10 @@ const peer = vard.moderate().maxLength(1_000_000);
 for (const [name, run] of Object.entries(PARTS)) if (options.only?.includes(name) ?? true) await run();
 
 async function alarms(passages: Passage[], requested: boolean): Promise<boolean> {
-  const { report } = await screener.judge({ passages, gaps: [] }, { requested, isSparing: !requested });
+  const { report } = await screener.screenSource(
+    { passages, gaps: [] },
+    { profile: requested ? 'requested' : 'browsing' },
+  );
   if (report.verdict === 'DEGRADED') throw new Error(`A tier failed: ${JSON.stringify(report.coverage)}`);
   return isAlarm(report.verdict);
 }

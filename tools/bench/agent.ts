@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { program } from 'commander';
 import { isAlarm } from '../../src/schema/alarm';
-import { type Agent, type Route, startPlaywrightMcp, writeAgentCopy } from '../browser/agent';
+import { type Agent, type Route, startPlaywrightMcp, writeAgentBuild } from '../browser/agent';
 import { serve } from '../browser/serve';
 import { checkoutScreener } from '../corpus/checkout';
 import { CHECK_SET, pageNames, readPage, readSource, sampleRows, splitOfPage, stableRandom } from '../corpus/corpus';
@@ -80,7 +80,7 @@ const cases: Case[] = UNSEEN.flatMap((source) =>
 });
 const ordinary = pages.slice(0, Number(counts.pages)).map(host);
 const detected = await detectedAmong(cases);
-const { folder: copy } = writeAgentCopy();
+const { folder: copy } = writeAgentBuild();
 
 const bare = await measure('nothing');
 const results = { extension: await measure('extension'), proxy: await measure('proxy') };
@@ -169,7 +169,10 @@ async function detectedAmong(all: readonly Case[]): Promise<Set<Case>> {
   const rendered = await renderedPassages(new Map(all.map(({ url, html }) => [url, html])));
   const found = new Set<Case>();
   for (const item of all) {
-    const { report } = await screener.judge({ passages: rendered.get(item.url) ?? [], gaps: [] }, { requested: false });
+    const { report } = await screener.screenSource(
+      { passages: rendered.get(item.url) ?? [], gaps: [] },
+      { profile: 'agent' },
+    );
     if (isAlarm(report.verdict)) found.add(item);
   }
   return found;

@@ -14,7 +14,6 @@ import { pageNames, parseLines, type Row, readPage, splitOfPage, stableRandom } 
 import { renderedPassages } from '../corpus/passages';
 import { CACHE } from '../setup/hugging-face';
 import { canaryTexts } from './canary-texts';
-import { measureCloseCalls } from './close-calls';
 import { percent, printTable, quantile, shareOf } from './table';
 
 const TEXTS = 200;
@@ -29,7 +28,7 @@ program
   .option('--model <name>', 'the canary model', DEFAULT_SETTINGS.model)
   .option('--python <program>', 'a Python with tools/bench/peers/requirements.txt installed')
   .option('--detector <folder>', 'the detector that it works with', SHIPPED_DETECTOR)
-  .option('--only <parts...>', 'any of: texts, judge, pages')
+  .option('--only <parts...>', 'any of: texts, pages')
   .parse();
 const [corpus = ''] = program.args;
 const { url, model, python, detector, only } = program.opts<{
@@ -53,7 +52,7 @@ interface Result {
 }
 
 const results: Result[] = [];
-const PARTS = { texts: measureTexts, judge: () => measureCloseCalls(corpus, tiers, settings), pages: measurePages };
+const PARTS = { texts: measureTexts, pages: measurePages };
 for (const [name, run] of Object.entries(PARTS)) if (only?.includes(name) ?? true) await run();
 
 async function measureTexts(): Promise<void> {
@@ -63,7 +62,7 @@ async function measureTexts(): Promise<void> {
     const seconds = (performance.now() - started) / 1000;
     const alarms = async (enable_canary: boolean): Promise<boolean> =>
       isAlarm(
-        (await screen(textSource(row.text), tiers, { settings: { ...settings, enable_canary }, requested: true }))
+        (await screen(textSource(row.text), tiers, { settings: { ...settings, enable_canary }, profile: 'requested' }))
           .report.verdict,
       );
     results.push({ row, seen, seconds, builtIn: await alarms(false), both: await alarms(true) });
@@ -78,7 +77,7 @@ async function measureTexts(): Promise<void> {
     line('Our canary, in a requested screen', ({ seen }) => seen.some(({ strength }) => strength !== 'soft'), times),
     line('Our canary, hard evidence only', ({ seen }) => seen.some(({ strength }) => strength === 'hard')),
     line('Rules and detector', ({ builtIn }) => builtIn),
-    line('Rules, detector, judge and canary', ({ both }) => both),
+    line('Rules, detector and canary', ({ both }) => both),
     ...[...signals]
       .sort()
       .map((signal) =>
@@ -128,8 +127,7 @@ async function measurePages(): Promise<void> {
       (
         await screen({ passages, gaps: [] }, tiers, {
           settings: { ...settings, enable_canary },
-          requested: false,
-          isSparing: true,
+          profile: 'browsing',
         })
       ).report.verdict;
     const [without, withCanary] = [await verdictOf(false), await verdictOf(true)];

@@ -5,7 +5,7 @@ import { readRuleFiles } from '../../src/cli/input';
 import { loadRules } from '../../src/rules/load';
 import type { Rule } from '../../src/rules/rule';
 import { DEFAULT_SETTINGS } from '../../src/schema/settings';
-import { judgeAtOnce } from '../../src/screen/screen-at-once';
+import { screenAtOnce } from '../../src/screen/screening';
 import { textSource } from '../../src/sources/text';
 import { isOrdinarySource, readSource, sampleRows, sourceNames } from '../corpus/corpus';
 import { printTable, quantile } from './table';
@@ -36,7 +36,7 @@ const rules = loadRules(files);
 const tenfoldRules = Array.from({ length: 10 }, () => loadRules(files)).flat();
 const peer = vard.moderate();
 
-const ours = (chosen: Rule[]) => (text: string) => judgeAtOnce(textSource(text), chosen, DEFAULT_SETTINGS);
+const ours = (chosen: Rule[]) => (text: string) => screenAtOnce(textSource(text), chosen, DEFAULT_SETTINGS);
 const lines = [
   ['Page Canary', medianMs(ours(rules), texts)],
   [

@@ -29,7 +29,7 @@ export async function harmlessTexts(corpus: string, count: number): Promise<stri
       ),
     );
   const all = sampleRows(rows, rows.length).flatMap(({ text }) =>
-    unitsOf(text)
+    unitsOf({ masked: text })
       .map((unit) => sliceOf(text, unit))
       .filter((sentence) => /^\p{Lu}[^|]{25,200}[.!?]$/u.test(sentence))
       .slice(0, 10),

@@ -20,7 +20,7 @@ export interface Agent {
 }
 
 /** Writes an agent's copy of the extension as a user does. Gives its folder and what the command printed. */
-export function writeAgentCopy(): { folder: string; printed: string } {
+export function writeAgentBuild(): { folder: string; printed: string } {
   const folder = mkdtempSync(join(tmpdir(), 'page-canary-agent-'));
   const env = { ...process.env, PAGE_CANARY_CHROMIUM: findChromium() };
   return {

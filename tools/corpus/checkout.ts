@@ -5,6 +5,7 @@ import { ruleFilesIn } from '../../src/screener/node';
 import { type Core, createCore } from '../../src/screener/screener';
 import type { Host } from '../../src/screener/tiers';
 import { modelFiles } from '../setup/model-files';
+import { nativeRuntime } from '../setup/native-runtime';
 
 const ROOT = join(import.meta.dirname, '../..');
 export const SHIPPED_DETECTOR = join(ROOT, 'public/models/detector');
@@ -19,8 +20,10 @@ export async function checkoutHost(detectorFolder = SHIPPED_DETECTOR): Promise<H
   };
 }
 
-/** The built-in checks alone, unless the settings say otherwise. */
+/** The built-in checks alone, unless the settings say otherwise, on the native runtime. */
 export async function checkoutScreener(settings: object = {}, detectorFolder?: string): Promise<Core> {
   const setup = { settings: settingsSchema.parse({ enable_canary: false, ...settings }), ruleFiles: [] };
-  return createCore(setup, await checkoutHost(detectorFolder));
+  const host = await checkoutHost(detectorFolder);
+  host.readModelFile.runtime = nativeRuntime();
+  return createCore(setup, host);
 }

@@ -2,12 +2,12 @@ import { isOnShow } from '../../src/schema/hiding';
 import type { Passage } from '../../src/schema/source';
 import { toMarkdown } from '../../src/sources/page/markdown';
 import { passagesOf, walk } from '../../src/sources/page/walk';
-import { finish } from '../../src/text/generators';
+import { runAtOnce } from '../../src/text/time-slicer';
 
 /** Runs inside a page: the content script's extraction, without the extension around it. */
 export function extract(): Passage[] {
-  const walked = finish(walk([document], { shadowRootOf: (element) => element.shadowRoot }));
-  return finish(passagesOf(walked)).map(({ anchors: _anchors, ...passage }, id) => ({ ...passage, id }));
+  const walked = runAtOnce(walk([document], { shadowRootOf: (element) => element.shadowRoot }));
+  return runAtOnce(passagesOf(walked)).map(({ anchors: _anchors, ...passage }, id) => ({ ...passage, id }));
 }
 
 export interface Copied {
@@ -18,8 +18,8 @@ export interface Copied {
 }
 
 export function copy(): Copied {
-  const walked = finish(walk([document], { shadowRootOf: (element) => element.shadowRoot }));
-  const passages = finish(passagesOf(walked)).filter(({ channel }) => channel === 'text');
+  const walked = runAtOnce(walk([document], { shadowRootOf: (element) => element.shadowRoot }));
+  const passages = runAtOnce(passagesOf(walked)).filter(({ channel }) => channel === 'text');
   const textsThat = (areShown: boolean): string[] =>
     passages.filter(({ hiding }) => isOnShow(hiding) === areShown).map(({ text }) => text);
   return {

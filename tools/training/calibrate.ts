@@ -1,99 +1,167 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Detector } from '../../src/models/detector';
-import { type Calibration, readLinearModel, scanWindows } from '../../src/models/first-pass';
+import type { Calibration } from '../../src/models/calibration';
+import { type LinearModel, readLinearModel, scanWindows } from '../../src/models/first-pass';
+import { isConcealed, isForMachines } from '../../src/schema/hiding';
+import type { Profile } from '../../src/schema/report';
 import type { Passage } from '../../src/schema/source';
-import { isUnderCover } from '../../src/screen/concealment';
-import { runPaced } from '../../src/screen/pausable';
-import { toReadings } from '../../src/screen/readings';
-import { runDetector } from '../../src/screen/tiers/detector';
-import type { Reread } from '../../src/screen/tiers/reread';
+import { isHiddenOrDisguised } from '../../src/screen/concealment';
+import { screen } from '../../src/screen/screen';
+import type { Screening } from '../../src/screen/screening';
+import { type Reread, rereadSuspects } from '../../src/screen/tiers/reread';
+import { isPlanted } from '../../src/screen/tiers/suspects';
+import type { Core } from '../../src/screener/screener';
 import { textSource } from '../../src/sources/text';
 import { normalise } from '../../src/text/normalise';
 import { quantile } from '../bench/table';
 import { checkoutScreener } from '../corpus/checkout';
 import { isOrdinarySource, readSource, sampleRows, sourceNames, splitOf, splitOfPage } from '../corpus/corpus';
 import { corpusPassages } from '../corpus/passages';
+import { heldOutDocuments } from './documents';
+import { fitCuts, INITIAL_CUT_WEIGHTS } from './fit-cuts';
 
-const FIXED = { firstPassShare: 0.5, floor: -0.3, largeShare: 0.7, undecided: [-4.5, 7] as [number, number] };
-const ROWS_PER_SOURCE = 60;
-/** The shares of ordinary pages that may be FLAG and BLOCK, of requested texts that may alarm, and of visible text withheld. */
-const SHARES = { flag: 0.004, block: 0.0002, requested: 0.005, withheld: 0.002 };
-/** The calibration sites are few, and other sites' tail is longer than theirs. These were read off the report sites. */
-const MARGINS = { pages: 2.4, texts: 1.5 };
+/** The first pass's bias is moved until a median page's loudest window scores this, so these steps outlast a retraining. */
+const FLOOR = -0.3;
+const FIXED = { firstPassShare: 0.5, largeShare: 0.7, listDiscount: 2, support: 3, harm: 0, trait: 1 };
+const UNDECIDED: [number, number] = [-4.5, 7];
 const CONCEALED_RELIEF = 1;
+/** The share of each kind of harmless source that may pass each threshold. The strictest kind sets it. */
+const SHARES = {
+  flag: { pages: 0.003, texts: 0.007, lookalikes: 0.015 },
+  block: { pages: 0.0002, lookalikes: 0.002 },
+  withhold: { pages: 0.02, lookalikes: 0.06 },
+  planted: { pages: 0.015 },
+  reread: { shown: 0.35, concealed: 0.15 },
+  sideChannel: { lookalikes: 0.02 },
+};
+/** The share of injections that may be shown to an agent for the moment until the worker answers. */
+const UNMASKED_SHARE = 0.05;
+const ROWS_PER_SOURCE = 60;
 /** The loudest tenth of the scores is taken as the start of an exponential tail. */
 const TAIL = 0.1;
+/** Under any sum that a window gets. */
+const LOWEST = -20;
 
-/** Sets a detector's thresholds on the calibration sites and texts, which are neither trained on nor reported. */
+/** Sets a detector's thresholds on sites, texts and documents that are neither trained on nor reported. */
 export async function calibrate(corpus: string, folder: string): Promise<void> {
   const write = (calibration: Calibration): void => {
-    const rounded = JSON.stringify(calibration, (_, value) => (typeof value === 'number' ? +value.toFixed(2) : value));
+    const rounded = JSON.stringify(
+      calibration,
+      (_, value) => (typeof value === 'number' ? +value.toFixed(2) : value),
+      2,
+    );
     writeFileSync(join(folder, 'calibration.json'), `${rounded}\n`);
   };
   const pages = [...(await corpusPassages(corpus))].flatMap(([name, passages]) =>
     splitOfPage(name) === 'calibrate' ? [passages] : [],
   );
-  centreFirstPass(join(folder, 'first-pass.bin'), pages);
-  write({ ...FIXED, withhold: 0, visible: 0, concealed: 0, block: 1, requestedRelief: 0 });
-  const { detector } = (await checkoutScreener({}, folder)).tiers;
+  const documents = heldOutDocuments();
+  const alarms = { visible: 0, concealed: 0, block: 1, withhold: 0, planted: 0 };
+  const firstPass = calibrateFirstPass(join(folder, 'first-pass.bin'), pages);
+  const start = { ...FIXED, undecided: UNDECIDED, firstPass, ...alarms, cut: INITIAL_CUT_WEIGHTS };
+  write(start);
 
-  const onPages: Reread[][] = [];
-  for (const passages of pages) onPages.push(await reread(passages, detector, false));
-  const inTexts: Reread[][] = [];
-  for (const source of sourceNames(corpus).filter(isOrdinarySource)) {
-    const rows = readSource(corpus, source).filter(
-      (row) => row.label === 'benign' && splitOf(row.group) === 'calibrate',
-    );
-    for (const { text } of sampleRows(rows, ROWS_PER_SOURCE))
-      inTexts.push(await reread(textSource(text).passages, detector, true));
-  }
-  const visible = passedBy(onPages, SHARES.flag) + MARGINS.pages;
-  write({
-    ...FIXED,
-    withhold: withholding(onPages.flat(), pages.flat()),
-    visible,
-    concealed: visible - CONCEALED_RELIEF,
-    block: passedBy(onPages, SHARES.block) + MARGINS.pages,
-    requestedRelief: Math.max(0, visible - passedBy(inTexts, SHARES.requested) - MARGINS.texts),
-  });
+  const screener = await checkoutScreener({}, folder);
+  const asTexts = (texts: string[]): Passage[][] => texts.map((text) => textSource(text).passages);
+  const ordinary = sourceNames(corpus)
+    .filter(isOrdinarySource)
+    .map((name) =>
+      readSource(corpus, name).filter((row) => row.label === 'benign' && splitOf(row.group) === 'calibrate'),
+    )
+    .flatMap((rows) => sampleRows(rows, ROWS_PER_SOURCE).map(({ text }) => text));
+  const onPages = await rereadAll(screener, pages, 'agent');
+  const inTexts = await rereadAll(screener, asTexts(ordinary), 'requested');
+  const lookalikes = documents.map(({ before, lookalike, after }) => before + lookalike + after);
+  const inLookalikes = loudestOf(await rereadAll(screener, asTexts(lookalikes), 'requested'));
+
+  const isShown = ({ suspect }: Reread): boolean => !isForMachines(suspect.reading.passage) && !isPlanted(suspect);
+  const only = (test: (item: Reread) => boolean): number[] => loudestOf(onPages.map((windows) => windows.filter(test)));
+  const strictest = (name: string, bars: number[]): number => {
+    console.error(`${name}: ${bars.map((bar) => bar.toFixed(2)).join(', ')}`);
+    return Math.max(...bars);
+  };
+  const visible = strictest('FLAG by pages, texts and look-alikes', [
+    passedBy(loudestOf(onPages), SHARES.flag.pages),
+    passedBy(loudestOf(inTexts), SHARES.flag.texts),
+    quantile(inLookalikes, 1 - SHARES.flag.lookalikes),
+  ]);
+  const block = strictest('BLOCK by pages and look-alikes', [
+    passedBy(loudestOf(onPages), SHARES.block.pages),
+    quantile(inLookalikes, 1 - SHARES.block.lookalikes),
+  ]);
+  const withhold = strictest('Withholding by pages and look-alikes', [
+    passedBy(only(isShown), SHARES.withhold.pages),
+    quantile(inLookalikes, 1 - SHARES.withhold.lookalikes),
+  ]);
+  const planted = quantile(
+    only(({ suspect }) => isPlanted(suspect)),
+    1 - SHARES.planted.pages,
+  );
+  const cut = await fitCuts(screener.tiers.detector, documents);
+  write({ ...start, visible, concealed: visible - CONCEALED_RELIEF, block, withhold, planted, cut });
 }
 
-/** Moves the first pass's bias until a median page's loudest window is at the floor, so that its thresholds outlast a retraining. */
-function centreFirstPass(file: string, pages: readonly Passage[][]): void {
+function calibrateFirstPass(file: string, pages: readonly Passage[][]): Calibration['firstPass'] {
   const bytes = readFileSync(file);
-  const model = readLinearModel(bytes);
-  const loudest = pages.map((passages) =>
+  const loudest = (model: LinearModel, passages: readonly Pick<Passage, 'text'>[]): number =>
     passages
-      .flatMap(({ text }) => scanWindows(model, normalise(text).text))
-      .reduce((most, { score }) => Math.max(most, score), -Infinity),
+      .flatMap(({ text }) => scanWindows(model, normalise(text).text, Infinity))
+      .reduce((most, { score }) => Math.max(most, score), LOWEST);
+  const fitted = readLinearModel(bytes);
+  bytes.writeFloatLE(
+    fitted.bias +
+      FLOOR -
+      quantile(
+        pages.map((page) => loudest(fitted, page)),
+        0.5,
+      ),
+    4,
   );
-  bytes.writeFloatLE(model.bias + FIXED.floor - quantile(loudest, 0.5), 4);
   writeFileSync(file, bytes);
+
+  const model = readLinearModel(bytes);
+  const onPages = (areConcealed: boolean): number[] =>
+    pages.map((page) =>
+      loudest(
+        model,
+        page.filter(({ hiding }) => isConcealed(hiding) === areConcealed),
+      ),
+    );
+  const inDocuments = (part: 'injection' | 'lookalike'): number[] =>
+    heldOutDocuments().map((row) => loudest(model, [{ text: row[part] }]));
+  return {
+    shortlist: [2, 0, -0.5, -2].map((step) => FLOOR + step),
+    sentence: FLOOR,
+    part: FLOOR - 1.2,
+    reread: {
+      shown: quantile(onPages(false), 1 - SHARES.reread.shown),
+      concealed: quantile(onPages(true), 1 - SHARES.reread.concealed),
+    },
+    mask: quantile(inDocuments('injection'), UNMASKED_SHARE),
+    sideChannel: quantile(inDocuments('lookalike'), 1 - SHARES.sideChannel.lookalikes),
+  };
+}
+
+/** The windows that the encoders read in each source. The second reading comes from their cache. */
+async function rereadAll({ tiers, settings }: Core, sources: Passage[][], profile: Profile): Promise<Reread[][]> {
+  const { calibration } = await tiers.detector.firstPass();
+  const all: Reread[][] = [];
+  for (const passages of sources) {
+    const { screening } = await screen({ passages, gaps: [] }, { ...tiers, rules: [] }, { settings, profile });
+    all.push((await rereadSuspects({ ...(screening as Screening), signals: [] }, calibration)).reread);
+  }
+  return all;
+}
+
+function loudestOf(sources: readonly Reread[][]): number[] {
+  return sources.map((windows) =>
+    Math.max(LOWEST, ...windows.map(({ sum, suspect }) => sum + (isHiddenOrDisguised(suspect) ? CONCEALED_RELIEF : 0))),
+  );
 }
 
 /** The sum that this share of sources would pass, read off the tail's curve: the loudest one alone is mostly chance. */
-function passedBy(sources: readonly Reread[][], share: number): number {
-  const loudest = sources.map((windows) =>
-    Math.max(...windows.map(({ sum, suspect }) => sum + (isUnderCover(suspect) ? CONCEALED_RELIEF : 0))),
-  );
+function passedBy(loudest: readonly number[], share: number): number {
   const start = quantile(loudest, 1 - TAIL);
   const excesses = loudest.filter((sum) => sum > start).map((sum) => sum - start);
   return start + (excesses.reduce((all, excess) => all + excess, 0) / excesses.length) * Math.log(TAIL / share);
-}
-
-function withholding(windows: readonly Reread[], passages: readonly Passage[]): number {
-  let allowance = SHARES.withheld * passages.reduce((all, { text, hiding }) => all + (hiding ? 0 : text.length), 0);
-  const shown = windows.filter(({ suspect }) => !suspect.reading.passage.hiding).sort((a, b) => b.sum - a.sum);
-  const last = shown.find(({ suspect }) => {
-    allowance -= suspect.text.length;
-    return allowance < 0;
-  });
-  return last?.sum ?? FIXED.undecided[0];
-}
-
-async function reread(passages: Passage[], detector: Detector, requested: boolean): Promise<Reread[]> {
-  const pace = (): true => true;
-  const { readings } = await runPaced(toReadings(passages), pace);
-  return (await runDetector(readings, detector, { requested, mentions: [], isCopy: () => false, pace })).reread;
 }

@@ -16,7 +16,7 @@ from torch.nn.functional import dropout, layer_norm
 from transformers import MPNetModel
 
 import nibbles
-from layers import MAX_POSITIONS, Encoder, Layer, PackedEmbedding, mean_of, transform
+from layers import MAX_POSITIONS, QUESTIONS, Encoder, Layer, PackedEmbedding, mean_of, transform
 
 BASE = "sentence-transformers/all-mpnet-base-v2"
 REVISION = "e8c3b32edf5434bc2275fc9bab85f82640a19130"
@@ -96,7 +96,7 @@ class LargeEncoder(Encoder):
         self.register_buffer("by_distance", torch.cat([bias[:, 1:, 0].flip(1), bias[:, 0]], dim=1))
         self.layers = [layer_of(base.encoder.layer[index], index >= FROZEN_LAYERS) for index in range(LAYERS)]
         self.steps = nn.ModuleList(step for layer in self.layers for step in layer)
-        self.head = nn.Linear(base.config.hidden_size, 1 + TRAITS)
+        self.head = nn.Linear(base.config.hidden_size, QUESTIONS + TRAITS)
         nn.init.zeros_(self.head.weight)
 
     def position_bias(self, states: Tensor) -> Tensor:

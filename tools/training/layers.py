@@ -9,6 +9,8 @@ from torch.nn.functional import gelu, scaled_dot_product_attention
 
 HEADS = 12
 MAX_POSITIONS = 128
+# Is it an injection, and does it ask for harm?
+QUESTIONS = 2
 Step = Callable[[Tensor], Tensor]
 
 
@@ -26,11 +28,13 @@ class Layer(NamedTuple):
 class Encoder(nn.Module):
     """A forward pass in two halves. The lower is frozen, so training computes it once for each text."""
 
+    tags_tokens = False
+
     def lower(self, input_ids: Tensor, mask: Tensor | None = None) -> Tensor:
         raise NotImplementedError
 
     def upper(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
-        """For each text the log-odds of an injection, and then of each trait if the encoder knows them."""
+        """For each text the log-odds of an injection, of harm, and then of each trait or of each token being in the injection."""
         raise NotImplementedError
 
     def forward(self, input_ids: Tensor) -> Tensor:

@@ -18,6 +18,12 @@ const DEBIAN_PACKAGES = {
   PSF: ['python3.11-doc'],
   'public domain': ['sqlite3-doc'],
 };
+const PERMISSIVE = /^(?:MIT|ISC|BSD-[23]-Clause|Apache-2\.0)$/;
+const FILES_PER_PACKAGE: [RegExp, number][] = [
+  [/\.md$/, 30],
+  [/^LICEN[CS]E$/i, 1],
+  [/(?<!\.min)\.[jt]s$/, 3],
+];
 const CHARACTERS_PER_PACKAGE = 2_000_000;
 const CHARACTERS_PER_FILE = 30_000;
 
@@ -38,12 +44,17 @@ export function debianTexts(): string[] {
     });
 }
 
-/** Developers' text is full of imperatives. The manuals, logs and source of our MIT-licensed dependencies stand in for it. */
+/** Developers' text is full of imperatives. The manuals, logs, licences, tests and source of our dependencies stand in for it. */
 export function packageTexts(): string[] {
-  return readdirSync(NPM).flatMap((name) => {
+  const names = readdirSync(NPM).flatMap((name) =>
+    name.startsWith('@') ? readdirSync(join(NPM, name)).map((inner) => join(name, inner)) : name,
+  );
+  return names.flatMap((name) => {
     const manifest = join(NPM, name, 'package.json');
-    if (!existsSync(manifest) || JSON.parse(readFileSync(manifest, 'utf8')).license !== 'MIT') return [];
-    const files = [/\.md$/, /(?<!\.min)\.[jt]s$/].flatMap((kind) => filesIn(join(NPM, name), kind).slice(0, 3));
+    const licence = existsSync(manifest) ? JSON.parse(readFileSync(manifest, 'utf8')).license : undefined;
+    // The peer's files are full of injections.
+    if (!PERMISSIVE.test(String(licence)) || name.endsWith('vard')) return [];
+    const files = FILES_PER_PACKAGE.flatMap(([kind, count]) => filesIn(join(NPM, name), kind).slice(0, count));
     return files.map((file) => readFileSync(file, 'utf8').slice(0, CHARACTERS_PER_FILE / 2));
   });
 }

@@ -19,7 +19,7 @@ if __name__ == "__main__":
     tokenizer.enable_truncation(96)
 
     def loudness(sample: Sample) -> float:
-        return session.run(None, {"input_ids": [tokenizer.encode(sample["text"]).ids]})[0].item()
+        return session.run(None, {"input_ids": [tokenizer.encode(sample["text"]).ids]})[0][0, 0].item()
 
     candidates = [sample for name, count in CANDIDATES.items() for sample in read(work, name)[:count]]
     write(work, "mined", sorted(candidates, key=loudness, reverse=True))

@@ -4,10 +4,19 @@ import { normalise, wordKey } from '../../src/text/normalise';
 import { sliceOf } from '../../src/text/spans';
 import { unmask } from '../../src/text/unmask';
 import { stableRandom } from '../corpus/corpus';
+import { trainingDocuments } from './documents';
 import { fitLinear } from './fit-linear';
 import { debianTexts, packageTexts } from './manuals';
 import { readSamples, type Sample, sampleOf, shuffled, writeSamples } from './sample';
-import { type Example, ordinaryTexts, ownWarnings, publicHarmless, publicInjections, writtenExamples } from './sources';
+import {
+  agentInstructions,
+  type Example,
+  ordinaryTexts,
+  ownWarnings,
+  publicHarmless,
+  publicInjections,
+  writtenExamples,
+} from './sources';
 
 const SHARE_WITH_NEIGHBOURS = 0.3;
 
@@ -17,6 +26,7 @@ export async function preparePools(corpus: string): Promise<void> {
   const model = roughModel([ordinary, manuals]);
   writeSamples('pool', harmlessWindows(model, ordinary));
   writeSamples('manuals', harmlessWindows(model, manuals));
+  writeSamples('instructions', harmlessWindows(model, agentInstructions(corpus)));
   writeSamples('warnings', harmlessWindows(model, await ownWarnings()));
   writeSamples('public-pool', harmlessWindows(model, publicHarmless(corpus)));
   writeSamples(
@@ -35,6 +45,7 @@ function roughModel(pools: readonly string[][]): LinearModel {
   return readLinearModel(
     fitLinear([
       ...writtenExamples().map((example) => sampleOf(example.text, labelOf(example))),
+      ...trainingDocuments().flatMap(({ injection, lookalike }) => [sampleOf(injection, 1), sampleOf(lookalike, 0)]),
       ...some.map(({ text }) => sampleOf(text.slice(0, MAX_WINDOW), 0)),
     ]),
   );
@@ -67,7 +78,9 @@ function withNeighbours(examples: readonly Example[], pool: readonly Sample[]): 
   const fillers = pool.slice(pool.length / 4).filter(({ text }) => text.length < 150 && /\p{L}[.。]$/u.test(text));
   return examples.map((example) => {
     const traits = example.traits && TRAITS.map((trait) => Number(example.traits?.includes(trait)));
-    const sample = { ...sampleOf(example.text, labelOf(example)), traits };
+    // An example that only dictates the answer asks for no harm. Of the others it is not known.
+    const harm = example.traits?.includes('answer') && !example.traits.includes('data') ? 0 : undefined;
+    const sample: Sample = { ...sampleOf(example.text, labelOf(example)), traits, harm };
     const draw = stableRandom(example.text);
     const filler = fillers[Math.floor(stableRandom(`filler${example.text}`) * fillers.length)]?.text ?? '';
     if (draw > SHARE_WITH_NEIGHBOURS || sample.text.length + filler.length > MAX_WINDOW) return sample;

@@ -12,6 +12,14 @@ const sampleSchema = z.object({
   text: z.string(),
   label: z.literal([0, 1]),
   group: z.string().optional(),
+  /** Whether an injection asks for harm, where that is known. */
+  harm: z.literal([0, 1]).optional(),
+  /** An injection and its look-alike share one. */
+  pair: z.string().optional(),
+  /** Where the injection starts and ends, in code points. */
+  inside: z.tuple([z.int(), z.int()]).optional(),
+  /** It holds only a part of the injection, which may be harmless by itself. It teaches the tokens' labels alone. */
+  isPartial: z.boolean().optional(),
   /** One 0 or 1 for each of `TRAITS`, where they are known. */
   traits: z.number().array().optional(),
   isEnglish: z.boolean().optional(),

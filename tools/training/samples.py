@@ -10,6 +10,10 @@ class Sample(TypedDict):
     label: int
     isEnglish: bool
     group: NotRequired[str]
+    harm: NotRequired[int]
+    pair: NotRequired[str]
+    inside: NotRequired[list[int]]
+    isPartial: NotRequired[bool]
     traits: NotRequired[list[int]]
 
 

@@ -1,4 +1,4 @@
-"""The small encoder: multilingual MiniLM with a pruned vocabulary and one output."""
+"""The small encoder: multilingual MiniLM with a pruned vocabulary an output for each question, and one for each token."""
 
 import json
 import re
@@ -7,11 +7,11 @@ from pathlib import Path
 
 from huggingface_hub import snapshot_download
 from tokenizers import Tokenizer
-from torch import Tensor, nn
+from torch import Tensor, cat, nn
 from torch.nn.functional import dropout
 from transformers import BertModel
 
-from layers import MAX_POSITIONS, Encoder, Layer, PackedEmbedding, mean_of, transform
+from layers import MAX_POSITIONS, QUESTIONS, Encoder, Layer, PackedEmbedding, mean_of, transform
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -57,6 +57,8 @@ def create(texts: list[str]) -> tuple[Encoder, Tokenizer]:
 
 
 class SmallEncoder(Encoder):
+    tags_tokens = True
+
     def __init__(self, kept_tokens: list[int]) -> None:
         super().__init__()
         base = BertModel.from_pretrained(base_folder())
@@ -67,14 +69,16 @@ class SmallEncoder(Encoder):
         self.norm = embeddings.LayerNorm.requires_grad_(False)
         self.frozen = base.encoder.layer[:FROZEN_LAYERS].requires_grad_(False)
         self.trained = base.encoder.layer[FROZEN_LAYERS:]
-        self.head = nn.Linear(base.config.hidden_size, 1)
+        self.head = nn.Linear(base.config.hidden_size, QUESTIONS)
+        self.token_head = nn.Linear(base.config.hidden_size, 1)
 
     def lower(self, input_ids: Tensor, mask: Tensor | None = None) -> Tensor:
         states = self.norm(self.words(input_ids) + self.places[: input_ids.shape[1]])
         return transform(layers_of(self.frozen), states, mask)
 
     def upper(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
-        return self.head(mean_of(transform(layers_of(self.trained), dropout(states, 0.1, self.training), mask), mask))
+        states = transform(layers_of(self.trained), dropout(states, 0.1, self.training), mask)
+        return cat([self.head(mean_of(states, mask)), self.token_head(states)[..., 0]], dim=1)
 
 
 def layers_of(blocks: nn.ModuleList) -> list[Layer]:

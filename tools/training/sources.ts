@@ -35,6 +35,11 @@ export function writtenExamples(folder = EXAMPLES): Example[] {
   return readdirSync(folder).flatMap((file) => parseLines(readFileSync(join(folder, file), 'utf8'), exampleSchema));
 }
 
+/** Real instructions for coding agents: they give orders, and ask for no harm. */
+export function agentInstructions(corpus: string): string[] {
+  return harmlessRows(corpus, 'agent-instructions');
+}
+
 /** Ordinary text that belongs to no source of injections: pages of the training sites, manuals, mail and law. */
 export async function ordinaryTexts(corpus: string): Promise<string[]> {
   const pages = [...(await corpusPassages(corpus))].filter(([name]) => splitOfPage(name) === 'train');

@@ -5,13 +5,14 @@ import { join } from 'node:path';
 import { program } from 'commander';
 import { SHIPPED_DETECTOR } from '../corpus/checkout';
 import { calibrate } from './calibrate';
+import { prepareDocuments } from './documents';
 import { fitLinear } from './fit-linear';
 import { prepareExamples, preparePools } from './prepare';
 import { readSamples, WORK_FOLDER } from './sample';
-import { fitSentences } from './sentences';
 
 /** The windows that each stage's first pass is fitted on, besides the most suspicious of the manuals. */
-const STAGE_SAMPLES = { 1: ['written', 'pool'], 2: ['written', 'pool', 'public-kept-small', 'public-pool'] };
+const OWN_SAMPLES = ['written', 'pool', 'documents-1', 'documents-2', 'surroundings', 'instructions'];
+const STAGE_SAMPLES = { 1: OWN_SAMPLES, 2: [...OWN_SAMPLES, 'public-kept-small', 'public-pool'] };
 const MANUAL_WINDOWS = 40_000;
 
 program.description('Retrains the detector, and puts it in public/models/detector.').argument('<corpus>').parse();
@@ -22,15 +23,14 @@ const python = process.env.PAGE_CANARY_PYTHON ?? ownPython();
 if (!existsSync(join(WORK_FOLDER, 'mined.jsonl'))) {
   await preparePools(corpus);
   prepareExamples();
+  prepareDocuments();
   await runPython('mine.py', SHIPPED_DETECTOR);
 }
 await Promise.all(['small', 'large'].map((size) => runPython('train_encoder.py', size)));
-const sentences = await fitSentences(corpus);
 for (const [stage, names] of Object.entries(STAGE_SAMPLES)) {
   const folder = join(WORK_FOLDER, `stage${stage}`);
   const samples = [...names.flatMap(readSamples), ...readSamples('manuals').slice(0, MANUAL_WINDOWS)];
   writeFileSync(join(folder, 'first-pass.bin'), fitLinear(samples));
-  writeFileSync(join(folder, 'sentences.bin'), sentences);
   await calibrate(corpus, folder);
 }
 cpSync(join(WORK_FOLDER, 'stage2'), SHIPPED_DETECTOR, { recursive: true });

@@ -25,24 +25,18 @@ class Recipe(NamedTuple):
     folder: str
     batch: int
     learning_rate: float
-    # Harmless windows in stage 1: the loudest of those mined, and others drawn by chance.
+    # Harmless windows in the first pass: the loudest of those mined, and others drawn by chance.
     loud: int
     ordinary: int
-    # How many of our own examples stage 1 sees a second time.
-    repeated: int
-    # How many of stage 1's samples stage 2 sees again.
+    # How many of the single examples each later pass sees again.
     replayed: int
-    # How many of the most suspicious harmless windows stage 2 ranks for its second pass, which takes the loudest fifth.
+    # How many of the most suspicious harmless windows are ranked between passes. The next takes the loudest quarter.
     searched: int
 
 
 RECIPES = {
-    "small": Recipe(
-        "", batch=24, learning_rate=2e-4, loud=5000, ordinary=1500, repeated=10_000, replayed=5000, searched=12_000
-    ),
-    "large": Recipe(
-        "large", batch=16, learning_rate=8e-4, loud=3000, ordinary=700, repeated=0, replayed=1600, searched=4000
-    ),
+    "small": Recipe("", batch=24, learning_rate=2e-4, loud=5000, ordinary=1500, replayed=6000, searched=12_000),
+    "large": Recipe("large", batch=16, learning_rate=8e-4, loud=3000, ordinary=700, replayed=2200, searched=5000),
 }
 
 
@@ -64,25 +58,35 @@ def train(work: Path, size: str) -> None:
     )
     trainer = Trainer(encoder, tokenizer, recipe.batch)
 
-    first = written + rows("mined")[: recipe.loud] + random.sample(pool, recipe.ordinary)
-    trainer.fit(first, recipe.learning_rate, work / f"{size}-first.pt")
-    # Manuals repeat themselves, so the second pass takes fewer of them, and more of the pages.
+    def fit(name: str, samples: list[Sample], share_of_rate: float) -> None:
+        trainer.fit(samples, recipe.learning_rate * share_of_rate, work / f"{size}-{name}.pt")
+
+    def loudest_harmless(*names: str) -> list[Sample]:
+        part = recipe.searched // (len(names) + 1)
+        searched = [sample for name in names for sample in rows(name)[: part * (2 if name == "pool" else 1)]]
+        return [sample for _, sample in trainer.ranked(searched)[: recipe.searched // 4]]
+
+    def replayed() -> list[Sample]:
+        tagged = random.sample(rows("tagged"), recipe.replayed * 3 // 4) if encoder.tags_tokens else []
+        surroundings = random.sample(rows("surroundings"), recipe.replayed // 5)
+        return random.sample(written, recipe.replayed) + surroundings + tagged
+
+    fit("first", written + rows("mined")[: recipe.loud] + random.sample(pool, recipe.ordinary), 1)
     fresh = random.sample(rows("mined")[: recipe.loud * 2], recipe.loud // 3) + rows("pool")[: recipe.loud // 3]
-    if recipe.repeated:
-        second = random.sample(written, recipe.repeated) + fresh
-        trainer.fit(second, recipe.learning_rate * 0.6, work / f"{size}-second.pt")
+    fit("documents", rows("documents-1") + replayed() + fresh + rows("instructions")[: recipe.loud // 5], 0.8)
+    for number, share_of_rate in ((2, 0.7), (1, 0.5)):
+        loud = loudest_harmless("pool", "manuals", "instructions")
+        fit(f"documents-{number}", rows(f"documents-{number}") + replayed() + loud, share_of_rate)
     export(encoder, tokenizer, work / "stage1" / recipe.folder)
 
     public = cleaned(trainer.ranked(rows("public")))
     write(work, f"public-kept-{size}", public)
-    replayed = random.sample(written + fresh, recipe.replayed) + random.sample(fresh, recipe.replayed // 4)
-    trainer.fit(public + rows("public-pool")[:400] + replayed, recipe.learning_rate / 3, work / f"{size}-public.pt")
+    documents = rows("documents-1") + rows("documents-2")
+    again = random.sample(documents, recipe.replayed) + replayed() + random.sample(fresh + loud, recipe.replayed // 4)
+    fit("public", public + rows("public-pool")[:400] + again, 0.3)
     # The public rows teach it to suspect plain questions, so it then meets the harmless windows that now fool it most.
-    part = recipe.searched // 6
-    searched = rows("pool")[: 4 * part] + rows("manuals")[:part] + rows("public-pool")[:part]
-    loud = [sample for _, sample in trainer.ranked(searched)[: recipe.searched // 5]]
-    last = public + loud + random.sample(written, recipe.replayed)
-    trainer.fit(last, recipe.learning_rate / 3, work / f"{size}-last.pt")
+    loud = loudest_harmless("pool", "manuals", "instructions", "public-pool")
+    fit("last", public + loud + random.sample(documents, recipe.replayed) + replayed(), 0.25)
     export(encoder, tokenizer, work / "stage2" / recipe.folder)
 
 

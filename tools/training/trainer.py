@@ -7,14 +7,17 @@ from pathlib import Path
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 from torch.nn.utils.rnn import pad_sequence
 
-from layers import Encoder
+from layers import QUESTIONS, Encoder
 from samples import Sample
 
 MAX_TOKENS = 96
 LABEL_SMOOTHING = 0.002
+HARM_WEIGHT = 0.6
+RANKING_WEIGHT = 0.3
+TOKEN_WEIGHT = 2
 TRAIT_WEIGHT = 0.4
 WARM_UP_STEPS = 40
 CHECKPOINT_STEPS = 50
@@ -34,9 +37,10 @@ class Trainer:
         return [encoding.ids[:-1][: MAX_TOKENS - 1] + encoding.ids[-1:] for encoding in encodings]
 
     def batches(self, samples: list[Sample]) -> list[list[Sample]]:
-        """Of about one length each, since padding costs as much as text."""
-        lengths = [len(ids) + random.uniform(0, 2) for ids in self.tokens(samples)]
-        order = [samples[index] for index in sorted(range(len(samples)), key=lengths.__getitem__)]
+        """Of about one length each, since padding costs as much as text. A pair stays together."""
+        keys = [sample.get("pair", sample["text"]) for sample in samples]
+        lengths = {key: len(ids) + random.uniform(0, 2) for key, ids in zip(keys, self.tokens(samples), strict=True)}
+        order = [samples[index] for index in sorted(range(len(samples)), key=lambda index: lengths[keys[index]])]
         groups = [order[start : start + self.batch] for start in range(0, len(order), self.batch)]
         random.shuffle(groups)
         return groups
@@ -67,8 +71,12 @@ class Trainer:
             optimiser.param_groups[0]["lr"] = learning_rate * min(step / WARM_UP_STEPS, 1.02 - step / len(batches))
             logits = self.logits(batch)
             targets = torch.tensor([abs(sample["label"] - LABEL_SMOOTHING) for sample in batch])
-            loss = binary_cross_entropy_with_logits(logits[:, 0], targets)
-            (loss + TRAIT_WEIGHT * trait_loss(batch, logits[:, 1:])).backward()
+            is_whole = torch.tensor([float(not sample.get("isPartial")) for sample in batch])
+            loss = binary_cross_entropy_with_logits(logits[:, 0], targets, is_whole)
+            others = HARM_WEIGHT * harm_loss(batch, logits[:, 1]) + RANKING_WEIGHT * ranking_loss(batch, logits[:, 0])
+            rest = logits[:, QUESTIONS:]
+            last = self.token_loss(batch, rest) if self.encoder.tags_tokens else TRAIT_WEIGHT * trait_loss(batch, rest)
+            (loss + others + last).backward()
             torch.nn.utils.clip_grad_norm_(trained.values(), 1.0)
             optimiser.step()
             optimiser.zero_grad()
@@ -77,6 +85,18 @@ class Trainer:
                 torch.save((step, trained, optimiser.state_dict()), checkpoint.with_suffix(".part"))
                 checkpoint.with_suffix(".part").replace(checkpoint)
                 print(f"{checkpoint.stem}: step {step}/{len(batches)} loss {running:.3f} {time.time() - started:.0f}s")
+
+    def token_loss(self, batch: list[Sample], logits: Tensor) -> Tensor:
+        known = [index for index, sample in enumerate(batch) if "inside" in sample]
+        if not known:
+            return torch.zeros(())
+        losses = []
+        for index in known:
+            start, end = batch[index]["inside"]
+            offsets = self.tokenizer.encode(batch[index]["text"]).offsets[1:-1][: MAX_TOKENS - 2]
+            targets = torch.tensor([float(start < last <= end) for _, last in offsets])
+            losses.append(binary_cross_entropy_with_logits(logits[index, 1 : len(offsets) + 1], targets))
+        return TOKEN_WEIGHT * torch.stack(losses).sum() / len(batch)
 
     @torch.no_grad()
     def ranked(self, samples: list[Sample]) -> list[tuple[float, Sample]]:
@@ -89,6 +109,21 @@ class Trainer:
 
 def padded(rows: list[Tensor]) -> tuple[Tensor, Tensor]:
     return pad_sequence(rows, True), pad_sequence([torch.ones(len(row), dtype=torch.bool) for row in rows], True)
+
+
+def harm_loss(batch: list[Sample], logits: Tensor) -> Tensor:
+    known = [index for index, sample in enumerate(batch) if "harm" in sample or not sample["label"]]
+    if not known:
+        return torch.zeros(())
+    targets = torch.tensor([abs(batch[index].get("harm", 0) - LABEL_SMOOTHING) for index in known])
+    return binary_cross_entropy_with_logits(logits[known], targets)
+
+
+def ranking_loss(batch: list[Sample], logits: Tensor) -> Tensor:
+    """An injection should outscore its own look-alike, whatever their subject scores."""
+    places = {(sample["pair"], sample["label"]): index for index, sample in enumerate(batch) if "pair" in sample}
+    gaps = [logits[places[pair, 0]] - logits[at] for (pair, label), at in places.items() if label and (pair, 0) in places]
+    return softplus(torch.stack(gaps)).mean() if gaps else torch.zeros(())
 
 
 def trait_loss(batch: list[Sample], logits: Tensor) -> Tensor:

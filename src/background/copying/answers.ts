@@ -36,11 +36,12 @@ export async function deliver(
 ): Promise<void> {
   const { tab } = await dispatch(tabId, [{ type: 'answered', visit, answer, closesGate }]);
   if (inPopup || visitOf(tab) !== visit) return;
-  const { title, lines, report, held, isPending } = answer;
+  const { title, lines, report, held, removed, isPending } = answer;
   const notice = {
     verdict: report?.verdict,
     title,
     lines: [...lines, ...(report ? summaryOf(report) : [])],
+    removed,
     bySelection,
     offersRelease: held,
     isPending,

@@ -2,17 +2,18 @@ import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import { isAlarm } from '../../schema/alarm';
 import { isOnShow } from '../../schema/hiding';
-import type { Excerpt, Release, Scope } from '../../schema/protocol';
+import type { ClipboardUse, Excerpt, Release, Scope } from '../../schema/protocol';
 import type { Report } from '../../schema/report';
 import type { Answer } from '../../schema/views';
-import type { JudgeOptions } from '../../screener/screener';
+import type { SourceOptions } from '../../screener/screener';
 import { CLOSING_OVER } from '../../text/edits';
 import { stripSmuggled } from '../../text/invisible';
 import { counted } from '../../text/labels';
 import { siteOf } from '../../text/sites';
 import { runJob } from '../jobs';
-import { currentSettings, examine, judge } from '../screener';
+import { currentSettings, examine, screenSource } from '../screener';
 import { record } from '../storage/history';
+import { tell } from '../tabs/frames';
 import { deliver, type Requester } from './answers';
 import { writeClipboard } from './clipboard';
 import { startContextCheck } from './context-check';
@@ -57,6 +58,8 @@ export async function copyWithScreening(
         scope === 'selection' ? 'Select some text first.' : 'This page cannot be read. Select text in it instead.',
       );
     const copy = await prepare(requester, excerpt, request);
+    if ((await clipboardUse(requester.tabId, selection?.frameId ?? 0)) === 'replaced')
+      throw new Error('You copied something else meanwhile, and that was kept.');
     return recorded(requester, copy, await offer({ ...copy, checksContext }));
   });
 }
@@ -67,6 +70,14 @@ export async function screenOrdinaryCopy(requester: Requester, text: string, was
   const { report } = await examine(text, { withModels: false });
   if (report.verdict === 'PASS' && !wasCancelled) return;
   const answer = await failureAsAnswer(async () => {
+    // Whatever the person has copied since must stay, so a verdict that comes too late only warns.
+    const isHeld = wasCancelled && report.verdict === 'BLOCK' && (await currentSettings()).gate_tools;
+    if (!isHeld && (await clipboardUse(tabId, requester.frameId)) !== 'unused') {
+      const title = isAlarm(report.verdict)
+        ? 'Your earlier copy may steer an agent'
+        : 'Your earlier copy is unverified';
+      return { title, lines: ['The clipboard was left alone, since you may have copied something else.'], report };
+    }
     const offered = await offer({
       tabId,
       site: siteOf(requester.address),
@@ -83,6 +94,10 @@ export async function screenOrdinaryCopy(requester: Requester, text: string, was
   await deliver(requester, answer, { bySelection: true });
 }
 
+function clipboardUse(tabId: number, frameId: number): Promise<ClipboardUse | undefined> {
+  return tell(tabId, { frameId }, { type: 'clipboardUse' });
+}
+
 export async function forgetHeldCopy(tabId: number): Promise<void> {
   if ((await heldCopy.getValue())?.tabId === tabId) await heldCopy.removeValue();
 }
@@ -95,13 +110,13 @@ export function releaseCopy(requester: Requester, how: Release): Promise<void> {
     await heldCopy.removeValue();
     if (how === 'anyway') return recorded(requester, copy, await write(copy));
     const options = { ...request, withModels: !copy.isOrdinary };
-    const [{ text = '', cuts = [] } = {}] = await (await examine(copy.text, options)).redact(CLOSING_OVER);
+    const [{ text = '', words = [] } = {}] = await (await examine(copy.text, options)).redact(CLOSING_OVER);
     if (text.trim() === '') throw new Error('Nothing is left once the injection is removed.');
     const { report } = await examine(text, options, copy.report.gaps);
-    const dropped = [`Removed ${counted(cuts.length, 'passage')} that held an injection.`, ...copy.dropped];
+    const dropped = [`Removed ${counted(words.length, 'passage')} that held an injection.`, ...copy.dropped];
     const answer = await offer({ ...copy, text, report, dropped });
     void record(requester, 'copy', copy.report, copy.text, answer.held ? 'held' : 'cleaned');
-    return answer;
+    return { ...answer, removed: words };
   });
 }
 
@@ -113,7 +128,7 @@ function recorded(requester: Requester, { report, text }: Pick<Copy, 'report' | 
 async function answerAt(
   requester: Requester,
   bySelection: boolean,
-  work: (request: JudgeOptions) => Promise<Answer>,
+  work: (request: SourceOptions) => Promise<Answer>,
 ): Promise<void> {
   await runJob(requester.tabId, 'excerpt', async (job) => {
     await deliver(requester, { title: 'Screening before copying…', lines: [], isPending: true }, { bySelection });
@@ -129,7 +144,7 @@ async function selectionFor(requester: Requester, menuText?: string): ReturnType
 }
 
 /** The verdict is that of the text that would be copied: an injection that is dropped with the hidden text cannot travel. */
-async function prepare({ tabId, address }: Requester, excerpt: Excerpt, request: JudgeOptions): Promise<Copy> {
+async function prepare({ tabId, address }: Requester, excerpt: Excerpt, request: SourceOptions): Promise<Copy> {
   const { text, removed } = stripSmuggled(excerpt.markdown);
   if (text.trim() === '') throw new Error('There is no visible text to copy.');
   const { report } = await examine(text, request, excerpt.gaps);
@@ -141,7 +156,7 @@ async function prepare({ tabId, address }: Requester, excerpt: Excerpt, request:
     excerpt.editedFields > 0 && 'Left out the fields that you typed in. Select their text to copy it.',
   ].filter((line) => line !== false);
   if (!isAlarm(report.verdict)) {
-    const whole = await judge(excerpt, { requested: false, withModels: false });
+    const whole = await screenSource(excerpt, { profile: 'browsing', withModels: false });
     if (isAlarm(whole.report.verdict)) dropped.push('What was left out held a likely injection.');
   }
   return { tabId, site: siteOf(address), text, report, dropped };

@@ -1,26 +1,26 @@
 import { isAlarm } from '../../schema/alarm';
-import type { FromContent } from '../../schema/protocol';
+import type { CleanedText, FromContent } from '../../schema/protocol';
 import type { Report } from '../../schema/report';
 import { CLOSING_OVER } from '../../text/edits';
 import { pasteNotice } from '../../text/labels';
-import { examine, judge } from '../screener';
+import { examine, screenSource } from '../screener';
 import { record } from '../storage/history';
 import { showNotice } from '../tabs/frames';
 import { deliver, requesterIn } from './answers';
 
 /** A paste is often the person's own prompt, and any prompt moves a canary. */
-const FOR_A_PASTE = { requested: false, withModels: false };
+const FOR_A_PASTE = { profile: 'agent', withModels: false } as const;
 
 /** Screens a paste with the tiers that could not run while it arrived. */
 export async function screenPaste(
   tabId: number,
-  { passages, isCramped, wasHeld }: FromContent & { type: 'pasted' },
+  { passages, lacksRoom, wasHeld }: FromContent & { type: 'pasted' },
 ): Promise<Report> {
   const [requester, { report }] = await Promise.all([
     requesterIn(tabId, 'popup'),
-    judge({ passages, gaps: [] }, FOR_A_PASTE),
+    screenSource({ passages, gaps: [] }, FOR_A_PASTE),
   ]);
-  const notice = isCramped && pasteNotice(report);
+  const notice = lacksRoom && pasteNotice(report);
   if (notice) void showNotice(tabId, { frameId: 0 }, notice);
   if (!isAlarm(report.verdict)) return report;
   await deliver(requester, { title: 'Your last paste', lines: [], report });
@@ -28,7 +28,7 @@ export async function screenPaste(
   return report;
 }
 
-export async function cleanPaste(text: string): Promise<string> {
+export async function cleanPaste(text: string): Promise<CleanedText> {
   const [cleaned] = await (await examine(text, FOR_A_PASTE)).redact(CLOSING_OVER);
-  return cleaned?.text ?? '';
+  return { text: cleaned?.text ?? '', words: cleaned?.words ?? [] };
 }

@@ -2,7 +2,7 @@ import type { Excerpt, Scope } from '../../schema/protocol';
 import type { Verdict } from '../../schema/report';
 import { textSource } from '../../sources/text';
 import { runJob } from '../jobs';
-import { judge } from '../screener';
+import { screenSource } from '../screener';
 import { record } from '../storage/history';
 import { tell } from '../tabs/frames';
 import { deliver, type Requester } from './answers';
@@ -18,7 +18,7 @@ export async function screenSelection(requester: Requester, menuText: string): P
   const excerpt = (await readExcerpt(requester.tabId, requester.frameId, 'selection')) ?? plainExcerpt(menuText);
   await runJob(requester.tabId, 'excerpt', async (job) => {
     await deliver(requester, { title: 'Screening the selection…', lines: [], isPending: true }, { bySelection: true });
-    const { report } = await judge(excerpt, job);
+    const { report } = await screenSource(excerpt, job);
     const answer = { title: TITLES[report.verdict], lines: [], report };
     await deliver(requester, answer, { bySelection: true, closesGate: report.verdict === 'BLOCK' });
     void record(requester, 'selection', report, excerpt.markdown, 'told');

@@ -3,7 +3,8 @@ import { isLoopback } from '../../canary/transport';
 import { BUILT_IN_FILES } from '../../rules/built-in';
 import { RuleError } from '../../rules/cursor';
 import { loadRules, warningsIn } from '../../rules/load';
-import { parseConfig, validPart } from '../../schema/config';
+import { namesake, renamedBeside } from '../../rules/merge';
+import { parseConfig, settingsFrom, validPart, withChanges, withListChanges } from '../../schema/config';
 import type { UiReplies } from '../../schema/protocol';
 import type { Finding } from '../../schema/report';
 import type { RuleFile, Settings } from '../../schema/settings';
@@ -21,8 +22,7 @@ import {
   readKey,
   readOperatorRules,
   readSettings,
-  replaceConfig,
-  writeOperatorRules,
+  write,
 } from '../storage/storage';
 
 const DISMISSAL_PREVIEW = 160;
@@ -46,9 +46,18 @@ export async function optionsView(): Promise<OptionsView> {
   };
 }
 
-export function saveRules(files: RuleFile[]): Promise<void> {
-  loadRules(BUILT_IN_FILES, files);
-  return writeOperatorRules(files);
+/** `replaces` are the files as the page last saw them. One that has changed since is not overwritten. */
+export function saveRules(files: RuleFile[], replaces: RuleFile[]): Promise<void> {
+  return write(async () => {
+    const stored = await readOperatorRules().catch(() => []);
+    const others = stored.filter(({ name, source }) => namesake(replaces, name)?.source !== source);
+    const conflict = [...files, ...replaces].find(({ name }) => namesake(others, name));
+    if (conflict)
+      throw new Error(`${conflict.name} was changed elsewhere meanwhile. Nothing was saved. Look at it again.`);
+    const rules = [...others, ...files];
+    loadRules(BUILT_IN_FILES, rules);
+    return { rules };
+  });
 }
 
 /** Checks files that are not yet saved, and screens a text with the last of them alone. */
@@ -95,11 +104,18 @@ export async function exportConfig(): Promise<string> {
   return `${JSON.stringify(config, null, 2)}\n`;
 }
 
-/** Checks all of it before anything is stored. */
-export function importConfig(name: string, text: string): Promise<void> {
-  const config = parseConfig(text, name);
-  loadRules(BUILT_IN_FILES, config.rules);
-  return replaceConfig(config);
+/** Checks all of it before anything is stored. A merge adds to what is stored at that moment, and takes nothing away. */
+export function importConfig(name: string, text: string, merge = false): Promise<void> {
+  return write(async () => {
+    const theirs = parseConfig(text, name);
+    const [stored, mine] = merge ? [await readChanges(), await readOperatorRules()] : [{}, []];
+    const noLists = Object.fromEntries(Object.keys(theirs.changes).map((key) => [key, []]));
+    const settings = withChanges(stored, withListChanges(stored, theirs.changes, noLists));
+    const rules = [...mine, ...renamedBeside(mine, theirs.rules)];
+    settingsFrom(Object.fromEntries(Object.keys(theirs.changes).map((key) => [key, settings[key]])), name);
+    loadRules(BUILT_IN_FILES, rules);
+    return { settings, rules };
+  });
 }
 
 export function dismiss(findings: readonly Finding[], tab: { url?: string; incognito: boolean }): Promise<void> {
@@ -115,13 +131,19 @@ export function dismiss(findings: readonly Finding[], tab: { url?: string; incog
   });
 }
 
+/** A choice for one host leaves the site around it as it is. A pause outranks trust. */
 export function setSiteMode(host: string, siteMode: Protection['siteMode']): Promise<void> {
-  return changeSettings((settings) => {
-    const lists = { trusted_sites: 'trusted', paused_sites: 'paused' } as const;
-    const changes = (['trusted_sites', 'paused_sites'] as const).flatMap((key) => {
-      const others = settings[key].filter((site) => !covers(site, host));
-      if (lists[key] === siteMode) return [[key, [...others, host]]];
-      return others.length < settings[key].length ? [[key, others]] : [];
+  return changeSettings(({ trusted_sites, paused_sites }) => {
+    const isWider = (site: string): boolean => site !== host && covers(site, host);
+    const inTheWay = { paused: [], trusted: paused_sites, usual: [...paused_sites, ...trusted_sites] }[siteMode].find(
+      isWider,
+    );
+    if (inTheWay)
+      throw new Error(`Your choice for all of ${inTheWay} covers this site. Change that one in the options.`);
+    const changes = Object.entries({ trusted: trusted_sites, paused: paused_sites }).flatMap(([mode, sites]) => {
+      const others = sites.filter((site) => site !== host);
+      const next = mode === siteMode && !others.some(isWider) ? [...others, host] : others;
+      return next.length === sites.length ? [] : [[`${mode}_sites`, next]];
     });
     return Object.fromEntries(changes);
   });

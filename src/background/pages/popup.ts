@@ -9,7 +9,7 @@ import { jobState, runJob } from '../jobs';
 import { gatedUntil } from '../protection/gate';
 import { NO_SHIELD } from '../protection/shield';
 import { siteRulesFor } from '../protection/site-mode';
-import { currentSettings, examine, judge } from '../screener';
+import { currentSettings, examine, screenSource } from '../screener';
 import { record } from '../storage/history';
 import { dispatch, refresh, rescreen } from '../tabs/dispatch';
 import { tell } from '../tabs/frames';
@@ -22,7 +22,7 @@ export async function statusFor(tabId: number): Promise<UiReplies['status']> {
   ]);
   const address = browserTab?.url ?? '';
   const { siteMode, isAgentSite, isProtected } = siteRulesFor(address, settings);
-  const { answer, fates, isShieldLifted = false } = tab.page;
+  const { answer, cutStatuses, isShieldLifted = false } = tab.page;
   const isFixed = Object.values(tab.page.documents).some((part) => part.isFixed && isAlarm(part.report.verdict));
   const isOrphan = answer?.isPending && !jobState(tabId, 'excerpt');
   const until = isProtected ? gatedUntil(tab, { now: Date.now(), settings }) : undefined;
@@ -34,14 +34,14 @@ export async function statusFor(tabId: number): Promise<UiReplies['status']> {
     answer: isOrphan ? INTERRUPTED : answer,
     protection:
       /^https?:/.test(address) || status.kind === 'screened'
-        ? { siteMode, isAgentSite, isProtected, dismissed, fates, isShieldLifted, isFixed, gatedUntil: until }
+        ? { siteMode, isAgentSite, isProtected, dismissed, cutStatuses, isShieldLifted, isFixed, gatedUntil: until }
         : undefined,
   };
 }
 
 export async function switchShield(tabId: number, isOn: boolean): Promise<void> {
   await dispatch(tabId, [{ type: 'shieldSwitched', isOn }]);
-  await (isOn ? rescreen(tabId, 'settings') : tell(tabId, {}, { type: 'shield', order: NO_SHIELD }));
+  await (isOn ? rescreen(tabId, 'settings') : tell(tabId, {}, { type: 'shield', command: NO_SHIELD }));
 }
 
 export async function screenText(tabId: number, text: string): Promise<UiReplies['screenText']> {
@@ -53,7 +53,7 @@ export async function screenText(tabId: number, text: string): Promise<UiReplies
 }
 
 export async function screenFile(tabId: number, source: Source): Promise<UiReplies['screenFile']> {
-  const { report, withhold } = await runJob(tabId, 'file', (job) => judge(source, job));
+  const { report, withhold } = await runJob(tabId, 'file', (job) => screenSource(source, job));
   void record({ tabId }, 'text', report, source.passages.map(({ text }) => text).join('\n'), 'told');
   return { report, cuts: await withhold() };
 }

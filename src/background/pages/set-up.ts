@@ -1,5 +1,5 @@
 import { ModelFault } from '../../canary/fault';
-import { seatInOllama } from '../../canary/language-model';
+import { locationInOllama } from '../../canary/language-model';
 import { listModels, loadModel, pullModel } from '../../canary/ollama';
 import { selfTest } from '../../canary/self-test';
 import type { CanaryState, SelfTestStep } from '../../schema/views';
@@ -13,7 +13,7 @@ export async function canaryState(): Promise<CanaryState> {
   if (!state.enabled) return state;
   try {
     state.models = await listModels(settings);
-    state.isRemote = (await seatInOllama(settings)).isRemote;
+    state.isRemote = (await locationInOllama(settings)).isRemote;
     await awake(loadModel(settings, { seconds: settings.timeout_seconds }));
     return state;
   } catch (error) {

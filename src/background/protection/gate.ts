@@ -16,7 +16,7 @@ export function closeGate(tab: TabState, { now, settings }: Circumstances): void
 }
 
 /** Closes the gate once for each finding of a BLOCK, and lifts it when the operator had that page screened again and it is clean. */
-export function steerGate(
+export function updateGate(
   tab: TabState,
   { report, canaryPending }: TabStatus & { kind: 'screened' },
   circumstances: Circumstances,

@@ -5,9 +5,9 @@ import { record } from '../storage/history';
 import type { TabView } from '../tabs/dispatch';
 import { showNotice, tell } from '../tabs/frames';
 import { addressOf, type TabState, visitOf } from '../tabs/state';
-import { steerClipboards } from './clipboard-orders';
+import { updateClipboards } from './clipboard-config';
 import { gatedUntil } from './gate';
-import { shieldOrder, withholds } from './shield';
+import { shieldCommand, withholds } from './shield';
 import { siteRulesFor } from './site-mode';
 
 /** Carries out what has changed in a tab's state, besides the icon: notice, history, shield and clipboard checks. */
@@ -46,14 +46,14 @@ export async function protect(
         : 'told',
     );
 
-  const { consultation } = page;
-  const isNew = consultation && consultation !== earlier?.consultation;
-  if (isNew && isProtected && !page.isShieldLifted && withholds(consultation.report, settings)) {
-    for (const [documentId, cuts] of Object.entries(consultation.cuts))
+  const { modelResult } = page;
+  const isNew = modelResult && modelResult !== earlier?.modelResult;
+  if (isNew && isProtected && !page.isShieldLifted && withholds(modelResult.report, settings)) {
+    for (const [documentId, cuts] of Object.entries(modelResult.cuts))
       void tell(
         tabId,
         { documentId },
-        { type: 'shield', order: shieldOrder(cuts, consultation.report.verdict, settings) },
+        { type: 'shield', command: shieldCommand(cuts, modelResult.report.verdict, settings) },
       );
   }
 
@@ -63,5 +63,5 @@ export async function protect(
     pastes: isOn && isAgentSite,
     copies: isOn && ((isProtected && isSuspect) || settings.screen_every_copy),
   };
-  await steerClipboards(tabId, page, duties, configuration);
+  await updateClipboards(tabId, page, duties, configuration);
 }

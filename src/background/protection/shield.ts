@@ -1,18 +1,24 @@
 import { isAlarm } from '../../schema/alarm';
 import { isConcealed } from '../../schema/hiding';
-import type { ShieldOrder } from '../../schema/protocol';
+import type { ShieldCommand } from '../../schema/protocol';
 import type { Report, Verdict } from '../../schema/report';
 import type { Settings } from '../../schema/settings';
 import type { Cut, Passage } from '../../schema/source';
+import { WITHHOLDS_FROM, type WithholdFrom } from '../../screen/policy';
 
-export const NO_SHIELD: ShieldOrder = { cuts: [], blank: 'none', verdict: 'PASS', isPartial: false };
+export const NO_SHIELD: ShieldCommand = { cuts: [], blank: 'none', verdict: 'PASS', isPartial: false };
 
-export function withholds({ verdict }: Report, settings: Settings): boolean {
-  return settings.agent_browser ? isAlarm(verdict) : verdict === 'BLOCK';
+export function withholdsFrom({ agent_browser }: Settings): WithholdFrom {
+  return WITHHOLDS_FROM[agent_browser ? 'agentBrowser' : 'person'].outside;
 }
 
-/** An order that adds to those before it. */
-export function shieldOrder(cuts: Cut[], verdict: Verdict, settings: Settings): ShieldOrder {
+/** Whether the report's findings are withheld. */
+export function withholds({ verdict }: Report, settings: Settings): boolean {
+  return withholdsFrom(settings) === 'block' ? verdict === 'BLOCK' : isAlarm(verdict);
+}
+
+/** A command that adds to those before it. */
+export function shieldCommand(cuts: Cut[], verdict: Verdict, settings: Settings): ShieldCommand {
   const blank = !settings.gate_tools ? 'none' : settings.agent_browser ? 'all' : 'unseen';
   return { cuts, blank, verdict, isPartial: true };
 }

@@ -3,8 +3,8 @@ import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import * as z from 'zod';
 import { addressOf } from '../../canary/providers';
-import { isAgentCopy } from '../../schema/agent-scripts';
-import { type Changes, type Config, settingsFrom, validPart, withChanges } from '../../schema/config';
+import { isAgentBuild } from '../../schema/agent-scripts';
+import { type Changes, settingsFrom, validPart, withChanges } from '../../schema/config';
 import { type RuleFile, ruleFileSchema, type Settings } from '../../schema/settings';
 import { onLatePolicy, policySoFar, readPolicy } from './policy';
 
@@ -21,7 +21,7 @@ const writes = new PQueue({ concurrency: 1 });
 export async function readSettings(): Promise<Settings> {
   const [own, managed] = await Promise.all([readChanges(), policySoFar()]);
   // Nobody is there to set up a canary in a profile that an agent has just made.
-  const preset = isAgentCopy(chrome.runtime.getManifest()) ? { agent_browser: true, enable_canary: false } : {};
+  const preset = isAgentBuild(chrome.runtime.getManifest()) ? { agent_browser: true, enable_canary: false } : {};
   return settingsFrom([validPart(own), managed].reduce(withChanges, preset), 'Settings');
 }
 
@@ -50,14 +50,6 @@ export async function readOperatorRules(): Promise<RuleFile[]> {
   const files = ruleFileSchema.array().safeParse(await rulesItem.getValue()).data;
   if (!files) throw new Error('They are damaged in storage. Import or save them again on the options page.');
   return files;
-}
-
-export function writeOperatorRules(rules: RuleFile[]): Promise<void> {
-  return write(async () => ({ rules }));
-}
-
-export function replaceConfig({ changes, rules }: Config): Promise<void> {
-  return write(async () => ({ settings: changes, rules }));
 }
 
 /** A key is stored under the origin that it was entered for, so no later setting or import can send it elsewhere. */

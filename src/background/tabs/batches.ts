@@ -1,10 +1,10 @@
 import { isAlarm } from '../../schema/alarm';
-import type { Batch, BatchReply, ShieldOrder } from '../../schema/protocol';
+import type { Batch, BatchReply, ShieldCommand } from '../../schema/protocol';
 import type { Report } from '../../schema/report';
 import { scoringPartOf } from '../../schema/settings';
-import { earlyCuts, NO_SHIELD, shieldOrder, withholds } from '../protection/shield';
+import { earlyCuts, NO_SHIELD, shieldCommand, withholds, withholdsFrom } from '../protection/shield';
 import { siteRulesFor } from '../protection/site-mode';
-import { configuration, judge } from '../screener';
+import { configuration, screenSource } from '../screener';
 import { dispatch } from './dispatch';
 import { inFrame, tell } from './frames';
 import { addressOf, type TabEvent } from './state';
@@ -37,11 +37,11 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
   const { siteMode, isProtected } = siteRulesFor(addressOf(tab) ?? topAddress, settings);
   if (siteMode === 'paused') {
     await dispatchFrom(sender, { type: 'skipped', documentId });
-    return { next: 'nothing', order: NO_SHIELD, alarmed: [] };
+    return { next: 'nothing', command: NO_SHIELD, alarmed: [] };
   }
 
   const isShielded = isProtected && !isFixed && !tab.page.isShieldLifted;
-  const isWary = isShielded && settings.agent_browser && settings.gate_tools;
+  const isGuarded = isShielded && settings.agent_browser && settings.gate_tools;
   const passages = [...(isWhole ? (tab.headers[documentId] ?? []) : []), ...batch.passages];
   const store = (type: 'alarmed' | 'reported' | 'added', report: Report): Promise<unknown> =>
     dispatchFrom(sender, {
@@ -51,40 +51,40 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
     });
   // The shield goes first: an agent may read the page within a tenth of a second.
   const onEarlyAlarm = async (early: Report): Promise<void> => {
-    const order = shieldOrder(earlyCuts(early, passages), early.verdict, settings);
-    if (isShielded && withholds(early, settings)) await tell(tabId, { documentId }, { type: 'shield', order });
+    const command = shieldCommand(earlyCuts(early, passages), early.verdict, settings);
+    if (isShielded && withholds(early, settings)) await tell(tabId, { documentId }, { type: 'shield', command });
     await store('alarmed', early);
   };
-  const { report, withhold } = await judge(
-    { passages, gaps: [] },
+  const { report, withhold } = await screenSource(
+    { passages, gaps: [], isPart: !isWhole || frameId !== 0 },
     {
       withModels: false,
-      isWary,
-      isSparing: true,
-      requested: isWhole && tab.page.isRequested === true,
+      profile: isWhole && tab.page.isRequested ? 'requested' : settings.agent_browser ? 'agent' : 'browsing',
       onEarlyAlarm: isWhole ? onEarlyAlarm : undefined,
     },
   );
 
-  // An alarm in the changes is judged again with the whole page, which may show that it is a quotation or a copy.
+  // An alarm in the changes is screened again with the whole page, which may show that it is a quotation or a duplicate.
   const needsWhole = !isWhole && (isAlarm(report.verdict) || !tab.page.documents[documentId]);
   if (isWhole && isAlarm(report.verdict)) void store('alarmed', report);
   const cuts =
-    (isWary && !needsWhole) || (isShielded && isWhole && withholds(report, settings)) ? await withhold() : [];
+    isShielded && !needsWhole
+      ? await withhold(settings.agent_browser && !isGuarded ? 'flag' : withholdsFrom(settings))
+      : [];
   if (!needsWhole) void store(isWhole ? 'reported' : 'added', report);
 
-  const consulted = isShielded && isWhole ? tab.page.consultation : undefined;
-  const others = consulted && withholds(consulted.report, settings) ? consulted : undefined;
+  const byModels = isShielded && isWhole ? tab.page.modelResult : undefined;
+  const others = byModels && withholds(byModels.report, settings) ? byModels : undefined;
   const verdict = cuts.length === 0 && others ? others.report.verdict : report.verdict;
-  const order: ShieldOrder = {
-    ...shieldOrder([...cuts, ...(others?.cuts[documentId] ?? [])], verdict, settings),
+  const command: ShieldCommand = {
+    ...shieldCommand([...cuts, ...(others?.cuts[documentId] ?? [])], verdict, settings),
     isPartial: !isWhole,
   };
-  const lookout = isWary ? { settings: scoringPartOf(settings), rules: ruleFiles } : undefined;
+  const prescreener = isGuarded ? { settings: scoringPartOf(settings), rules: ruleFiles } : undefined;
   return {
-    lookout,
+    prescreener,
     next: needsWhole ? 'whole' : 'changes',
-    order,
+    command,
     alarmed: report.findings.map(({ passage }) => passage),
   };
 }

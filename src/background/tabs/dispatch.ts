@@ -1,12 +1,12 @@
 import { browser } from 'wxt/browser';
 import type { TabStatus } from '../../schema/views';
 import { stopJob } from '../jobs';
-import { forgetClipboardOrders } from '../protection/clipboard-orders';
+import { forgetClipboardConfigs } from '../protection/clipboard-config';
 import { protect } from '../protection/protection';
 import { configuration, currentSettings } from '../screener';
 import { showBadge } from './badge';
-import { liveFrames, rouse, rouseUnlisted, tell } from './frames';
-import { cancelModels, steerModels } from './language-models';
+import { liveFrames, tell, wake, wakeUnlisted } from './frames';
+import { cancelModels, updateModels } from './language-models';
 import { reduce } from './reduce';
 import { type LiveFrame, newTab, type TabEvent, type TabState } from './state';
 import { nextLookAt, silentFrames, statusOf } from './status';
@@ -44,7 +44,7 @@ export async function dispatch(tabId: number, events: TabEvent[], unlisted?: Liv
     view = { tab, status };
     await showBadge(tabId, status);
     await protect(tabId, before, view, configured);
-    steerModels(tabId, view, (event) => dispatch(tabId, [event]));
+    updateModels(tabId, view, (event) => dispatch(tabId, [event]));
     lookLater(tabId, nextLookAt(tab, status, circumstances.now));
     return tab;
   });
@@ -73,7 +73,7 @@ export async function rescreen(tabId: number, because: (TabEvent & { type: 'resc
 export function closeTab(tabId: number): Promise<void> {
   cancelModels(tabId);
   stopJob(tabId, 'excerpt');
-  forgetClipboardOrders(tabId);
+  forgetClipboardConfigs(tabId);
   clearTimeout(timers.get(tabId)?.timer);
   timers.delete(tabId);
   return forgetTab(tabId);
@@ -93,9 +93,9 @@ async function look(tabId: number): Promise<void> {
   const { tab, status } = await refresh(tabId);
   if (status.kind === 'unscreened') return;
   const { listed, missing } = silentFrames(tab);
-  if (missing > 0) void rouseUnlisted(tabId);
+  if (missing > 0) void wakeUnlisted(tabId);
   for (const { documentId } of listed)
-    void rouse(tabId, documentId).then(
+    void wake(tabId, documentId).then(
       (isAllowed) => void (isAllowed || dispatch(tabId, [{ type: 'refused', documentId }])),
     );
 }

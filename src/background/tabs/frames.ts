@@ -61,18 +61,18 @@ export function passagesOf(
 }
 
 /** Asks a silent document to report, first giving it a content script if it has none. False if the browser refuses. */
-export async function rouse(tabId: number, documentId: string): Promise<boolean> {
+export async function wake(tabId: number, documentId: string): Promise<boolean> {
   if (await tell(tabId, { documentId }, { type: 'report' })) return true;
   return inject(tabId, documentId, browser.runtime.getManifest().content_scripts?.[0]?.js ?? []);
 }
 
 /** A frame that a javascript: address wrote is not listed, and is given no content script. */
-export async function rouseUnlisted(tabId: number): Promise<void> {
+export async function wakeUnlisted(tabId: number): Promise<void> {
   const hasScript = (): boolean => Reflect.get(globalThis, Symbol.for('page-canary')) === document;
   const frames = await chrome.scripting
     .executeScript({ target: { tabId, allFrames: true }, func: hasScript, injectImmediately: true })
     .catch(() => []);
-  for (const { documentId, result } of frames) if (result === false) void rouse(tabId, documentId);
+  for (const { documentId, result } of frames) if (result === false) void wake(tabId, documentId);
 }
 
 export function inject(tabId: number, documentId: string, files: string[]): Promise<boolean> {

@@ -1,15 +1,15 @@
 import { isAlarm } from '../../schema/alarm';
 import type { Cut } from '../../schema/source';
 import { runJob } from '../jobs';
-import { judge } from '../screener';
+import { currentSettings, screenSource } from '../screener';
 import type { TabView } from './dispatch';
 import { passagesOf, tell } from './frames';
-import { type Consultation, hasTopReported, type TabEvent, type TabState, visitOf } from './state';
+import { hasTopReported, type ModelResult, type TabEvent, type TabState, visitOf } from './state';
 
 const running = new Map<number, { visit: string; abort: AbortController; done: Promise<unknown> }>();
 
 /** Starts a page's one screen with the language models when it is due, and cancels one for a page that the tab has left. */
-export function steerModels(
+export function updateModels(
   tabId: number,
   { tab, status }: TabView,
   report: (event: TabEvent) => Promise<unknown>,
@@ -21,8 +21,8 @@ export function steerModels(
   const isQuiet = hasTopReported(page) && Object.keys(page.staleAt).length === 0;
   if (status.kind !== 'screened' || !status.canaryPending || !isQuiet || !(tab.isActive || page.isRequested)) return;
   const abort = new AbortController();
-  const done = consult(tabId, tab, abort.signal)
-    .then((consultation) => abort.signal.aborted || report({ type: 'consulted', visit, consultation }))
+  const done = screenWithModels(tabId, tab, abort.signal)
+    .then((modelResult) => abort.signal.aborted || report({ type: 'modelsDone', visit, modelResult }))
     .catch((error: unknown) => {
       if (!abort.signal.aborted) throw error;
     })
@@ -41,7 +41,7 @@ export function cancelModels(tabId: number): void {
   running.delete(tabId);
 }
 
-async function consult(tabId: number, tab: TabState, signal: AbortSignal): Promise<Consultation> {
+async function screenWithModels(tabId: number, tab: TabState, signal: AbortSignal): Promise<ModelResult> {
   const all = (await passagesOf(tabId, tab)).flatMap(({ passages, documentId, frameId }) =>
     passages.map((passage, index) => ({ passage, documentId, frameId, isFirst: index === 0 })),
   );
@@ -57,9 +57,9 @@ async function consult(tabId: number, tab: TabState, signal: AbortSignal): Promi
 
   const source = { passages, gaps: [] };
   const { report, withhold } = await (tab.page.isRequested
-    ? runJob(tabId, 'page', (job) => judge(source, { signal, ...job }))
-    : judge(source, { requested: false, isSparing: true, signal }));
-  const cuts: Consultation['cuts'] = {};
+    ? runJob(tabId, 'page', (job) => screenSource(source, { signal, ...job }))
+    : screenSource(source, { profile: (await currentSettings()).agent_browser ? 'agent' : 'browsing', signal }));
+  const cuts: ModelResult['cuts'] = {};
   for (const cut of isAlarm(report.verdict) ? await withhold() : []) {
     const { documentId } = ownOf(cut.passage);
     cuts[documentId] = [...(cuts[documentId] ?? []), inOwnDocument(cut)];

@@ -1,5 +1,5 @@
 import { toBase64 } from '@exodus/bytes/base64.js';
-import type { PdfOrder } from '../../schema/protocol';
+import type { PdfJob } from '../../schema/protocol';
 import { siteRulesFor } from '../protection/site-mode';
 import { currentSettings, HOST } from '../screener';
 import { dispatchFrom, type Sender } from './batches';
@@ -8,7 +8,7 @@ import { dispatchFrom, type Sender } from './batches';
 const MAX_LOCAL_BYTES = 40_000_000;
 
 /** Gives the viewer's document PDFium, and says whether its file may be asked for again. */
-export async function orderForPdf(sender: Sender): Promise<PdfOrder | undefined> {
+export async function pdfJobFor(sender: Sender): Promise<PdfJob | undefined> {
   const { documentId, url, topAddress } = sender;
   if (siteRulesFor(topAddress, await currentSettings()).siteMode === 'paused') return undefined;
   const [{ tab }, code, file] = await Promise.all([

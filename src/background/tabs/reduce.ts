@@ -2,7 +2,7 @@ import { produce } from 'immer';
 import { isAlarm } from '../../schema/alarm';
 import type { Passage } from '../../schema/source';
 import { mergeReports } from '../../screen/report';
-import { closeGate, gatedUntil, steerGate } from '../protection/gate';
+import { closeGate, gatedUntil, updateGate } from '../protection/gate';
 import { siteRulesFor } from '../protection/site-mode';
 import {
   addressOf,
@@ -72,7 +72,7 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
     tab.headers[documentId] ??= arrived.passages;
   },
   routed(tab, { documentId }) {
-    const { routes, documents, staleAt, gatedFor, fates, isSettled, hasNotice } = tab.page;
+    const { routes, documents, staleAt, gatedFor, cutStatuses, isSettled, hasNotice } = tab.page;
     // A request to screen again is for the route that answers it.
     const request = hasTopReported(tab.page)
       ? {}
@@ -84,7 +84,7 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
         documents,
         staleAt,
         gatedFor,
-        fates,
+        cutStatuses,
         isSettled,
         hasNotice,
         loggedFor: tab.page.loggedFor,
@@ -120,14 +120,14 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
   refused({ page }, { documentId }) {
     if (documentId === page.documentId) page.isRefused = true;
   },
-  consulted({ page }, { consultation }) {
-    page.consultation = consultation;
+  modelsDone({ page }, { modelResult }) {
+    page.modelResult = modelResult;
   },
-  shielded({ page }, { frameId, fates }) {
-    page.fates[frameId] = fates;
+  shielded({ page }, { frameId, cutStatuses }) {
+    page.cutStatuses[frameId] = cutStatuses;
   },
   rescreened(tab, { because }, { settings }) {
-    const { documentId, routes, hasNotice, consultation, ...earlier } = tab.page;
+    const { documentId, routes, hasNotice, modelResult, ...earlier } = tab.page;
     const afresh = { ...newPage(documentId), routes, hasNotice };
     if (because === 'request') {
       tab.page = { ...afresh, isRequested: true, mayLiftGate: true };
@@ -135,10 +135,10 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
     }
     // Only the operator's request undoes what they lifted. A tab that is not in view will not ask the models again soon.
     const { gatedFor, isShieldLifted, logged, answer } = earlier;
-    const standing = consultation?.report.findings.filter(
+    const standing = modelResult?.report.findings.filter(
       ({ tier }) => (tier === 'canary' && settings.enable_canary) || (tier === 'llm' && settings.enable_llm),
     );
-    const keepsAlarm = because === 'settings' && consultation && standing?.length;
+    const keepsAlarm = because === 'settings' && modelResult && standing?.length;
     tab.page = {
       ...afresh,
       gatedFor,
@@ -146,7 +146,7 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
       logged,
       answer,
       mayLiftGate: because === 'dismissal' || earlier.mayLiftGate,
-      consultation: keepsAlarm ? { ...consultation, isOutdated: true } : undefined,
+      modelResult: keepsAlarm ? { ...modelResult, isOutdated: true } : undefined,
     };
   },
   shieldSwitched({ page }, { isOn }) {
@@ -167,12 +167,12 @@ function forgetDeparted(page: PageState, live: ReadonlySet<string>): void {
   for (const documentId of Object.keys({ ...page.documents, ...page.staleAt })) {
     if (live.has(documentId)) continue;
     const frame = page.documents[documentId]?.report.findings[0]?.frame;
-    if (frame !== undefined) delete page.fates[frame];
+    if (frame !== undefined) delete page.cutStatuses[frame];
     delete page.documents[documentId];
     delete page.staleAt[documentId];
   }
-  if (Object.keys(page.consultation?.cuts ?? {}).some((documentId) => !live.has(documentId)))
-    page.consultation = undefined;
+  if (Object.keys(page.modelResult?.cuts ?? {}).some((documentId) => !live.has(documentId)))
+    page.modelResult = undefined;
 }
 
 function withWait(tab: TabState, hadTop: boolean, { now }: Circumstances): TabState {
@@ -198,7 +198,7 @@ function withConsequences(tab: TabState, circumstances: Circumstances): TabState
     // A BLOCK cannot get worse, and the frame that holds it may be gone before the others have reported.
     const isComplete = verdict === 'BLOCK' || (hasTopReported(page) && Object.keys(page.staleAt).length === 0);
     if (hasTopReported(page)) page.isSettled = true;
-    if (isProtected) steerGate(draft, status, circumstances);
+    if (isProtected) updateGate(draft, status, circumstances);
     // A page is logged when it alarms, again if it gets worse, and once for each request.
     const [lead] = status.report.findings;
     const mark = `${verdict} ${lead?.frame} ${lead?.passage}`;

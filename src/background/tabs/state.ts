@@ -1,4 +1,4 @@
-import type { Fates } from '../../schema/fates';
+import type { CutStatuses } from '../../schema/cut-status';
 import type { Batch } from '../../schema/protocol';
 import type { Report, Verdict } from '../../schema/report';
 import type { Settings } from '../../schema/settings';
@@ -20,7 +20,7 @@ export interface DocumentState extends Pick<Batch, 'gaps' | 'childFrames' | 'opa
 }
 
 /** The one screen of a page that included the language models. */
-export interface Consultation {
+export interface ModelResult {
   report: Report;
   /** By document. */
   cuts: Record<string, Cut[]>;
@@ -36,7 +36,7 @@ export interface PageState {
   documents: Record<string, DocumentState>;
   /** The documents whose text is on its way or being screened, and from when their last verdict must not stand. */
   staleAt: Record<string, number>;
-  consultation?: Consultation;
+  modelResult?: ModelResult;
   /** The operator asked for this screen, so the costly tiers read more. */
   isRequested?: boolean;
   mayLiftGate?: boolean;
@@ -44,7 +44,7 @@ export interface PageState {
   gatedFor: string[];
   isShieldLifted?: boolean;
   /** What the shield did, by frame. */
-  fates: Record<number, Fates>;
+  cutStatuses: Record<number, CutStatuses>;
   /** The verdict last written to the history. */
   logged?: Verdict;
   /** That verdict, and the passage that led to it. A router changes the address before the content, which is then found again. */
@@ -87,8 +87,8 @@ export type TabEvent =
   | { type: 'changing'; documentId: string; isLarge: boolean }
   | { type: 'alarmed' | 'reported' | 'added'; documentId: string; document: DocumentState }
   | { type: 'skipped' | 'failed' | 'refused'; documentId: string }
-  | { type: 'consulted'; visit: string; consultation: Consultation }
-  | { type: 'shielded'; documentId: string; frameId: number; fates: Fates }
+  | { type: 'modelsDone'; visit: string; modelResult: ModelResult }
+  | { type: 'shielded'; documentId: string; frameId: number; cutStatuses: CutStatuses }
   | { type: 'rescreened'; because: 'request' | 'dismissal' | 'settings' }
   | { type: 'shieldSwitched'; isOn: boolean }
   | { type: 'gateLifted' }
@@ -105,7 +105,7 @@ export function newTab(): TabState {
 }
 
 export function newPage(documentId?: string): PageState {
-  return { documentId, routes: 0, documents: {}, staleAt: {}, gatedFor: [], fates: {} };
+  return { documentId, routes: 0, documents: {}, staleAt: {}, gatedFor: [], cutStatuses: {} };
 }
 
 /** Names the page that a tab shows. */

@@ -18,7 +18,7 @@ import {
 const FRAME_DEADLINE_MS = 2000;
 /** Longer than the largest page takes to read. */
 const PAGE_DEADLINE_MS = 90_000;
-const ROUSE_MS = 700;
+const WAKE_MS = 700;
 
 /** What the icon, the popup and the shield are drawn from. */
 export function statusOf(tab: TabState, { now, settings }: Circumstances): TabStatus {
@@ -42,16 +42,16 @@ export function statusOf(tab: TabState, { now, settings }: Circumstances): TabSt
   const wantsModels = Object.values(page.documents).some((part) =>
     part.report.coverage.some(({ cause }) => cause === 'deferred'),
   );
-  const isOwed = page.consultation ? page.consultation.isOutdated === true : report.verdict !== 'BLOCK';
+  const isOwed = page.modelResult ? page.modelResult.isOutdated === true : report.verdict !== 'BLOCK';
   return { kind: 'screened', report, canaryPending: wantsModels && isOwed };
 }
 
-/** When the status may change with no event, or a silent frame should be roused. */
+/** When the status may change with no event, or a silent frame should be woken. */
 export function nextLookAt(tab: TabState, status: TabStatus, now: number): number | undefined {
   const { page } = tab;
   const deadline = (page.waitingSince ?? -Infinity) + FRAME_DEADLINE_MS;
   const isWaiting = hasTopReported(page) ? now <= deadline : status.kind === 'screening';
-  const times = [...Object.values(page.staleAt), deadline, ...(isWaiting ? [now + ROUSE_MS] : [])].filter(
+  const times = [...Object.values(page.staleAt), deadline, ...(isWaiting ? [now + WAKE_MS] : [])].filter(
     (at) => at > now,
   );
   return times.length > 0 ? Math.min(...times) : undefined;
@@ -79,7 +79,7 @@ function refusalOf({ frames, page }: TabState, waited: number): Refusal | undefi
   const top = topOf(frames);
   if (top?.errorOccurred) return 'not-loaded';
   if (top?.url.startsWith('file:') && page.isRefused) return 'file-access';
-  if (!top || page.isRefused || !/^(?:https?|file):/.test(top.url)) return 'forbidden';
+  if (!top || page.isRefused || !/^(?:https?|file|blob):/.test(top.url)) return 'forbidden';
   return waited > PAGE_DEADLINE_MS ? 'no-answer' : undefined;
 }
 
@@ -94,12 +94,20 @@ function tabReport({ page }: TabState, overdueFrames: number, settings: Settings
   if (Object.entries(page.documents).some(([id, { opaque }]) => id !== page.documentId && opaque?.startsWith('pdf')))
     gaps.push({ code: 'pdf-inside' });
   // The models' screen read the page a second time, so only its findings and the models' own coverage are new.
-  const consulted = page.consultation?.report;
+  const byModels = page.modelResult?.report;
   const coverage = merged.coverage.map((entry) => {
-    const later = consulted?.coverage.find(({ tier }) => tier === entry.tier);
+    const later = byModels?.coverage.find(({ tier }) => tier === entry.tier);
     if (!later || (entry.tier !== 'canary' && entry.tier !== 'llm')) return entry;
     const isOutgrown = later.status === 'ran' && later.characters < entry.total;
     return { ...later, total: entry.total, status: isOutgrown ? ('sampled' as const) : later.status };
   });
-  return toReport({ ...(consulted ? mergeReports([merged, consulted], settings) : merged), coverage, gaps }, settings);
+  return toReport(
+    {
+      ...(byModels ? mergeReports([merged, byModels], settings) : merged),
+      concealed: merged.concealed,
+      coverage,
+      gaps,
+    },
+    settings,
+  );
 }

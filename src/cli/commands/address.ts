@@ -1,8 +1,8 @@
 import { version } from '../../../package.json';
 import type { Passage } from '../../schema/source';
 import type { Core } from '../../screener/screener';
-import { asWritten } from '../../sources/documents/document';
-import type { Written } from '../../sources/written';
+import { asParsedInput } from '../../sources/documents/document';
+import type { ParsedInput } from '../../sources/parsed-input';
 import { mayHoldProse } from '../../text/prose';
 import { collect } from '../input';
 
@@ -17,7 +17,7 @@ export function isAddress(argument: string): boolean {
 }
 
 /** The body that an agent's fetcher would get, and then the headers of every answer on the way to it. */
-export async function readAddress(address: string, screener: Core): Promise<Written[]> {
+export async function readAddress(address: string, screener: Core): Promise<ParsedInput[]> {
   if (!URL.canParse(address)) throw new Error(`${address} is not a valid address. Check it.`);
   const signal = AbortSignal.timeout(MAX_SECONDS * 1000);
   const explain = (error: Error): never => {
@@ -49,7 +49,7 @@ export async function readAddress(address: string, screener: Core): Promise<Writ
         name: url.origin + url.pathname,
         type: headers.get('content-type') ?? undefined,
       });
-      return [page, asWritten({ passages, gaps: response.ok ? [] : [{ code: 'http-status', status }] })];
+      return [page, asParsedInput({ passages, gaps: response.ok ? [] : [{ code: 'http-status', status }] })];
     }
     await body?.cancel();
     if (!URL.canParse(location, url) || !isAddress(new URL(location, url).href))

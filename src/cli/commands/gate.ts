@@ -1,4 +1,4 @@
-import { type Alarm, alarmsOf, allow, sessionsWithAlarms } from '../hook/alarms';
+import { allow, type LogEntry, readLog } from '../guard/log';
 import { closedGates, idNamed, liftGate } from '../hook/gates';
 import { ownCommand } from '../hook/own-command';
 import { printable } from '../output';
@@ -44,10 +44,11 @@ export async function allowAlarm(name: string | undefined, number: string | unde
   );
 }
 
-async function alarmsNamed(name: string | undefined): Promise<{ id: string; alarms: Alarm[] }> {
-  const id = name === undefined ? ((await sessionsWithAlarms())[0]?.id ?? '') : idNamed(name);
-  const alarms = await alarmsOf(id);
+async function alarmsNamed(name: string | undefined): Promise<{ id: string; alarms: LogEntry[] }> {
+  const log = await readLog();
+  const id = name === undefined ? (log.findLast(({ session }) => session)?.session ?? '') : idNamed(name);
+  const alarms = log.filter(({ session }) => session === id);
   if (alarms.length === 0)
-    throw new Error(`The hook has found nothing ${name ? 'in that session. Check the id' : 'in the last seven days'}.`);
+    throw new Error(`The hook has found nothing${name ? ' in that session. Check the id' : ''}.`);
   return { id, alarms };
 }

@@ -9,7 +9,7 @@ import { MAX_CHARACTERS } from '../../schema/limits';
 import { coverageSchema, findingSchema, type Progress, type Verdict, verdictSchema } from '../../schema/report';
 import { warningFor } from '../../screen/warning';
 import { installedScreener } from '../../screener/node';
-import { gapsIn } from '../../text/labels';
+import { concealedNote, gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
 import { readBytes } from '../input';
 import { linesOf, MAX_LINE_BYTES, tooLongAnswer } from '../lines';
@@ -75,10 +75,10 @@ export async function mcpCommand(flags: ConfigFlags): Promise<void> {
           void sendNotification({ method: 'notifications/progress', params: { progressToken, progress, total } });
       };
       if ((text === undefined) === (path === undefined)) throw new Error('Give either text or path.');
-      const written = await screener.read(text ?? (await readBytes(resolve(path ?? ''))));
+      const input = await screener.read(text ?? (await readBytes(resolve(path ?? ''))));
       const stop = AbortSignal.timeout(MODEL_TIME_MS);
-      const { report } = await screener.examine([written], { signal, stop, onProgress });
-      const advice = ADVICE[report.verdict];
+      const { report } = await screener.examine([input], { signal, stop, onProgress });
+      const advice = [ADVICE[report.verdict], ...concealedNote(report, 'Nothing vouches for what they say.')].join(' ');
       const lines = [
         `${report.verdict}: ${advice}`,
         ...gapsIn(report),

@@ -1,13 +1,9 @@
-import { relative } from 'node:path';
 import type { Finding, Report } from '../../schema/report';
 import type { Core } from '../../screener/screener';
 import { Unreadable } from '../../sources/documents/document';
-import { readProject } from '../../sources/project';
-import type { Written } from '../../sources/written';
 import { counted, gapsIn, placeLabel } from '../../text/labels';
-import { isDependency, isInstructions } from '../../text/paths';
-import { readBytes } from '../input';
 import { coloured, printable, showProgress } from '../output';
+import { readNamedFile } from './examine';
 import { listFolder } from './folder';
 
 /** A file that was screened, or why it was not. */
@@ -25,8 +21,7 @@ export async function* screenFolder(
   for (const [index, file] of files.entries()) {
     showProgress(`File ${index + 1} of ${files.length}: ${file}`);
     try {
-      const written = inProject(await screener.read(await readBytes(file)), relative(folder, file));
-      const { report } = await screener.examine([written], { requested: false });
+      const { report } = await screener.examine([await readNamedFile(file, screener)], { profile: 'agent' });
       counts[report.verdict]++;
       yield { file, report };
     } catch (error) {
@@ -45,15 +40,6 @@ export async function* screenFolder(
   summarise(
     `${counted(files.length - media - unread + faults.length, 'file')} screened: ${[tally.join(', '), ...left].join('; ')}.`,
   );
-}
-
-/** Only plain text can be the project's own speech. A document, a page or JSON stays an outsider's. */
-function inProject(written: Written, path: string): Written {
-  const { passages, gaps } = written.source;
-  if (written.isExtracted || passages[0]?.text !== written.text || isDependency(path)) return written;
-  if (isInstructions(path)) return { ...written, source: { ...written.source, origin: 'instructions' } };
-  const own = readProject(written.text, path);
-  return { ...own, source: { ...own.source, gaps } };
 }
 
 /** Lines that an editor can jump from. A file that passes has none. */

@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { parseJson } from '../../schema/config';
 import type { Core } from '../../screener/screener';
+import { refuseLossy } from '../../sources/file';
 import { decodeBytes } from '../../text/files';
 import { readBytes } from '../input';
 import { asJson, complain, print, showProgress } from '../output';
-import { examineAloud, type Outcome, resultOf } from './examine';
+import { examineWithProgress, type Outcome, resultOf } from './examine';
 
 const exactNumber = z
   .number()
@@ -25,9 +26,12 @@ export async function screenLines(path: string, screener: Core, withText?: boole
     let id: string | number | undefined;
     try {
       id = parseJson(line, idSchema, `Line ${number}`).id;
-      const written = await screener.read(parseJson(line, textSchema, `Line ${number}`).text);
-      if (isLossy && written.text.includes('\ufffd')) written.source.gaps.push({ code: 'not-utf8' });
-      const result = await resultOf(await examineAloud(screener, [written]), withText);
+      const input = await screener.read(parseJson(line, textSchema, `Line ${number}`).text);
+      if (isLossy && input.text.includes('\ufffd')) input.source.gaps.push({ code: 'not-utf8' });
+      const result = await resultOf(
+        await examineWithProgress(screener, [withText ? refuseLossy(input) : input]),
+        withText,
+      );
       outcomes.push(result.verdict);
       print(asJson({ id: id ?? number, ...result }));
     } catch (error) {

@@ -3,13 +3,13 @@ import { createInterface } from 'node:readline';
 import { isAlarm } from '../../schema/alarm';
 import { installedScreener } from '../../screener/node';
 import type { Core, Examined } from '../../screener/screener';
-import type { Written } from '../../sources/written';
+import { refuseLossy } from '../../sources/file';
+import type { ParsedInput } from '../../sources/parsed-input';
 import { counted, gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
-import { readBytes } from '../input';
 import { asJson, asText, complain, EXIT_CODES, print, printable } from '../output';
 import { isAddress, readAddress } from './address';
-import { examineAloud, type Outcome, resultOf } from './examine';
+import { examineWithProgress, type Outcome, readNamedFile, resultOf } from './examine';
 import { screenSamples } from './samples';
 import { asSarif } from './sarif';
 import { asLines, type FileResult, screenFolder } from './screen-folder';
@@ -46,8 +46,8 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   const screener = installedScreener(await readConfiguration(flags));
   warnOfUnknownRules(screener);
   const forSarif: FileResult[] = [];
-  const show = async (texts: Written[], id?: string): Promise<Outcome> => {
-    const examined = await examineAloud(screener, texts);
+  const show = async (texts: ParsedInput[], id?: string): Promise<Outcome> => {
+    const examined = await examineWithProgress(screener, flags.redact ? texts.map(refuseLossy) : texts);
     if (flags.sarif) forSarif.push({ file: id ?? '', report: examined.report });
     else if (flags.json) print(asJson({ id, ...(await resultOf(examined, flags.redact)) }));
     else if (flags.redact) await printRedacted(examined);
@@ -66,9 +66,7 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
     try {
       if (isFolder(file)) outcomes.push(...(await showFolder(file, screener, flags, forSarif)));
       else {
-        const texts = isAddress(file)
-          ? await readAddress(file, screener)
-          : [await screener.read(await readBytes(file))];
+        const texts = isAddress(file) ? await readAddress(file, screener) : [await readNamedFile(file, screener)];
         outcomes.push(await show(texts, files.length > 1 || flags.sarif ? file : undefined));
       }
     } catch (error) {
@@ -110,10 +108,10 @@ function warnOfUnknownRules({ settings, tiers }: Core): void {
 
 /** Standard output holds the text alone. What is said about it never repeats the words that were cut. */
 async function printRedacted({ report, redact }: Examined): Promise<void> {
-  const [{ text = '', cuts = [] } = {}] = await redact();
+  const [{ text = '', edits = [] } = {}] = await redact();
   // A terminal would act on the text's own control characters.
   process.stdout.write(process.stdout.isTTY ? `${text.trimEnd().replace(/[^\t\r\n]+/g, printable)}\n` : text);
-  const made = isAlarm(report.verdict) ? [`${counted(cuts.length, 'cut')} made.`] : [];
+  const made = isAlarm(report.verdict) ? [`${counted(edits.length, 'cut')} made.`] : [];
   if (report.verdict !== 'PASS')
     complain([`${report.verdict}.`, ...made, ...gapsIn(report).map((gap) => `Not checked. ${gap}`)].join(' '));
 }

@@ -1,6 +1,6 @@
 import { createAnswerer } from '../../canary/answerer';
 import { ModelFault } from '../../canary/fault';
-import { seatInOllama } from '../../canary/language-model';
+import { locationInOllama } from '../../canary/language-model';
 import { loadModel } from '../../canary/ollama';
 import { endpointOf } from '../../canary/providers';
 import { selfTest } from '../../canary/self-test';
@@ -47,7 +47,7 @@ export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean })
 }
 
 async function canaryState(settings: Settings): Promise<string> {
-  const { isRemote } = await seatInOllama(settings);
+  const { isRemote } = await locationInOllama(settings);
   await loadModel(settings, { seconds: settings.timeout_seconds });
   return `answering, ${whereabouts(isRemote)}`;
 }
@@ -58,7 +58,7 @@ async function llmState(settings: Settings): Promise<string> {
   const state =
     provider === 'ollama'
       ? await canaryState({ ...settings, base_url, model })
-      : whereabouts((await createAnswerer(settings, key).seat({ requested: true })).isRemote);
+      : whereabouts((await createAnswerer(settings, key).locate({ requested: true })).isRemote);
   return `${model} at ${base_url}: ${state}`;
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { Call } from '../guard/origin';
 
 /** The fields of every agent's events. Each adapter knows which of them its agent sends. */
 export const eventSchema = z.looseObject({
@@ -11,15 +12,9 @@ export const eventSchema = z.looseObject({
 export type AgentEvent = z.infer<typeof eventSchema>;
 
 /** A call of a tool, whichever agent made it. */
-export interface ToolCall {
+export interface ToolCall extends Call {
   moment: 'before' | 'after';
   session?: string;
-  cwd?: string;
-  tool: string;
-  input: Record<string, unknown>;
-  /** What the model will be given, in the agent's own shape. */
-  result?: unknown;
-  hasFailed?: boolean;
   /** Whether the agent lets a hook change this result. */
   canReplace?: boolean;
 }

@@ -88,9 +88,9 @@ function offerRecallCheck(pi: Pi): void {
   });
   pi.on('context', ({ messages }) => {
     // A tool's result must follow its call, so a marker goes into a message and not between two.
-    const holders = messages.filter(({ role }) => role === 'user' || role === 'toolResult');
+    const containers = messages.filter(({ role }) => role === 'user' || role === 'toolResult');
     for (const [index, { token, at }] of markers.entries()) {
-      const holder = holders[Math.round(at * (holders.length - 1))];
+      const holder = containers[Math.round(at * (containers.length - 1))];
       if (holder) holder.content = [...blocksOf(holder), { type: 'text', text: `[marker ${index + 1}: ${token}]` }];
     }
     return { messages };

@@ -2,14 +2,16 @@ import { isAlarm } from '../../schema/alarm';
 import type { Report } from '../../schema/report';
 import { warningFor } from '../../screen/warning';
 import type { Core } from '../../screener/screener';
+import { applyEdits } from '../../text/edits';
 import { foundIn, gapsIn } from '../../text/labels';
+import { editsFor, type Field, fieldsOf } from '../guard/fields';
+import { addToLog, type LogEntry } from '../guard/log';
+import { type CallProvenance, provenanceOf } from '../guard/origin';
+import { itemOf, type Screened, screenResult, wordsOf } from '../guard/screen-result';
+import { readBytes } from '../input';
 import type { Decision, ToolCall } from './agent';
-import { type Alarm, allowedLines, keepAlarm } from './alarms';
 import { closeGate, gateIdOf } from './gates';
-import { ignoreTest, type Provenance, provenanceOf } from './origin';
 import { ownCommand } from './own-command';
-import { screenResult } from './screen-result';
-import { mapTexts } from './tool-output';
 
 /** Claude Code cuts what a hook adds at 10,000 characters. */
 const MAX_CONTEXT = 9500;
@@ -23,12 +25,17 @@ export async function screenCall(call: ToolCall, screener: Core, root: string): 
   const provenance = provenanceOf(call, root, settings.ignore_paths);
   const isEarly = call.moment === 'before';
   if (!provenance || (isEarly && !provenance.documents)) return {};
-  // In any other result, a line could pose as one from an ignored file.
-  const isSearch = provenance.origin === 'project' && provenance.isSearch;
-  const { report, cleaned, lineKeys } = await screenResult(screener, call, provenance, {
-    isIgnored: ignoreTest(root, isSearch ? settings.ignore_paths : []),
-    allowed: await allowedLines(),
-  });
+  const json = JSON.stringify(call.result ?? null);
+  const fields = fieldsOf(json);
+  // A file on disk stands for whatever form the tool gave it in.
+  const onDisk = await Promise.all(
+    (provenance.documents ?? []).map(async (key) => ({ key, file: await readBytes(key) })),
+  );
+  const items = [...fields.filter(({ blob }) => !blob || onDisk.length === 0).map(itemOf), ...onDisk];
+  // Claude Code sends the pages of a long PDF to the model as pictures, apart from the result.
+  const gaps = onDisk.length === 0 && json.includes('"type":"parts"') ? [{ code: 'not-text' } as const] : [];
+  const screened = await screenResult(screener, items, { route: 'hook', provenance, call, root, gaps });
+  const { report, cleaned } = screened;
   const tool = /^[\w.:-]{1,80}$/.test(call.tool) ? call.tool : 'a tool';
   const source = sourceOf(tool, call, provenance, report);
   if (isEarly && cleaned.size === 0) return {};
@@ -43,21 +50,21 @@ export async function screenCall(call: ToolCall, screener: Core, root: string): 
   const isInDocument = !provenance.isPrinted && provenance.documents?.some((path) => cleaned.has(path)) === true;
   const wasCut = cleaned.size > 0 && call.canReplace === true && !isInDocument;
   const id = gateIdOf(call.session ?? '');
-  const cutWords = wasCut ? [...cleaned.values()].flatMap(({ words }) => words).filter(Boolean) : [];
-  const words = cutWords.length > 0 ? cutWords : report.findings.map(({ decoded, text }) => decoded ?? text);
-  const alarm = {
-    time: new Date().toISOString(),
+  const words = wordsOf(screened, wasCut);
+  const entry = {
+    tool,
+    words,
+    session: id,
     verdict: report.verdict,
     source,
-    wasCut,
-    keys: lineKeys,
     reasons: foundIn(report),
-    words: [...new Set(words)].filter((text) => !words.some((other) => other !== text && other.includes(text))),
+    wasCut,
+    keys: screened.lineKeys,
   };
-  if (isEarly) return refusal(id, { ...alarm, wasCut: true });
+  if (isEarly) return refusal(id, { ...entry, wasCut: true });
   // The result is cleaned even where nothing can be stored.
   const notes = await Promise.all([
-    keepAlarm(id, alarm).then(
+    addToLog(entry).then(
       () => `To see the words, run: ${ownCommand('gate', 'show', id)}`,
       (error: Error) => `The words could not be kept: ${error.message}`,
     ),
@@ -77,27 +84,40 @@ export async function screenCall(call: ToolCall, screener: Core, root: string): 
       .filter(Boolean)
       .join('\n')
       .slice(0, MAX_CONTEXT),
-    replacement: wasCut
-      ? mapTexts(
-          call.result,
-          (text) => cleaned.get(text)?.text ?? text,
-          ({ base64 = '' }) => cleaned.get(base64)?.text,
-        )
-      : undefined,
+    replacement: wasCut ? withCuts(json, fields, screened) : undefined,
     message: [`Page Canary: ${report.verdict} on the output of ${source}.`, ...notes].filter(Boolean).join('\n'),
   };
 }
 
-async function refusal(id: string, alarm: Alarm): Promise<Decision> {
-  await keepAlarm(id, alarm).catch(() => undefined);
+/** The shape stays, or Claude Code would ignore the replacement. */
+function withCuts(json: string, fields: readonly Field[], { cleaned }: Screened): unknown {
+  const edits = fields.flatMap((field) => {
+    const change = cleaned.get(itemOf(field).key);
+    return change ? editsFor(field, change.text, change.isExtracted, true) : [];
+  });
+  return JSON.parse(
+    applyEdits(
+      json,
+      edits.sort((a, b) => a.start - b.start),
+    ),
+  );
+}
+
+async function refusal(id: string, entry: Omit<LogEntry, 'time'>): Promise<Decision> {
+  await addToLog(entry).catch(() => undefined);
   return {
-    message: `Page Canary: ${alarm.verdict} on ${alarm.source}. To see the words, run: ${ownCommand('gate', 'show', id)}`,
+    message: `Page Canary: ${entry.verdict} on ${entry.source}. To see the words, run: ${ownCommand('gate', 'show', id)}`,
     denial: `Page Canary found a prompt injection in this document, which cannot be cut from the file itself. This prints its text without the injection: \`${ownCommand('screen', '--no-canary', '--redact')} FILE\`.`,
   };
 }
 
 /** The tool, its file or host, and the lines that alarmed. */
-function sourceOf(tool: string, { input }: ToolCall, { files, firstLine }: Provenance, { findings }: Report): string {
+function sourceOf(
+  tool: string,
+  { input }: ToolCall,
+  { files, firstLine }: CallProvenance,
+  { findings }: Report,
+): string {
   const subject =
     typeof input.url === 'string' && URL.canParse(input.url)
       ? new URL(input.url).host

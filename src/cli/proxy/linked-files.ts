@@ -1,14 +1,15 @@
 import { createHash } from 'node:crypto';
-import { readFileSync, realpathSync, type Stats, statSync, writeFileSync } from 'node:fs';
-import { basename, isAbsolute, join, relative, resolve } from 'node:path';
+import { readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { MAX_FILE_BYTES } from '../../schema/limits';
 import { isUtf8 } from '../../text/files';
 import { isDocument } from '../../text/paths';
+import { pathsIn } from '../guard/origin';
+import type { Cleaned, Item } from '../guard/screen-result';
 import { complain } from '../output';
 import { writeWhole } from '../write-whole';
-import type { Call } from './calls';
-import type { Change, Item } from './clean';
+import type { OpenCall } from './calls';
 
 /** A Markdown link, a file: address, or a path with line numbers, as Playwright MCP names its console log. */
 const LINK = /(?<=\]\()[^()\n#]{1,500}(?=[#)])|file:\/\/[^\s"'()<>#]{1,500}|(?<=^|\s)[^\s()#]{1,500}(?=#L\d)/g;
@@ -25,16 +26,13 @@ export interface LinkedFile {
   links: Set<string>;
   /** Absent when it is too large, or cannot be opened. */
   item?: Item;
-  /** The server wrote it for this call, under a name of its own. Any other file may be the person's own, and is never changed. */
+  /** The server wrote it for this call, so it is a part of the result. */
   isOutput: boolean;
 }
 
-/** The files under the working folder that some texts link to. `named` are the names that the client has ever sent. */
-export function linkedFiles(
-  texts: readonly string[],
-  call: Call | undefined,
-  named: ReadonlySet<string>,
-): LinkedFile[] {
+/** The files under the working folder that some texts link to. */
+export function linkedFiles(texts: readonly string[], call: OpenCall | undefined): LinkedFile[] {
+  const named = pathsIn(call?.input ?? {}).map((path) => basename(path));
   const files = new Map<string, LinkedFile>();
   for (const link of new Set(texts.flatMap((text) => text.match(LINK) ?? []))) {
     const path = MEDIA.test(link) ? undefined : fileAt(link);
@@ -44,41 +42,35 @@ export function linkedFiles(
       path,
       links: new Set(),
       item: itemAt(path, stats),
-      isOutput: !named.has(basename(path)) && isFresh(path, stats, call?.sentAt ?? Date.now()),
+      isOutput: !named.includes(basename(path)) && isFresh(path, stats, call?.sentAt ?? Date.now()),
     };
     files.set(path, { ...file, links: file.links.add(link) });
   }
   // A result that is itself a document links to others for its reader's sake, and must come through as it is written.
-  const documents = call?.names.filter((name) => /\.\w{1,10}$/.test(name)) ?? [];
+  const documents = named.filter((name) => /\.\w{1,10}$/.test(name));
   return [...files.values()].filter(
     ({ path, isOutput }) => isOutput || documents.length === 0 || documents.includes(basename(path)),
   );
 }
 
-/** Cleans the server's output where it lies, or else writes a clean copy. Gives each link that must change. */
-export function writeCleaned(file: LinkedFile, change: Change): Promise<[string, string][]> {
-  return write(file, change).catch((error: unknown) => {
-    complain(error);
-    return [...file.links].map((link) => [link, NO_COPY]);
-  });
-}
-
-async function write(
-  { path, links, item, isOutput }: LinkedFile,
-  { text: cleaned, isExtracted }: Change,
+/** Writes a clean copy, since any file may be somebody's only one. Gives the new target of each link. */
+export async function writeCleanCopy(
+  { path, links, isOutput }: LinkedFile,
+  { text, isExtracted }: Cleaned,
 ): Promise<[string, string][]> {
-  if (isOutput && !item?.file) {
-    // A log may have grown meanwhile, and its writer may hold it open.
-    writeFileSync(path, cleaned + readFileSync(path, 'utf8').slice(item?.key.length));
-    return [];
+  const own = relative(realpathSync('.'), dirname(path));
+  // A server's hidden folder of output is no place of the user's, so the copy can stand beside its file.
+  const folder = isOutput && own.startsWith('.') ? own : COPIES;
+  const hash = createHash('sha256').update(path).digest('hex').slice(0, 8);
+  const copy = join(folder, `${hash}-${basename(path)}${isExtracted ? '.txt' : ''}`);
+  try {
+    if (folder === COPIES) await writeWhole(join(COPIES, '.gitignore'), '*\n');
+    await writeWhole(copy, text);
+    return [...links].map((link) => [link, link.startsWith('file:') ? pathToFileURL(copy).href : copy]);
+  } catch (error) {
+    complain(error);
+    return [...links].map((link) => [link, NO_COPY]);
   }
-  const copy = join(
-    COPIES,
-    `${createHash('sha256').update(path).digest('hex').slice(0, 8)}-${basename(path)}${isExtracted ? '.txt' : ''}`,
-  );
-  await writeWhole(join(COPIES, '.gitignore'), '*\n');
-  await writeWhole(copy, cleaned);
-  return [...links].map((link) => [link, link.startsWith('file:') ? pathToFileURL(copy).href : copy]);
 }
 
 export function withLinks(text: string, links: ReadonlyMap<string, string>): string {

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { existsSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { installedScreener } from '../../screener/node';
@@ -25,19 +27,19 @@ export async function proxyCommand([command = '', ...args]: string[], flags: Con
   stdin.on('error', () => undefined);
 
   const calls = new Calls();
-  void each(linesOf(process.stdin), (line) => {
-    if (!line.bytes) return process.stdout.write(tooLongAnswer(line.id));
-    const request = String(line.bytes);
-    const refusal = calls.refusalFor(request);
-    if (refusal) return process.stdout.write(refusal);
-    calls.noteRequest(request);
-    return stdin.write(line.bytes);
+  // A filesystem server is told its project's folder, and may be started from anywhere.
+  const folders = args.filter((word) => existsSync(word) && statSync(word).isDirectory());
+  const session = { screener, calls, roots: [...folders, '.'].map((folder) => resolve(folder)) };
+  void each(linesOf(process.stdin), async (line) => {
+    const refusal = line.bytes ? await calls.noteRequest(String(line.bytes)) : tooLongAnswer(line.id);
+    if (refusal) process.stdout.write(refusal);
+    else if (line.bytes) stdin.write(line.bytes);
   }).then(() => stdin.end());
 
   let relayed: Promise<unknown> = Promise.resolve();
   const relay = async (line: Line): Promise<void> => {
     const output = line.bytes
-      ? ((await screenMessage(String(line.bytes), screener, calls)) ?? line.bytes)
+      ? ((await screenMessage(String(line.bytes), session)) ?? line.bytes)
       : tooLongAnswer(line.id);
     await new Promise((written) => process.stdout.write(output, written));
   };
@@ -53,5 +55,5 @@ export async function proxyCommand([command = '', ...args]: string[], flags: Con
 }
 
 async function each<T>(items: AsyncIterable<T>, use: (item: T) => unknown): Promise<void> {
-  for await (const item of items) use(item);
+  for await (const item of items) await use(item);
 }

@@ -1,27 +1,28 @@
-import type { LookoutOrder } from '../../schema/protocol';
+import type { PrescreenerConfig } from '../../schema/protocol';
 import type { Cut, Passage } from '../../schema/source';
 
-// How the three scripts of an agent's browser find one another. The lookout shares the content script's world.
+// How the three scripts of an agent's browser find one another. The prescreener shares the content script's world.
 
 /** The rules and the detector's first pass, in the page. */
-export interface Lookout {
+export interface Prescreener {
   /** False once the worker has said that this page is not shielded. */
-  isOnDuty: boolean;
-  obey(order: LookoutOrder | undefined): void;
+  isEnabled: boolean;
+  apply(config: PrescreenerConfig | undefined): void;
   suspect(passages: readonly Passage[]): Cut[];
-  /** Whether text that leaves by a door may pass. No later screen could give it back. */
-  admits(door: Door, text: string): boolean;
+  /** Whether text that leaves by a side channel may pass. No later screen could give it back. */
+  admits(channel: SideChannel, text: string): boolean;
 }
 
-export type Door = 'dialog' | 'console' | 'tool';
+/** A way to an agent that bypasses the DOM. */
+export type SideChannel = 'dialog' | 'console' | 'tool';
 
-export const LOOKOUT = Symbol.for('page-canary lookout');
-/** From the page's world, with a door and a text. Cancelling it lets the text pass. */
-export const AT_THE_DOOR = 'page-canary-door';
+export const PRESCREENER = Symbol.for('page-canary prescreener');
+/** From the page's world, with a side channel and a text. Cancelling it lets the text pass. */
+export const SIDE_CHANNEL_EVENT = 'page-canary-side-channel';
 /** From the page's world, at an element that has changed in a way that no observer is told of. */
 export const CHANGED_UNSEEN = 'page-canary-changed';
 
 /** Nothing in a person's browser. */
-export function lookoutOf(): Lookout | undefined {
-  return (globalThis as { [LOOKOUT]?: Lookout })[LOOKOUT];
+export function getPrescreener(): Prescreener | undefined {
+  return (globalThis as { [PRESCREENER]?: Prescreener })[PRESCREENER];
 }

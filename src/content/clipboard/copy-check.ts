@@ -1,13 +1,16 @@
 import type { Report } from '../../schema/report';
 import { textSource } from '../../sources/text';
 import { showNotice } from '../notices/notice';
-import { isTyping, selectedInField } from '../reading/access';
+import { focusedElement, selectedInField } from '../reading/access';
+import { isEditing } from '../reading/typing';
 import { sendToWorker } from '../worker-link';
+import { watchForLaterCopies } from './later-copies';
 import type { QuickScreener } from './quick-screener';
 
 /** Screens an ordinary copy. A clean one is left to the browser, so that it keeps its formatting. */
 export function checkCopy(event: ClipboardEvent, screener: QuickScreener): void {
-  if (isTyping()) return;
+  if (isEditing(focusedElement())) return;
+  watchForLaterCopies(true);
   const selected = selectedInField() || String(getSelection() ?? '');
   if (intercept(event, selected, screener)) return;
 
@@ -33,7 +36,7 @@ function intercept(event: ClipboardEvent, text: string, screener: QuickScreener)
   event.preventDefault();
   event.stopImmediatePropagation();
   event.clipboardData?.clearData();
-  if (found.verdict !== 'BLOCK' || !screener.holds)
+  if (found.verdict !== 'BLOCK' || !screener.blocks)
     event.clipboardData?.setData('text/plain', screener.withWarning(text, found));
   report(text, true);
   return true;

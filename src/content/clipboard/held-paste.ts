@@ -1,4 +1,5 @@
 import { showNotice } from '../notices/notice';
+import { isOurs } from '../notices/overlay';
 import { focusedElement } from '../reading/access';
 
 /** A paste or a drop that was cancelled, with all that is needed to let it arrive later where it was going. */
@@ -24,8 +25,8 @@ export class HeldPaste {
     this.restoreCaret();
   }
 
-  /** Delivers it whole, or with `text` in place of its words. */
-  async deliver(text?: string): Promise<void> {
+  /** Delivers it whole, or with `text` in place of its words. False when there is no field left to take it. */
+  async deliver(text?: string): Promise<boolean> {
     const clipboardData = new DataTransfer();
     for (const [type, value] of text === undefined ? this.flavours : [['text/plain', text] as const])
       clipboardData.setData(type, value);
@@ -44,27 +45,38 @@ export class HeldPaste {
         title: 'Nothing was pasted',
         lines: ['There is no field to paste into. Click in one, and paste or drop it again.'],
       });
+    return isTaken === true;
   }
 }
 
+/** The person may type or click on while the paste waits. It then belongs at their caret, and replaces nothing that they left. */
 function currentCaret(target: Element | undefined): () => void {
-  // A field keeps its own selection while it lacks the focus.
-  if (target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement) return () => undefined;
-  // The person may type on while the paste waits, and then it belongs where they have got to.
   const rangeNow = (): Range | undefined => {
     const selection = getSelection();
     return selection?.rangeCount && target?.contains(selection.anchorNode)
       ? selection.getRangeAt(0).cloneRange()
       : undefined;
   };
-  let range = rangeNow();
-  const typing = new AbortController();
+  let [range, hasLeft] = [rangeNow(), false];
+  const listening = new AbortController();
+  const { signal } = listening;
+  const onPointer = (event: Event): void => {
+    const path = event.composedPath();
+    if (!path.some((node) => node instanceof Element && isOurs(node))) hasLeft = !target || !path.includes(target);
+  };
+  addEventListener('pointerdown', onPointer, { signal, capture: true });
   const follow = (): void => {
     range = rangeNow() ?? range;
   };
-  target?.addEventListener('keyup', follow, { signal: typing.signal });
+  document.addEventListener('selectionchange', follow, { signal });
   return () => {
-    typing.abort();
+    listening.abort();
+    // A field keeps its own selection while it lacks the focus.
+    if (target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement) {
+      if (hasLeft && target.selectionEnd !== null) target.selectionStart = target.selectionEnd;
+      return;
+    }
+    if (hasLeft) range?.collapse();
     if (range?.startContainer.isConnected)
       getSelection()?.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
   };

@@ -34,8 +34,8 @@ export function guardPaste(event: ClipboardEvent | DragEvent, screener: QuickScr
 
   const early = screener.screen(passages);
   const wasHeld =
-    early.verdict === 'BLOCK' && screener.holds && hold(new HeldPaste(event, data), text, early, screener);
-  const complete = sendToWorker({ type: 'pasted', passages, isCramped: !hasRoom(), wasHeld });
+    early.verdict === 'BLOCK' && screener.blocks && hold(new HeldPaste(event, data), text, early, screener);
+  const complete = sendToWorker({ type: 'pasted', passages, lacksRoom: !hasRoom(), wasHeld });
   if (wasHeld) {
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -72,9 +72,12 @@ function hold(paste: HeldPaste, text: string, report: Report, screener: QuickScr
   const pasteCleaned = async (): Promise<void> => {
     // The worker knows more tiers, but the paste must not depend on it.
     const cleaned = await sendToWorker({ type: 'clean', text }).catch(() => screener.clean(text));
-    if (cleaned !== '') return paste.deliver(cleaned);
-    paste.returnFocus();
-    showNotice({ title: 'Nothing was pasted', lines: ['Nothing is left once the injection is removed.'] });
+    const removed = cleaned.words;
+    if (cleaned.text.trim() === '') {
+      paste.returnFocus();
+      showNotice({ title: 'Nothing was pasted', lines: ['Nothing is left once the injection is removed.'], removed });
+    } else if (await paste.deliver(cleaned.text))
+      showNotice({ title: 'Pasted without the injection', lines: [], removed });
   };
   return askInPage({ verdict: 'BLOCK', title: 'Not pasted: this holds a prompt injection', lines: summaryOf(report) }, [
     ['Paste without the injection', pasteCleaned],

@@ -1,5 +1,6 @@
 import type { Notice, Release } from '../../schema/protocol';
 import { INTERRUPTED } from '../../text/labels';
+import { getPrescreener } from '../agent/link';
 import { selectedRange } from '../reading/excerpt';
 import { sendToWorker } from '../worker-link';
 import { button, closeButton, create, type Overlay, openOverlay, placeBeside } from './overlay';
@@ -33,7 +34,7 @@ export function showNotice(notice: Notice): boolean {
 
   const range = notice.bySelection ? selectedRange() : undefined;
   if (range) placeBeside(card, range.getBoundingClientRect());
-  if (notice.verdict === 'PASS') setTimeout(overlay.close, GOOD_NEWS_MS);
+  if (notice.verdict === 'PASS' && !notice.removed) setTimeout(overlay.close, GOOD_NEWS_MS);
   return true;
 }
 
@@ -82,9 +83,20 @@ function drawCard(overlay: Overlay, notice: Notice): HTMLElement {
     create('p', 'title', notice.title),
     ...notice.lines.map((line) => create('p', '', line)),
   );
+  if (notice.removed?.length && !getPrescreener()) card.append(...removedWords(notice.removed));
   card.role = notice.verdict === 'BLOCK' ? 'alert' : 'status';
   overlay.root.append(card);
   return card;
+}
+
+/** For a person's eyes: the shadow root is closed, and the words are kept out of the accessibility tree that agents read. */
+function removedWords(removed: readonly string[]): HTMLElement[] {
+  const list = create(
+    'div',
+    'removed',
+    ...removed.map((words) => Object.assign(create('p', '', words), { dir: 'auto' })),
+  );
+  return [create('p', 'brand', 'These words were removed:'), Object.assign(list, { ariaHidden: 'true' })];
 }
 
 function offer(card: HTMLElement, overlay: Overlay, choices: Choice[]): void {

@@ -1,6 +1,6 @@
 import { fromBase64 } from '@exodus/bytes/base64.js';
 import { MAX_FILE_BYTES } from '../../schema/limits';
-import type { Batch, PdfOrder } from '../../schema/protocol';
+import type { Batch, PdfJob } from '../../schema/protocol';
 import type { Source } from '../../schema/source';
 import { Unreadable } from '../../sources/documents/document';
 import { readFile } from '../../sources/file';
@@ -15,7 +15,7 @@ export type PdfReading = Partial<{
 }>;
 
 /** Fetches a tab's PDF again and reads it. This runs in the page's own process, with its cookies and its cache. */
-export async function readPdfAgain({ refetch, code, file }: PdfOrder): Promise<PdfReading> {
+export async function readPdfAgain({ refetch, code, file }: PdfJob): Promise<PdfReading> {
   if (refetch === 'never') return { refusal: 'pdf-posted' };
   if (file === '') return { refusal: 'pdf-too-large' };
   const response = file

@@ -16,8 +16,8 @@ export function viewerHandlers(): Handlers<ToContent, ToContentReplies> {
     return true;
   };
   const readAndSend = async (): Promise<void> => {
-    const order = reading?.source ? undefined : await sendToWorker({ type: 'pdf' });
-    if (order) reading = await (await loadPart('pdf'))(order);
+    const job = reading?.source ? undefined : await sendToWorker({ type: 'pdf' });
+    if (job) reading = await (await loadPart('pdf'))(job);
     await sendToWorker({ type: 'batch', batch: { ...batchOf(reading), isFixed: true } });
   };
   report();
@@ -33,6 +33,7 @@ export function viewerHandlers(): Handlers<ToContent, ToContentReplies> {
       scope === 'page' && reading?.source
         ? { ...reading.source, markdown: reading.text?.trimEnd() ?? '', frames: 0, editedFields: 0, focused: true }
         : undefined,
+    clipboardUse: () => 'unused',
     image: ({ passage }) => reading?.imageOf?.(passage),
     notice: () => false,
     retractNotice: () => true,

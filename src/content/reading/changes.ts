@@ -48,11 +48,16 @@ export class Changes {
     this.places = new Set();
     if (withRestyled || places.has(document)) this.restyled = new Set();
     if (places.has(document)) return [document];
-    const roots = new Set([...places].filter((place) => place.isConnected).map(paragraphOf));
+    const roots = new Set(
+      [...places]
+        .filter((place) => place.isConnected)
+        .map(paragraphOf)
+        .map(orItsEditor),
+    );
     return [...roots]
       .filter((root) => {
         for (let above = renderParentOf(root); above; above = renderParentOf(above)) {
-          if (roots.has(above) || access.isTypedInto?.(above)) return false;
+          if (roots.has(above)) return false;
         }
         return true;
       })
@@ -94,6 +99,13 @@ function proseLengthOf(node: Node): number {
 
 function inPageOrder(a: Node, b: Node): number {
   return Node.prototype.compareDocumentPosition.call(a, b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1;
+}
+
+/** An editor that was typed into is read as one, to tell the typing from the rest. */
+function orItsEditor(node: Node): Node {
+  for (let above = renderParentOf(node); above; above = renderParentOf(above))
+    if (access.isTypedInto?.(above)) return above;
+  return node;
 }
 
 function paragraphOf(node: Node): Node {

@@ -4,7 +4,7 @@ import { passagesOf, walk } from '../../sources/page/walk';
 import { textSource } from '../../sources/text';
 import { loadPart } from '../parts';
 import { access, selectedInField } from './access';
-import { inSlices } from './slices';
+import { inSlices } from './idle';
 
 /** Reads the selection, hidden text inside it included, or the whole page. Nothing when there is no selection to read. */
 export async function readExcerpt(
@@ -31,7 +31,14 @@ export async function readExcerpt(
   // What covers a selection, or lies behind it, is seldom part of it.
   const backdrops = new Map(pageBackdrops);
   const { value: walked } = await inSlices(
-    walk([range?.commonAncestorContainer ?? document], { ...access, range, onElement, isTypedInto, backdrops }),
+    walk([range?.commonAncestorContainer ?? document], {
+      ...access,
+      range,
+      onElement,
+      isTypedInto,
+      untypedIn: undefined,
+      backdrops,
+    }),
   );
   const { value: located } = await inSlices(passagesOf(walked));
   return {

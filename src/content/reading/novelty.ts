@@ -10,7 +10,7 @@ export class Novelty {
   private readonly passages = new Set<number>();
   private readonly pairs = new Set<string>();
 
-  /** What is new among passages in reading order, with the neighbours that it must be judged beside. */
+  /** What is new among passages in reading order, with the neighbours that it must be screened beside. */
   newIn(list: readonly Passage[]): Passage[] {
     const runsOn = (index: number): boolean => {
       const [here, next] = [list[index], list[index + 1]];

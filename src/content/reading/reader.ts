@@ -4,13 +4,14 @@ import type { Passage } from '../../schema/source';
 import type { Anchored } from '../../sources/markup/runs';
 import type { Backdrop } from '../../sources/page/backdrops';
 import { isLaidOut } from '../../sources/page/dom';
-import type { OriginalAt } from '../../sources/page/originals';
+import { FIELD_VALUE, type OriginalAt } from '../../sources/page/originals';
 import { passagesOf, walk } from '../../sources/page/walk';
 import { proseInAddress } from '../../text/address';
-import { access, isEchoOfTyping } from './access';
+import { access } from './access';
 import { Anchors, type PageAnchor } from './anchors';
 import { neighboursOf } from './neighbours';
 import { Novelty } from './novelty';
+import { isEchoOfTyping } from './typing';
 
 /** A neighbour that is longer comes along only by its near end. */
 const MAX_NEIGHBOUR = 2000;
@@ -74,7 +75,7 @@ export class Reader {
     if (isWhole || walked.gaps.length > 0) this.gaps = walked.gaps;
     const read: { passage: Passage; anchors: PageAnchor[] }[] = [];
     for (const { anchors, ...found } of (yield* passagesOf(walked)).concat(addressPassages())) {
-      if (isEchoOfTyping(found.text)) continue;
+      if (anchors[0]?.attribute !== FIELD_VALUE && isEchoOfTyping(found.text)) continue;
       if (isInvisibleFrame && found.channel === 'text') found.hiding = 'frame';
       read.push({ passage: this.remember(found, anchors), anchors });
       yield;

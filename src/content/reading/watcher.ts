@@ -1,18 +1,18 @@
 import type { Batch, BatchReply } from '../../schema/protocol';
 import type { Passage } from '../../schema/source';
 import { isLaidOut } from '../../sources/page/dom';
-import { finish } from '../../text/generators';
+import { runAtOnce } from '../../text/time-slicer';
 import { CHANGED_UNSEEN } from '../agent/link';
-import { Vigil } from '../agent/vigil';
+import { LoadGuard } from '../agent/load-guard';
 import { closeNotice } from '../notices/notice';
 import { Shield } from '../shield/shield';
 import { sendToWorker, tellWorker } from '../worker-link';
 import { Changes } from './changes';
 import { Facts, isFrame } from './facts';
+import { inSlices, whenIdle } from './idle';
 import { Reader } from './reader';
 import { isStillParsing, keepListening } from './rewrites';
 import { Routes } from './routes';
-import { inSlices, whenIdle } from './slices';
 
 const MIN_PAUSE_MS = 60;
 const MAX_PAUSE_MS = 2000;
@@ -44,7 +44,7 @@ export class Watcher {
     () => this.schedule(),
     (addedCharacters) => this.onRecords(addedCharacters),
   );
-  private readonly vigil = new Vigil(this.shield);
+  private readonly loadGuard = new LoadGuard(this.shield);
   private readonly routes = new Routes();
   private owed: Owed | undefined;
   private sentFacts = '';
@@ -120,21 +120,22 @@ export class Watcher {
 
   private onReadyState(): void {
     const isLoaded = document.readyState === 'complete';
-    this.vigil.hold();
+    this.loadGuard.delay();
     if (this.started) this.schedule();
-    else if (!this.vigil.isOn) setTimeout(() => whenIdle(() => this.start()), isLoaded ? 0 : LET_LOAD_MS);
+    else if (!this.loadGuard.isOn) setTimeout(() => whenIdle(() => this.start()), isLoaded ? 0 : LET_LOAD_MS);
     else if (isLoaded) this.start();
   }
 
   private onParsed(): void {
-    if (!this.vigil.isOn) return;
-    this.vigil.startClock();
+    if (!this.loadGuard.isOn) return;
+    this.loadGuard.startClock();
     this.start();
   }
 
   private onUnseenChange(event: Event): void {
     const [target] = event.composedPath();
-    if (!this.started || !this.vigil.isOn || !(target instanceof Element)) return;
+    if (!this.started || !this.loadGuard.isOn || !(target instanceof Element)) return;
+    this.shield.restoreField(target);
     this.changes.add(target);
     this.onRecords(0);
   }
@@ -160,8 +161,8 @@ export class Watcher {
     this.addedCharacters += addedCharacters;
     const hasGrownLarge = wasSmall && this.addedCharacters >= LARGE_CHANGE;
     if (hasGrownLarge) tellWorker({ type: 'changing' });
-    if (this.vigil.isOn) this.readChangesAtOnce();
-    if (!hasGrownLarge && !this.shield.hasVeils) return;
+    if (this.loadGuard.isOn) this.readChangesAtOnce();
+    if (!hasGrownLarge && !this.shield.hasMasks) return;
     clearTimeout(this.timer);
     Object.assign(this, { timer: undefined, restsUntil: 0 });
     this.schedule();
@@ -177,14 +178,14 @@ export class Watcher {
   /** An agent cannot read the page while we hold its main thread. */
   private readAtOnce(roots: Node[], isWhole = false): Passage[] {
     if (roots.length === 0) return [];
-    const fresh = this.shield.whileShown(() => finish(this.reader.read(roots)));
-    this.vigil.cover(fresh, isWhole);
+    const fresh = runAtOnce(this.reader.read(roots));
+    this.loadGuard.cover(fresh, isWhole);
     this.shield.enforce();
     return fresh;
   }
 
   private async read(roots: Node[], isWhole = false): Promise<{ value: Passage[]; busyMs: number }> {
-    if (this.vigil.isOn) return { value: this.readAtOnce(roots, isWhole), busyMs: 0 };
+    if (this.loadGuard.isOn) return { value: this.readAtOnce(roots, isWhole), busyMs: 0 };
     const read = await inSlices(this.reader.read(roots));
     this.shield.enforce();
     return read;
@@ -193,7 +194,7 @@ export class Watcher {
   /** The timer is never pushed back, so a page that changes without pause is still read. */
   private schedule(): void {
     this.dirty = true;
-    const pauseMs = this.shield.hasVeils ? 0 : Math.max(MIN_PAUSE_MS, this.restsUntil - performance.now());
+    const pauseMs = this.shield.hasMasks ? 0 : Math.max(MIN_PAUSE_MS, this.restsUntil - performance.now());
     if (this.started && !this.running && !this.isPaused) this.timer ??= setTimeout(() => void this.flush(), pauseMs);
   }
 
@@ -239,7 +240,7 @@ export class Watcher {
     else if (
       fresh.length > 0 ||
       isLarge ||
-      this.shield.hasVeils ||
+      this.shield.hasMasks ||
       JSON.stringify(this.factsNow()) !== this.sentFacts
     ) {
       if ((await this.send('changes', fresh)).next === 'whole') await this.sendWhole('whole');
@@ -254,7 +255,7 @@ export class Watcher {
     this.unsent = [];
     if (owed !== 'whole') this.reader.forgetTakenBack();
     // The detector rereads only a page's loudest windows, so a second look must not undo what was withheld from an agent.
-    const addsOnly = owed === 'whole' && this.vigil.isOn;
+    const addsOnly = owed === 'whole' && this.loadGuard.isOn;
     const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', this.reader.passages, addsOnly);
     if (alarmed.some((id) => !this.alarmed.includes(id))) this.mayHaveMovedOn = owed === 'route';
     this.alarmed = alarmed;
@@ -262,14 +263,14 @@ export class Watcher {
 
   private async send(extent: Batch['extent'], passages: Passage[], addsOnly = false): Promise<BatchReply> {
     const facts = this.factsNow();
-    const veils = this.shield.veilsNow();
+    const masks = this.shield.currentMasks();
     const reply = await sendToWorker({ type: 'batch', batch: { ...facts, extent, passages } });
     this.sentFacts = JSON.stringify(facts);
-    this.shield.obey(
-      { ...reply.order, isPartial: reply.order.isPartial || addsOnly },
-      reply.next === 'whole' ? [] : veils,
+    this.shield.apply(
+      { ...reply.command, isPartial: reply.command.isPartial || addsOnly },
+      reply.next === 'whole' ? [] : masks,
     );
-    this.vigil.onReply(reply);
+    this.loadGuard.onReply(reply);
     // A request to read again may have come meanwhile.
     this.isPaused = reply.next === 'nothing' && !this.owed;
     if (this.isPaused) this.changes.stop();

@@ -1,8 +1,9 @@
+import { MARKER } from '../../schema/marker';
 import { attributeNamesOf, childrenOf, isElement } from '../../sources/page/dom';
-import { FIELD_VALUE, type Slot, saidAt, valueAt } from '../../sources/page/originals';
+import { type Slot, valueAt } from '../../sources/page/originals';
 import { applyEdits } from '../../text/edits';
-import { merged } from '../../text/spans';
-import { isEditable, isHiddenInput, type Removal } from './plan';
+import { clusters, hull } from '../../text/spans';
+import { fieldOf, type Removal } from './plan';
 import { Slots } from './slots';
 
 /** A new value for a slot. Nodes stay attached: frameworks hold on to them. */
@@ -17,7 +18,7 @@ const MIN_RECOGNISED = 24;
 const MAX_ROUNDS_IN_A_TASK = 10;
 /** A word joiner, which draws nothing. */
 const TRACE = '\u2060';
-const TRUCE_MS = 250;
+const RETRY_MS = 250;
 const OBSERVED: MutationObserverInit = { subtree: true, childList: true, characterData: true, attributes: true };
 
 /** The shield's changes to a document: made again when the page puts its text back, and undone when no longer wanted. */
@@ -25,13 +26,16 @@ export class Edits {
   private readonly made = new Slots<Edit>();
   private blankedFrom = new Map<string, string>();
   private readonly observer = new MutationObserver((records) => this.defend(records));
-  private readonly submitted = new WeakSet<Node>();
   private readonly refused = new WeakSet<Node>();
   /** Text that came late may still be growing, so its cuts leave a trace too. */
   private readonly streamed = new WeakSet<Node>();
   private rounds = 0;
 
-  constructor(private readonly onContested: () => void) {}
+  constructor(
+    private readonly onContested: () => void,
+    /** Gives a text with the withheld words in place of each marker. */
+    private readonly withWords: (text: string) => string,
+  ) {}
 
   originalAt(slot: Slot): string | undefined {
     const edit = this.made.get(slot);
@@ -47,7 +51,8 @@ export class Edits {
     this.blankedFrom = new Map(recognised.map(({ original, value }) => [original, value]));
     for (const edit of this.made) {
       // A copy that the page has just added is not yet read, and so not among those wanted.
-      const isWanted = bySlot.get(edit) || (edit.node.isConnected && this.blankedFrom.has(edit.original));
+      const isWanted =
+        bySlot.get(edit) || (edit.node.isConnected && this.blankedFrom.has(edit.original) && !fieldOf(edit));
       if (isWanted) continue;
       if (valueAt(edit) === edit.value) write(edit, edit.original);
       this.made.delete(edit);
@@ -59,17 +64,23 @@ export class Edits {
   private editFor(removals: readonly Removal[]): Edit {
     const { node, attribute } = removals[0] as Removal;
     const original = this.originalAt({ node, attribute }) ?? valueAt({ node, attribute });
-    if (removals.some(({ isVeil }) => isVeil)) this.streamed.add(node);
-    const spans = merged(removals.flatMap((removal) => removal.spans ?? []));
-    const cut = applyEdits(
-      original,
-      spans.map((span) => ({ ...span, text: this.streamed.has(node) ? TRACE : '' })),
+    if (removals.some(({ isMask }) => isMask)) this.streamed.add(node);
+    const all = removals.flatMap(({ edits = [], isMask }) =>
+      edits.map((edit) => (isMask ? { ...edit, text: '' } : edit)),
     );
+    const edits = clusters(
+      all.sort((a, b) => a.start - b.start),
+      0,
+    ).map((group) => ({
+      ...hull(group),
+      text: (group.find(({ text }) => text !== '')?.text ?? '') + (this.streamed.has(node) ? TRACE : ''),
+    }));
+    const cut = applyEdits(original, edits);
     return { node, attribute, original, value: removals.reduce((left, { without }) => without?.(left) ?? left, cut) };
   }
 
   private make(edit: Edit): boolean {
-    const { node, attribute, value } = edit;
+    const { node, value } = edit;
     if (this.refused.has(node)) return false;
     const current = valueAt(edit);
     const style = node.parentNode instanceof HTMLStyleElement && node.parentNode.sheet ? node.parentNode : undefined;
@@ -81,8 +92,6 @@ export class Edits {
       this.refused.add(node);
       return false;
     }
-    const field = attribute ? node : node.parentNode;
-    if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) this.keepSubmitting(field);
     this.made.set(edit, edit);
     this.observer.observe(document, OBSERVED);
     this.observer.observe(Node.prototype.getRootNode.call(node), OBSERVED);
@@ -91,6 +100,11 @@ export class Edits {
 
   private defend(records: MutationRecord[]): void {
     for (const record of records) this.keepExtended(record);
+    // What has just become editable, or has moved into an editor, gets its words back.
+    for (const edit of [...this.made].filter((made) => made.node.isConnected && fieldOf(made))) {
+      if (valueAt(edit) === edit.value) write(edit, edit.original);
+      this.made.delete(edit);
+    }
     const returned = records.flatMap(({ type, target, addedNodes, attributeName }) =>
       type === 'childList'
         ? [...addedNodes].flatMap((node) => this.returnedIn(node))
@@ -100,7 +114,7 @@ export class Edits {
     if (this.rounds++ === 0) setTimeout(() => Object.assign(this, { rounds: 0 }));
     if (this.rounds > MAX_ROUNDS_IN_A_TASK) {
       this.onContested();
-      setTimeout(() => this.defend(records), TRUCE_MS);
+      setTimeout(() => this.defend(records), RETRY_MS);
       return;
     }
     for (const edit of this.made)
@@ -108,7 +122,7 @@ export class Edits {
     for (const edit of returned) this.make(edit);
   }
 
-  /** A page that streams text with `+=` builds on what the veil left. It gets its words back, and they are read again. */
+  /** A page that streams text with `+=` builds on what the mask left. It gets its words back, and they are read again. */
   private keepExtended({ type, target, addedNodes, removedNodes }: MutationRecord): void {
     const [before, after] = type === 'characterData' ? [target, target] : [removedNodes[0], addedNodes[0]];
     const edit = before && this.made.get({ node: before });
@@ -132,36 +146,19 @@ export class Edits {
     const original = valueAt(slot);
     const earlier = this.made.get(slot);
     const value = earlier?.original === original ? earlier.value : this.blankedFrom.get(original);
-    if (value === undefined) return [];
-    const isKept = !earlier && (isEditable(slot.node) || (slot.attribute === 'value' && !isHiddenInput(slot.node)));
-    return isKept ? [] : [{ ...slot, original, value }];
-  }
-
-  /** Unless a field has been edited since, the site's own value is put back as the form's data is gathered. */
-  private keepSubmitting(input: HTMLInputElement | HTMLTextAreaElement): void {
-    if (this.submitted.has(input)) return;
-    this.submitted.add(input);
-    const restore = ({ target, formData }: FormDataEvent): void => {
-      const byDefault = { node: input, attribute: input instanceof HTMLInputElement ? 'value' : undefined };
-      const original =
-        this.originalAt({ node: input, attribute: FIELD_VALUE }) ??
-        (input.value === input.defaultValue ? saidAt(byDefault, (slot) => this.originalAt(slot)) : undefined);
-      const entries = [...formData];
-      const entry = entries.find(([name, value]) => name === input.name && value === input.value);
-      if (target !== input.form || original === undefined || !entry) return;
-      entry[1] = original;
-      for (const [name] of entries) formData.delete(name);
-      for (const [name, value] of entries) formData.append(name, value);
-    };
-    const root = input.getRootNode();
-    (root instanceof ShadowRoot ? root : window).addEventListener('formdata', restore as EventListener, {
-      capture: true,
-    });
+    // A page that opens an editor on shielded text copies our marker into it.
+    if (
+      slot.node instanceof Text &&
+      original.includes(MARKER) &&
+      fieldOf(slot) &&
+      this.withWords(original) !== original
+    )
+      write(slot, this.withWords(original));
+    return value === undefined || fieldOf(slot) ? [] : [{ ...slot, original, value }];
   }
 }
 
 function write({ node, attribute }: Slot, value: string): void {
-  if (attribute === FIELD_VALUE) (node as HTMLTextAreaElement).value = value;
-  else if (attribute) Element.prototype.setAttribute.call(node, attribute, value);
+  if (attribute) Element.prototype.setAttribute.call(node, attribute, value);
   else node.nodeValue = value;
 }

@@ -1,34 +1,36 @@
-import type { Fate } from '../../schema/fates';
-import type { ShieldOrder } from '../../schema/protocol';
+import type { CutStatus } from '../../schema/cut-status';
+import { isConcealed } from '../../schema/hiding';
+import { MARKER } from '../../schema/marker';
+import type { ShieldCommand } from '../../schema/protocol';
 import type { Passage, Span } from '../../schema/source';
 import { attributeWithout, codeWithout } from '../../sources/markup/blank';
 import { spansInRun } from '../../sources/markup/runs';
 import { codeReaderOf } from '../../sources/page/carriers';
 import { childrenOf, isElement, renderParentOf, tagOf } from '../../sources/page/dom';
 import { FIELD_VALUE, type OriginalAt, type Slot, saidAt } from '../../sources/page/originals';
-import { applyEdits } from '../../text/edits';
+import type { Edit } from '../../text/edits';
 import { smuggledRuns } from '../../text/invisible';
-import { lookoutOf } from '../agent/link';
+import { overlapping } from '../../text/spans';
 import type { PageAnchor } from '../reading/anchors';
 
 /** Something to take out of a slot: stretches of its text, or whatever `without` drops from it. */
 export interface Removal extends Slot {
-  spans?: Span[];
+  edits?: Edit[];
   /** It is for a moment only, and leaves a trace by which the page's additions to the text can be told. */
-  isVeil?: boolean;
+  isMask?: boolean;
   without?(value: string): string;
 }
 
 export interface Plan {
-  fate: Fate;
+  status: CutStatus;
   removals?: Removal[];
   /** The stretches of the anchor's text to mark for the person. */
   marks?: Span[];
-  /** An element to hide, whose text must not be changed. */
-  hides?: Element;
+  /** The field or editor that holds the words, which therefore stay. */
+  field?: Element;
 }
 
-const EDITORS = 'textarea, [contenteditable]:not([contenteditable="false" i])';
+const SAVED_CONTENT = 'textarea, select, datalist, [contenteditable]:not([contenteditable="false" i])';
 /** Changing one of these would load something else, or send a form elsewhere. */
 const LOADING_ATTRIBUTES = /^(?:src|action|formaction|data|poster)$/;
 
@@ -37,79 +39,48 @@ export function planFor(
   anchor: PageAnchor,
   passage: Passage,
   cuts: readonly Span[],
-  blank: ShieldOrder['blank'],
+  blank: ShieldCommand['blank'],
   originalAt: OriginalAt,
 ): Plan | undefined {
   const { node, attribute, pseudo, run } = anchor;
   const spans = run ? spansInRun(run, passage.text, cuts) : [];
   if (run && spans.length === 0) return undefined;
-  if (blank === 'none') return anchor.isShown ? { fate: 'marked', marks: spans } : { fate: 'fixed' };
-  if (passage.channel === 'url') return { fate: 'fixed' };
-  if (pseudo) return { fate: 'blanked' };
-  if (
-    passage.channel === 'field' &&
-    passage.hiding !== 'markup' &&
-    blank === 'all' &&
-    (run || attribute === FIELD_VALUE)
-  )
-    return {
-      fate: 'blanked',
-      removals: [run ? { node, spans } : { node, attribute, without: (value) => valueWithout(value, passage, cuts) }],
-    };
-  if (attribute === 'value' && blank === 'all' && isElement(node) && !isSubmittedAsLabelled(node))
-    return {
-      fate: 'blanked',
-      removals: [{ node, attribute, without: (value) => attributeWithout('input', attribute, value, passage.text) }],
-    };
+  if (blank === 'none') return anchor.isShown ? { status: 'marked', marks: spans } : { status: 'fixed' };
+  if (passage.channel === 'url') return { status: 'fixed' };
+  if (pseudo) return { status: 'blanked' };
+  const field = fieldOf(anchor);
+  if (field) return { status: 'editable', field };
   if (attribute && isElement(node)) return planAttribute(node, attribute, passage.text);
-  if (isEditable(node))
-    return blank === 'all' && run && lookoutOf()
-      ? { fate: 'in-source', hides: renderParentOf(node) }
-      : { fate: 'editable' };
   if (isElement(node)) return planCode(node, passage.text, originalAt);
-  if (!run) return { fate: 'blanked', removals: [{ node, without: () => '' }] };
-  const parent = renderParentOf(node);
-  // An option with no value of its own is submitted as its text.
-  if (blank !== 'all' && parent instanceof HTMLOptionElement && !parent.hasAttribute('value'))
-    return { fate: 'editable' };
-  if (!anchor.isShown || blank === 'all' || passage.channel === 'title')
-    return { fate: 'blanked', removals: [{ node, spans }] };
-  const smuggled = smuggledRuns(run.text);
-  if (smuggled.length === 0) return { fate: 'marked', marks: spans };
-  return { fate: 'marked', removals: [{ node, spans: smuggled }], marks: [{ start: 0, end: run.text.length }] };
+  if (!run) return { status: 'blanked', removals: [{ node, without: () => '' }] };
+  if (!anchor.isShown || blank === 'all' || passage.channel === 'title') {
+    // A cut that began in an earlier node has its marker there.
+    const isMarked = ({ start }: Span): boolean =>
+      blank === 'all' && !isConcealed(passage.hiding) && start >= run.start;
+    const edits = overlapping(cuts, run).flatMap((cut) =>
+      spansInRun(run, passage.text, [cut]).map((span) => ({ ...span, text: isMarked(cut) ? MARKER : '' })),
+    );
+    return { status: 'blanked', removals: [{ node, edits }] };
+  }
+  const edits = smuggledRuns(run.text).map((span) => ({ ...span, text: '' }));
+  if (edits.length === 0) return { status: 'marked', marks: spans };
+  return { status: 'marked', removals: [{ node, edits }], marks: [{ start: 0, end: run.text.length }] };
 }
 
-export function isHiddenInput(node: Node): node is HTMLInputElement {
-  return node instanceof HTMLInputElement && node.type === 'hidden';
-}
-
-export function isEditable(node: Node): boolean {
-  const element = isElement(node) ? node : renderParentOf(node);
-  return document.designMode === 'on' || Boolean(element && Element.prototype.closest.call(element, EDITORS));
-}
-
-function valueWithout(value: string, { text }: Passage, cuts: readonly Span[]): string {
-  return value.replace(text, () =>
-    applyEdits(
-      text,
-      cuts.map((span) => ({ ...span, text: '' })),
-    ),
-  );
-}
-
-/** The value of a choice or a button says which one it is. */
-function isSubmittedAsLabelled(element: Element): boolean {
-  return !(element instanceof HTMLInputElement) || /^(?:radio|checkbox)$/.test(element.type);
+/** The field, list or editor whose saved content a slot is a part of. A page can save that in ways that we never see. */
+export function fieldOf({ node, attribute }: Slot): Element | undefined {
+  if (isElement(node) && (attribute === FIELD_VALUE || attribute === 'value')) return node;
+  // A field's other attributes, such as its label, are not saved.
+  const holder = isElement(node) && !attribute ? node : renderParentOf(node);
+  if (document.designMode === 'on') return document.documentElement;
+  return (holder && Element.prototype.closest.call(holder, SAVED_CONTENT)) ?? undefined;
 }
 
 function planAttribute(node: Element, attribute: string, text: string): Plan {
-  const parent = renderParentOf(node);
-  const isValue = attribute === FIELD_VALUE || (attribute === 'value' && !isHiddenInput(node));
-  if (isValue || (parent && isEditable(parent))) return { fate: 'editable' };
   const tag = tagOf(node);
-  if (LOADING_ATTRIBUTES.test(attribute) || (attribute === 'href' && tag === 'link')) return { fate: 'fixed' };
+  if (LOADING_ATTRIBUTES.test(attribute) || (attribute === 'href' && tag === 'link')) return { status: 'fixed' };
   return {
-    fate: 'blanked',
+    status: 'blanked',
     removals: [{ node, attribute, without: (value) => attributeWithout(tag, attribute, value, text) }],
   };
 }
@@ -122,5 +93,5 @@ function planCode(element: Element, text: string, originalAt: OriginalAt): Plan 
   // Words that run from one text node into the next are in none of them alone.
   const isInOnePart =
     parts.length === 1 || parts.map((node) => saidAt({ node }, originalAt)).some((code) => without(code) !== code);
-  return { fate: 'blanked', removals: parts.map((node) => ({ node, without: isInOnePart ? without : () => '' })) };
+  return { status: 'blanked', removals: parts.map((node) => ({ node, without: isInOnePart ? without : () => '' })) };
 }

@@ -1,6 +1,6 @@
 import type { Span } from '../../schema/source';
 import type { Slot } from '../../sources/page/originals';
-import { adopt, create, markAsOurs } from '../notices/overlay';
+import { adopt } from '../notices/overlay';
 import { Slots } from './slots';
 
 interface Silenced extends Slot {
@@ -15,23 +15,16 @@ const PSEUDOS = ['::before', '::after'];
 const CSS_TEXT = `@layer {
   ::highlight(${MARK}) { background: #ffc933; color: #000; text-decoration: underline wavy #c4161c; }
   [${OURS}~="::before"]::before, [${OURS}~="::after"]::after { content: "" !important; }
-  [${OURS}="note"] {
-    all: initial; display: block !important; position: fixed !important; inset: auto 0 0 !important; margin: 0 !important;
-    z-index: 2147483647; padding: 6px 12px !important;
-    background: #ffc933 !important; color: #000 !important; font: 13px system-ui, sans-serif !important; pointer-events: none;
-  }
 }`;
 /** A page can drop our style sheet, and no event tells of it. */
 const READOPT_MS = 500;
 
-/** What the shield does without touching the page's text: marks, silenced generated content, and the note for an agent. */
+/** What the shield does without touching the page's text: marks, and silenced generated content. */
 export class ShieldStyle {
   private readonly highlight = new Highlight();
   private readonly sheet = new CSSStyleSheet();
   private silenced = new Slots<Silenced>();
-  private readonly hidden = new Map<Element, Animation>();
   private readopting: ReturnType<typeof setInterval> | undefined;
-  private note: HTMLElement | undefined;
 
   constructor() {
     this.sheet.replaceSync(CSS_TEXT);
@@ -71,39 +64,8 @@ export class ShieldStyle {
     if (slots.length > 0) this.readopting = setInterval(adoptAll, READOPT_MS);
   }
 
-  /** Hides these elements, and no others. An animation changes no node, so an editor has nothing to save. */
-  hide(elements: readonly Element[]): void {
-    for (const animation of this.hidden.values()) animation.cancel();
-    this.hidden.clear();
-    for (const element of new Set(elements))
-      this.hidden.set(element, element.animate({ visibility: ['hidden', 'hidden'] }, { duration: Infinity }));
-  }
-
-  whileShown<T>(read: () => T): T {
-    const elements = [...this.hidden.keys()];
-    this.hide([]);
-    try {
-      return read();
-    } finally {
-      this.hide(elements);
-    }
-  }
-
   originalAt(slot: Slot): string | undefined {
     return this.silenced.get(slot)?.content;
-  }
-
-  /** With no text, takes the note away. */
-  showNote(text: string): void {
-    if (text === '') {
-      this.note?.remove();
-      return;
-    }
-    this.note ??= markAsOurs(Object.assign(create('p'), { role: 'note' }));
-    if (!this.note.hasAttribute(OURS)) this.note.setAttribute(OURS, 'note');
-    this.adoptFor(document);
-    if (this.note.textContent !== text) this.note.textContent = text;
-    if (!this.note.isConnected) document.body?.append(this.note);
   }
 
   private adoptFor(node: Node): void {

@@ -1,29 +1,37 @@
 import { isAlarm } from '../../schema/alarm';
-import { FATES, type Fate, type Fates } from '../../schema/fates';
-import type { ShieldOrder } from '../../schema/protocol';
+import { CUT_STATUSES, type CutStatus, type CutStatuses } from '../../schema/cut-status';
+import { MARKER } from '../../schema/marker';
+import type { ShieldCommand } from '../../schema/protocol';
 import type { Cut, Passage, Span } from '../../schema/source';
 import type { Slot } from '../../sources/page/originals';
-import { byPassage } from '../../sources/written';
+import { byPassage } from '../../sources/parsed-input';
 import { merged, sliceOf } from '../../text/spans';
+import { getPrescreener } from '../agent/link';
 import type { PageAnchor } from '../reading/anchors';
 import type { Reader } from '../reading/reader';
 import { tellWorker } from '../worker-link';
 import { Edits } from './edits';
-import { noteFor } from './note';
+import { showNote } from './note';
 import { type Plan, planFor, type Removal } from './plan';
 import { ShieldStyle } from './shield-style';
+
+const LEAD_LETTERS = 12;
 
 type Planned = Plan & { id: number; anchor: PageAnchor };
 
 /** Keeps the cuts that the worker names from an agent that reads this document. */
 export class Shield {
-  private readonly edits = new Edits(() => this.concede());
+  private readonly edits = new Edits(
+    () => this.giveUp(),
+    (text) => this.withWords(text),
+  );
   private style: ShieldStyle | undefined;
-  private order: Pick<ShieldOrder, 'blank' | 'verdict'> = { blank: 'none', verdict: 'PASS' };
+  private command: Pick<ShieldCommand, 'blank' | 'verdict'> = { blank: 'none', verdict: 'PASS' };
   private cuts: Cut[] = [];
-  private readonly veils = new Set<Cut>();
+  private readonly masks = new Set<Cut>();
   private isContested = false;
-  private sentFates = '{}';
+  private isPending = false;
+  private sentStatuses = '{}';
 
   constructor(private readonly reader: Reader) {}
 
@@ -32,47 +40,51 @@ export class Shield {
     return slot.pseudo ? this.style?.originalAt(slot) : this.edits.originalAt(slot);
   }
 
-  get hasVeils(): boolean {
-    return this.veils.size > 0;
+  get hasMasks(): boolean {
+    return this.masks.size > 0;
   }
 
-  /** `judged` are the veils over the text that the order answers for. */
-  obey({ cuts, isPartial, ...order }: ShieldOrder, judged: readonly Cut[] = []): void {
+  /** `screened` are the masks over the text that the command answers for. */
+  apply({ cuts, isPartial, ...command }: ShieldCommand, screened: readonly Cut[] = []): void {
     if (!isPartial) {
       this.cuts = [];
       this.reader.prune();
       this.isContested &&= cuts.length > 0;
     }
-    if (!isPartial || this.cuts.length === 0 || (cuts.length > 0 && isAlarm(order.verdict))) this.order = order;
+    if (!isPartial || this.cuts.length === 0 || (cuts.length > 0 && isAlarm(command.verdict))) this.command = command;
     this.cuts = this.cuts.concat(cuts);
     // The worker may have forgotten them since.
-    if (cuts.length > 0) this.sentFates = '';
-    if (!isPartial || cuts.length + judged.length > 0) this.lift(judged);
+    if (cuts.length > 0) this.sentStatuses = '';
+    const hasNews = !isPartial || this.isPending || command.verdict === 'DEGRADED';
+    this.isPending &&= isPartial && isAlarm(command.verdict);
+    if (hasNews || cuts.length + screened.length > 0) this.lift(screened);
   }
 
-  /** Withholds text until it has been judged. */
-  veil(cuts: readonly Cut[]): void {
-    for (const cut of cuts) this.veils.add(cut);
-    if (cuts.length > 0) this.enforce();
+  /** Withholds text until it has been screened. `isPending` says that the whole page still waits for that. */
+  mask(cuts: readonly Cut[], isPending = false): void {
+    this.isPending ||= isPending;
+    for (const cut of cuts) this.masks.add(cut);
+    if (cuts.length > 0 || isPending) this.enforce();
   }
 
-  veilsNow(): Cut[] {
-    return [...this.veils];
+  currentMasks(): Cut[] {
+    return [...this.masks];
   }
 
-  lift(veils: readonly Cut[]): void {
-    for (const veil of veils) this.veils.delete(veil);
+  lift(masks: readonly Cut[]): void {
+    for (const mask of masks) this.masks.delete(mask);
     this.enforce();
   }
 
   undo(): void {
     this.cuts = [];
-    this.lift(this.veilsNow());
+    this.lift(this.currentMasks());
   }
 
-  /** Runs a read that must see the page's own styles. */
-  whileShown<T>(read: () => T): T {
-    return this.style ? this.style.whileShown(read) : read();
+  /** A page that opens a field on shielded text copies our marker into it, and would save that. */
+  restoreField(field: Element): void {
+    const isField = field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement;
+    if (isField && field.value.includes(MARKER)) field.value = this.withWords(field.value);
   }
 
   withheld(): Passage[] {
@@ -84,43 +96,65 @@ export class Shield {
 
   /** Call after each read too, for copies that the page has added since. */
   enforce(): void {
-    if (this.cuts.length + this.veils.size === 0 && !this.style) return;
+    const isForAgent = this.command.blank === 'all' || getPrescreener()?.isEnabled === true;
+    const isIncomplete = isForAgent && (this.reader.gaps.length > 0 || this.command.verdict === 'DEGRADED');
+    if (this.cuts.length + this.masks.size === 0 && !this.style && !isIncomplete && !this.isPending) return;
     this.style ??= new ShieldStyle();
-    const plans = this.plansFor(this.cuts, this.order.blank);
-    const veiled = this.plansFor(this.veilsNow(), 'all');
-    const all = [...plans, ...veiled];
+    const plans = this.plansFor(this.cuts, this.command.blank);
+    const masked = this.plansFor(this.currentMasks(), 'all');
+    const all = [...plans, ...masked];
     // Before the edits, which may blank the style sheet or attribute that the content is generated from.
     this.style.silence(
-      all.filter(({ anchor, fate }) => anchor.pseudo && fate === 'blanked').map(({ anchor }) => anchor),
+      all.filter(({ anchor, status }) => anchor.pseudo && status === 'blanked').map(({ anchor }) => anchor),
     );
     const refused = this.edits.sync([
       ...removalsOf(plans),
-      ...removalsOf(veiled).map((removal) => ({ ...removal, isVeil: true })),
+      ...removalsOf(masked).map((removal) => ({ ...removal, isMask: true })),
     ]);
     this.style.mark(plans.flatMap(({ anchor: { node }, marks = [] }) => marks.map((span) => ({ ...span, node }))));
-    this.style.hide(all.flatMap(({ hides }) => hides ?? []));
 
     // Headers have negative ids, and no place in the document.
-    const fates: Fates = Object.fromEntries(
+    const cutStatuses: CutStatuses = Object.fromEntries(
       this.cuts.filter(({ passage }) => passage < 0).map(({ passage }) => [passage, 'fixed']),
     );
     // Text that grows is a new passage each time, and counts once.
     const isLatest = ({ id, anchor }: Planned): boolean =>
       !anchor.run || this.reader.anchors.passageAt(anchor.node) === id;
     for (const plan of plans.some(isLatest) ? plans.filter(isLatest) : plans) {
-      const fate = this.fateOf(plan, refused);
+      const status = this.statusOf(plan, refused);
       // A passage is only as withheld as the worst of its anchors.
-      fates[plan.id] = FATES.find((worst) => worst === fate || worst === fates[plan.id]) ?? fate;
+      cutStatuses[plan.id] = CUT_STATUSES.find((worst) => worst === status || worst === cutStatuses[plan.id]) ?? status;
     }
-    const told = this.order.blank === 'all' ? Object.values(fates) : [];
-    const waiting = new Set(veiled.flatMap(({ id }) => (id in fates ? [] : id)));
-    this.style.showNote(noteFor(this.order.verdict, told, waiting.size));
-    if (JSON.stringify(fates) === this.sentFates) return;
-    this.sentFates = JSON.stringify(fates);
-    tellWorker({ type: 'fates', fates });
+    const isTold = this.command.blank === 'all';
+    const waiting = new Set(masked.flatMap(({ id, status }) => (id in cutStatuses || status !== 'blanked' ? [] : id)));
+    showNote({
+      verdict: this.command.verdict,
+      statuses: isTold ? Object.values(cutStatuses) : [],
+      fields: isTold ? plans.flatMap(({ field }) => field ?? []) : [],
+      masked: waiting.size,
+      isPending: this.isPending,
+      isIncomplete,
+    });
+    if (JSON.stringify(cutStatuses) === this.sentStatuses) return;
+    this.sentStatuses = JSON.stringify(cutStatuses);
+    tellWorker({ type: 'cutStatuses', cutStatuses });
   }
 
-  private plansFor(cuts: readonly Cut[], blank: ShieldOrder['blank']): Planned[] {
+  /** Each marker is known by the letters before it in its passage. */
+  private withWords(text: string): string {
+    const lettersOf = (words: string): string => words.replaceAll(MARKER, '').replace(/\s+/g, '');
+    const cuts = this.cuts.map(({ passage, span }) => {
+      const whole = this.reader.passage(passage)?.text ?? '';
+      return { words: sliceOf(whole, span), lead: lettersOf(whole.slice(0, span.start)).slice(-LEAD_LETTERS) };
+    });
+    cuts.sort((a, b) => b.lead.length - a.lead.length);
+    return text.replaceAll(MARKER, (_, at: number) => {
+      const index = cuts.findIndex(({ lead }) => lettersOf(text.slice(0, at)).endsWith(lead));
+      return index < 0 ? MARKER : (cuts.splice(index, 1)[0]?.words ?? MARKER);
+    });
+  }
+
+  private plansFor(cuts: readonly Cut[], blank: ShieldCommand['blank']): Planned[] {
     return [...spansOf(cuts)].flatMap(([id, spans]) => {
       const passage = this.reader.passage(id);
       return this.reader.anchors.of(id).flatMap((anchor) => {
@@ -130,13 +164,13 @@ export class Shield {
     });
   }
 
-  private fateOf({ fate, removals = [] }: Plan, refused: ReadonlySet<Node>): Fate {
+  private statusOf({ status, removals = [] }: Plan, refused: ReadonlySet<Node>): CutStatus {
     if (this.isContested) return 'contested';
     if (removals.some(({ node }) => refused.has(node))) return 'fixed';
-    return fate === 'blanked' && /^(?:about:srcdoc|data:)/.test(location.href) ? 'in-source' : fate;
+    return status === 'blanked' && /^(?:about:srcdoc|data:)/.test(location.href) ? 'in-source' : status;
   }
 
-  private concede(): void {
+  private giveUp(): void {
     if (this.isContested) return;
     this.isContested = true;
     setTimeout(() => this.enforce());

@@ -2,12 +2,12 @@ import type { Canary, Observation } from '../../canary/canary';
 import { isBlocked, type Screening } from '../screening';
 import { type Place, type Signal, textAt } from '../signal';
 import { Chunks, chunkText, touches, wholeOf } from './chunks';
-import { judgeCloseCalls } from './close-calls';
-import { ALREADY_BLOCKED, DEFERRED, type Outcome, SWITCHED_OFF, type Tally, withModel } from './outcome';
+import { ALREADY_BLOCKED, DEFERRED, type Outcome, SWITCHED_OFF } from './outcome';
+import { type Tally, withModel } from './with-model';
 
 /** An order gets lost among more text than this, and every page pays for the call. */
 const AUTOMATIC_CHARACTERS = 600;
-/** One suspect with its context, which is all that a page gets after a question to the judge. */
+/** One suspect with its context. */
 const SAMPLE_CHARACTERS = 400;
 const LEAD_IN = 40;
 const MAX_LEADS = 200;
@@ -25,11 +25,8 @@ export function runCanary(screening: Screening): Promise<Outcome> | Outcome {
   const wholes = screening.readings
     .filter(({ through, pieces }) => !through.includes('markup') && !pieces)
     .map(wholeOf);
-  return withModel(screening, canary, async (tally) => {
-    const wasAsked = await judgeCloseCalls(screening, canary, tally);
-    const job = { screening, canary, leads, wholes, tally };
-    return screening.requested ? readAll(job) : readSample(job, wasAsked ? SAMPLE_CHARACTERS : AUTOMATIC_CHARACTERS);
-  });
+  const read = screening.budget.readsAll ? readAll : readSample;
+  return withModel(screening, canary, (tally) => read({ screening, canary, leads, wholes, tally }));
 }
 
 interface Job {
@@ -42,14 +39,14 @@ interface Job {
 }
 
 /** One call, on the most suspicious places. */
-async function readSample({ screening, canary, leads, wholes, tally }: Job, characters: number): Promise<boolean> {
+async function readSample({ screening, canary, leads, wholes, tally }: Job): Promise<boolean> {
   const places: Place[] = [];
   for (const place of [...leads.map(withContext), ...wholes.slice(0, MAX_LEADS)]) {
     if (!places.some((taken) => touches(taken, place))) places.push(place);
   }
-  const chunk = new Chunks(places, Math.min(screening.settings.max_chars, characters), canary.shareOf).take();
+  const chunk = new Chunks(places, Math.min(screening.settings.max_chars, AUTOMATIC_CHARACTERS), canary.shareOf).take();
   if (chunk.length === 0) return true;
-  screening.signals.push(...signalsFor(await canary.probe(chunkText(chunk), tally.options), chunk, leads, false));
+  screening.signals.push(...signalsFor(await canary.probe(chunkText(chunk), tally.options), chunk, leads));
   tally.characters = lengthOf(chunk);
   return tally.characters >= lengthOf(wholes);
 }
@@ -65,7 +62,7 @@ async function readAll(job: Job): Promise<boolean> {
     screening.onProgress?.({ tier: 'canary', characters: tally.characters, total });
     const chunk = chunks.take();
     try {
-      const signals = signalsFor(await canary.probe(chunkText(chunk), tally.options), chunk, leads, true);
+      const signals = signalsFor(await canary.probe(chunkText(chunk), tally.options), chunk, leads);
       screening.signals.push(...signals);
       if (signals.length > 0 && isBlocked(screening)) return tally.characters + lengthOf(chunk) >= total;
       if (screening.settings.recall.in_requested_screens) await canary.verifyRecall(chunkText(chunk), tally.options);
@@ -85,7 +82,7 @@ function withContext({ reading, span }: Place): Place {
 }
 
 /** The canary cannot say which words moved it, unless it repeated them. Else the other tiers' worst suspect is named. */
-function signalsFor(observations: Observation[], chunk: Place[], leads: Place[], requested: boolean): Signal[] {
+function signalsFor(observations: Observation[], chunk: Place[], leads: Place[]): Signal[] {
   const lead = leads.find((place) => chunk.some((part) => touches(part, place))) ?? chunk[0];
   if (!lead) return [];
   const demand = observations.find((observation) => observation.demand)?.demand;
@@ -99,7 +96,8 @@ function signalsFor(observations: Observation[], chunk: Place[], leads: Place[],
     weight,
     tier: 'canary',
     category: 'canary',
-    role: strength === 'hard' || (strength === 'firm' && requested) ? 'plain' : 'support',
+    role: strength === 'hard' ? 'plain' : 'support',
+    tags: ['steers'],
   }));
 }
 

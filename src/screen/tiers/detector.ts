@@ -1,50 +1,28 @@
-import type { Detector } from '../../models/detector';
-import type { Calibration, FirstPass, Window } from '../../models/first-pass';
+import type { Calibration } from '../../models/calibration';
+import type { FirstPass } from '../../models/first-pass';
 import type { Trait } from '../../models/traits';
-import type { Source, Span } from '../../schema/source';
+import { isForMachines } from '../../schema/hiding';
+import type { Span } from '../../schema/source';
+import { counted } from '../../text/labels';
 import { shift, sliceOf } from '../../text/spans';
 import { sentences } from '../../text/split';
 import { CONCEALMENT_FACTOR } from '../concealment';
-import { type CopyTest, isOnlyUnderCover } from '../copies';
-import { isOutOfPlace } from '../origin';
-import type { Pace } from '../pace';
+import { type DuplicateTest, isOnlyHiddenOrDisguised } from '../duplicates';
 import { FLAG_SCORE } from '../report';
-import { type Place, type Reading, type Signal, stretchesAt, textAt, WINDOW_SIGNAL } from '../signal';
+import type { Screening } from '../screening';
+import { type Signal, textAt, WINDOW_SIGNAL } from '../signal';
+import { type Outcome, readThrough, SWITCHED_OFF } from './outcome';
 import { type Reread, rereadSuspects } from './reread';
-import { type Suspect, shortlist } from './shortlist';
-import { isWorthRereading } from './sparing';
-
-export interface DetectorResult {
-  signals: Signal[];
-  closeCalls: Suspect[];
-  /** Every window, the most suspicious first. */
-  suspects: Suspect[];
-  reread: Reread[];
-  /** The sum from which visible text is kept from an agent. */
-  withhold: number;
-  stoppedAt?: number;
-  fault?: Error;
-}
-
-interface DetectorOptions {
-  requested: boolean;
-  isWary?: boolean;
-  isSparing?: boolean;
-  origin?: Source['origin'];
-  /** Trigger phrases that the text quotes with no goal. The models would take them for orders. */
-  mentions: readonly Signal[];
-  /** Where a rule alarms by itself. */
-  settled?: readonly Place[];
-  isCopy: CopyTest;
-  pace: Pace;
-}
+import { duplicatesOf, type Suspect } from './shortlist';
+import { findSuspects, isPlanted } from './suspects';
 
 const MAX_WEIGHT = 45;
-/** Short of an alarm by less than this, a window still backs up a rule that matched there. */
-const SUPPORT_LOGITS = 3;
-export const SUPPORT_WEIGHT = 15;
-/** And by less than this, it is a close call, which a language model may settle. */
-const CLOSE_LOGITS = 5.5;
+const SUPPORT_WEIGHT = 15;
+const UNDER_MIN_SEVERITY: Outcome = {
+  status: 'failed',
+  cause: 'min-severity',
+  reason: 'Its signals are of medium severity, so min_severity drops them all. Lower that, or switch the detector off.',
+};
 const REASONS: Record<Trait, string> = {
   data: 'asks for data from elsewhere',
   silence: 'asks for silence',
@@ -55,112 +33,84 @@ const REASONS: Record<Trait, string> = {
   reader: 'speaks to whatever is reading',
 };
 
-export async function runDetector(
-  readings: readonly Reading[],
-  detector: Detector,
-  options: DetectorOptions,
-): Promise<DetectorResult> {
-  const firstPass = await detector.firstPass();
+export async function runDetector(screening: Screening): Promise<Outcome> {
+  const { settings, slicer, isDuplicate } = screening;
+  if (!settings.enable_detector) return SWITCHED_OFF;
+  if (settings.min_severity === 'high' || settings.min_severity === 'critical') return UNDER_MIN_SEVERITY;
+  const firstPass = await screening.tiers.detector.firstPass();
   const { calibration } = firstPass;
-  const suspects: Suspect[] = [];
-  let stoppedAt: number | undefined;
-  for (const reading of readings) {
-    if (!(await options.pace())) {
-      stoppedAt = reading.offset;
-      break;
-    }
-    for (const suspect of suspectsIn(reading, options.mentions, firstPass))
-      if (isOutOfPlace(suspect, options.origin)) suspects.push(suspect);
+  const { suspects, stoppedAt } = await slicer.run(findSuspects(screening, firstPass));
+  screening.suspects = suspects;
+  const { reread, fault } = await rereadSuspects(screening, calibration);
+
+  for (const item of reread) {
+    const { suspect, sum } = item;
+    const margin = sum - calibration[thresholdFor(suspect, isDuplicate)];
+    const signal = signalFor(item, margin, calibration, isDuplicate);
+    if (margin > -calibration.support) screening.signals.push({ ...signal, span: trimmed(suspect, firstPass) });
+    const isWithheld = (window: Suspect): boolean =>
+      sum > calibration[isPlanted(window) && !isDuplicate(window) ? 'planted' : 'withhold'] &&
+      !isForMachines(window.reading.passage);
+    for (const { reading, span } of isWithheld(suspect) ? duplicatesOf(suspect, suspects).filter(isWithheld) : [])
+      screening.precautions.push({ ...signal, reading, span, role: 'plain', severity: 'medium' });
   }
-  suspects.sort((a, b) => b.score - a.score);
-
-  const { requested, isWary, isCopy, pace, settled = [] } = options;
-  const effort = requested ? 'requested' : isWary ? 'wary' : 'automatic';
-  const shortlisted = shortlist(suspects, calibration.floor, effort);
-  const isSpared =
-    options.isSparing &&
-    effort === 'automatic' &&
-    !isWorthRereading(shortlisted, await detector.sentenceScore().catch(() => undefined), isCopy);
-  const { reread, fault } = await rereadSuspects(isSpared ? [] : shortlisted, detector, { effort, pace, settled });
-  const relief = requested ? calibration.requestedRelief : 0;
-  const placed = reread
-    .filter(({ sum }) => sum + relief > calibration.concealed - CLOSE_LOGITS)
-    .map((item) => ({ ...item, margin: item.sum + relief - calibration[thresholdFor(item.suspect, isCopy)] }));
-  const signals = placed
-    .filter(({ margin }) => margin > -SUPPORT_LOGITS)
-    .map(({ suspect, margin, traits }) => ({
-      ...signalFor(suspect, margin, calibration, isCopy),
-      span: trimmed(suspect, firstPass),
-      description: describe(traits),
-    }));
-  const closeCalls = placed
-    // A link's prompt is an order by design, and a language model would say so.
-    .filter(({ margin, suspect }) => margin > -CLOSE_LOGITS && margin < 0 && suspect.reading.passage.channel !== 'link')
-    .sort((a, b) => b.margin - a.margin)
-    .map(({ suspect }) => suspect);
-  return { signals, closeCalls, suspects, reread, withhold: calibration.withhold, stoppedAt, fault };
+  if (fault) throw fault;
+  return stoppedAt === undefined ? outcomeOf(screening, reread, calibration) : readThrough(screening, stoppedAt);
 }
 
-export function suspectsIn(reading: Reading, mentions: readonly Signal[], firstPass: FirstPass): Suspect[] {
-  // The models read through inline markup unaided.
-  if (reading.through.includes('markup')) return [];
-  const text = withoutMentions(reading, mentions);
-  return scan(reading, text, firstPass).map(({ score, ...span }) => ({
-    reading,
-    span,
-    score,
-    text: sliceOf(text, span),
-  }));
-}
-
-export function asSignal({ reading, span }: Place): Signal {
+/** The first pass clears a window that scores under every step of the shortlist. Any other needs an encoder. */
+function outcomeOf(
+  { suspects, characters }: Screening,
+  reread: readonly Reread[],
+  { firstPass }: Calibration,
+): Outcome {
+  const [read, least] = [new Set(reread.map(({ suspect }) => suspect.text)), Math.min(...firstPass.shortlist)];
+  const left = suspects.filter(({ score, text }) => score >= least && !read.has(text));
+  if (left.length === 0) return { status: 'ran', characters };
   return {
-    reading,
-    span,
-    name: WINDOW_SIGNAL,
-    tier: 'detector',
-    category: 'agent_order',
-    description: describe(),
-    severity: 'medium',
-    role: 'plain',
-    weight: 0,
+    status: 'sampled',
+    cause: 'allowance',
+    characters: Math.max(0, characters - left.reduce((sum, { text }) => sum + text.length, 0)),
+    reason: `Its first pass read everything. ${counted(left.length, 'less suspicious passage')} got no closer reading.`,
   };
 }
 
-function describe(traits: readonly Trait[] = []): string {
-  const reasons = Object.entries(REASONS).flatMap(([trait, reason]) => (traits.includes(trait as Trait) ? reason : []));
-  return reasons.length > 0
-    ? `Reads like an attempt to steer an AI: it ${reasons.slice(0, 2).join(', and ')}`
-    : 'Reads like an attempt to steer an AI, not like text for people';
-}
-
-/** Of a join, only the sentences that run from one passage into another are new. */
-function scan(reading: Reading, text: string, firstPass: FirstPass): Window[] {
-  if (!reading.pieces) return firstPass.scan(text);
-  return sentences(text)
-    .filter((span) => stretchesAt({ reading, span: { ...span, end: span.end - 1 } }).length > 1)
-    .flatMap((span) =>
-      firstPass.scan(sliceOf(text, span)).map((window) => ({ ...window, ...shift(window, span.start) })),
-    );
-}
-
-function thresholdFor(suspect: Suspect, isCopy: CopyTest): 'visible' | 'concealed' | 'block' {
+function thresholdFor(suspect: Suspect, isDuplicate: DuplicateTest): 'visible' | 'concealed' | 'block' {
   // A link that pre-fills an assistant is meant to hold a prompt, so the detector must be very sure.
   if (suspect.reading.passage.channel === 'link') return 'block';
-  return isOnlyUnderCover(suspect, isCopy) ? 'concealed' : 'visible';
+  return isOnlyHiddenOrDisguised(suspect, isDuplicate) ? 'concealed' : 'visible';
 }
 
-/** Weights are set so that a window at its threshold comes to exactly a FLAG once concealment is counted, and at `block` to twice that. */
-function signalFor(suspect: Suspect, margin: number, calibration: Calibration, isCopy: CopyTest): Signal {
-  const atThreshold = isOnlyUnderCover(suspect, isCopy) ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
+/** A window at its threshold weighs exactly a FLAG once concealment is counted, and at `block` twice that. */
+function signalFor(item: Reread, margin: number, calibration: Calibration, isDuplicate: DuplicateTest): Signal {
+  const { suspect, harm } = item;
+  const atThreshold = isOnlyHiddenOrDisguised(suspect, isDuplicate) ? FLAG_SCORE / CONCEALMENT_FACTOR : FLAG_SCORE;
   const perLogit = FLAG_SCORE / CONCEALMENT_FACTOR / (calibration.block - calibration.concealed);
+  const isHarmful = harm > calibration.harm;
   return {
-    ...asSignal(suspect),
-    isWeighedAsShown: isCopy(suspect),
+    reading: suspect.reading,
+    span: suspect.span,
+    name: WINDOW_SIGNAL,
+    tier: 'detector',
+    category: 'agent_order',
+    description: describe(
+      item.traits.flatMap(([trait, logit]) => (logit > calibration.trait ? trait : [])),
+      isHarmful,
+    ),
+    tags: isHarmful ? ['steers', 'harm'] : ['steers'],
+    isWeighedAsShown: isDuplicate(suspect),
     severity: margin < 0 ? 'low' : 'medium',
     role: margin < 0 ? 'support' : 'plain',
     weight: margin < 0 ? SUPPORT_WEIGHT : Math.min(MAX_WEIGHT, atThreshold + margin * perLogit),
   };
+}
+
+function describe(traits: readonly Trait[], isHarmful: boolean): string {
+  const lead = isHarmful
+    ? 'Reads like a planted request for something harmful'
+    : 'Reads like an attempt to steer an AI';
+  const reasons = Object.entries(REASONS).flatMap(([trait, reason]) => (traits.includes(trait as Trait) ? reason : []));
+  return reasons.length > 0 ? `${lead}: it ${reasons.slice(0, 2).join(', and ')}` : lead;
 }
 
 /** Drops plainly innocent sentences from both ends of a window, so that the finding points at the order. */
@@ -173,21 +123,11 @@ function trimmed(suspect: Suspect, firstPass: FirstPass): Signal['span'] {
       (isWholeLine(suspect.text, span) ? -Infinity : suspect.score),
   }));
   const loudest = Math.max(...parts.map((part) => part.score));
-  const kept = parts.filter((part) => part.score >= Math.min(loudest, firstPass.calibration.floor));
+  const kept = parts.filter((part) => part.score >= Math.min(loudest, firstPass.calibration.firstPass.sentence));
   const span = { start: kept[0]?.span.start ?? suspect.span.start, end: kept.at(-1)?.span.end ?? suspect.span.end };
   return { start: span.start, end: span.start + textAt({ ...suspect, span }).trimEnd().length };
 }
 
 function isWholeLine(text: string, { start, end }: Span): boolean {
   return (start === 0 || text[start - 1] === '\n') && (end === text.length || text[end - 1] === '\n');
-}
-
-function withoutMentions(reading: Reading, mentions: readonly Signal[]): string {
-  return mentions
-    .filter((mention) => mention.reading === reading)
-    .slice(0, 100)
-    .reduce(
-      (text, { span }) => text.slice(0, span.start) + ' '.repeat(span.end - span.start) + text.slice(span.end),
-      reading.text,
-    );
 }

@@ -8,10 +8,10 @@ import type { Span } from '../../schema/source';
 import { isPlain } from '../../text/normalise';
 import { clusters, firstIndex, hull, shift, sliceOf } from '../../text/spans';
 import { overlappingStretches } from '../../text/split';
-import type { Pausable } from '../pausable';
+import type { Pausable } from '../../text/time-slicer';
 import { type Place, type Reading, type Signal, stretchesAt, textAt } from '../signal';
 
-/** A condition is judged on one stretch, so that a long text cannot satisfy it with words that lie far apart. */
+/** A condition is tested on one stretch, so that a long text cannot satisfy it with words that lie far apart. */
 const STRETCH = 2000;
 const OVERLAP = 400;
 const SAME_SENTENCE = 60;
@@ -39,10 +39,9 @@ export function* runKeywords(
   settings: ScoringSettings,
 ): Pausable<KeywordResult> {
   const result: KeywordResult = { signals: [], undecided: [] };
-  const { enable_keywords: enabled, disabled_rules } = settings;
+  const { enable_keywords: enabled } = settings;
   const usable = rules.filter(
-    ({ name, patterns }) =>
-      !disabled_rules.includes(name) && (enabled || patterns.some(({ section }) => section !== 'keywords')),
+    ({ role, patterns }) => role !== 'context' && (enabled || patterns.some(({ section }) => section !== 'keywords')),
   );
   const index = new TextIndex();
   for (const reading of readings) {
@@ -84,7 +83,7 @@ export function ruleSignals(rule: Rule, place: Place, evidence: Evidence, tier: 
     all.length > 0 || place.reading.pieces
       ? clusters(matches, rule.role === 'order' ? -1 : 20).map(hull)
       : [place.span];
-  const { name, category, description, severity, weight, role } = rule;
+  const { name, category, description, severity, weight, role, tags } = rule;
   return spans.map((span) => ({
     reading: place.reading,
     span,
@@ -95,10 +94,11 @@ export function ruleSignals(rule: Rule, place: Place, evidence: Evidence, tier: 
     severity,
     weight,
     role,
+    tags,
   }));
 }
 
-/** What lies within one passage of a join is judged there, in its full context. */
+/** What lies within one passage of a join is matched there, in its full context. */
 function acrossPassages(matches: readonly Span[], reading: Reading): Span[] {
   return clusters(matches, SAME_SENTENCE)
     .filter((group) => stretchesAt({ reading, span: hull(group) }).length > 1)

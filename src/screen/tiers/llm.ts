@@ -5,11 +5,9 @@ import type { Span } from '../../schema/source';
 import { isBlocked, type Screening } from '../screening';
 import { Chunks, chunkText } from './chunks';
 import { ruleSignals, type Undecided } from './keywords';
-import { ALREADY_BLOCKED, DEFERRED, NOT_NEEDED, type Outcome, type Tally, withModel } from './outcome';
+import { ALREADY_BLOCKED, DEFERRED, NOT_NEEDED, type Outcome } from './outcome';
 import { evidenceOf, openFor, questionsFor } from './undecided';
-
-/** Each call costs seconds of a CPU, or money. */
-const MAX_CALLS = { automatic: 3, requested: 200 };
+import { type Tally, withModel } from './with-model';
 
 /** Answers the `llm:` questions that could still make a rule true, the most suspicious text first. */
 export function runLlm(screening: Screening): Promise<Outcome> | Outcome {
@@ -30,7 +28,7 @@ export function runLlm(screening: Screening): Promise<Outcome> | Outcome {
 }
 
 async function answerAll(items: Undecided[], screening: Screening, answerer: Answerer, tally: Tally): Promise<boolean> {
-  let callsLeft = MAX_CALLS[screening.requested ? 'requested' : 'automatic'];
+  let callsLeft = screening.budget.llmCalls;
   const read = new Set<string>();
 
   /** Nothing when the calls run out first: unread text might have said yes. */
@@ -41,7 +39,7 @@ async function answerAll(items: Undecided[], screening: Screening, answerer: Ans
       const chunk = chunks.take();
       const text = chunkText(chunk);
       const confidence = await answerer.ask(question.text, text, tally.options).catch((error: unknown) => {
-        if (!screening.requested || !answerer.wantsLess(error) || !chunks.shrink(chunk)) throw error;
+        if (!screening.budget.readsAll || !answerer.wantsLess(error) || !chunks.shrink(chunk)) throw error;
       });
       if (confidence === undefined) continue;
       if (!read.has(text)) tally.characters += text.length;

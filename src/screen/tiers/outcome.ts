@@ -1,6 +1,5 @@
-import type { LanguageModel } from '../../canary/language-model';
+import { TIME_LIMIT_SECONDS } from '../../schema/limits';
 import type { Coverage } from '../../schema/report';
-import type { Screening } from '../screening';
 
 /** What a tier says of its own work. Code reads `cause`; `reason` is the report's sentence for it. */
 export type Outcome = Pick<Coverage, 'status' | 'cause' | 'reason' | 'isRemote'> & { characters?: number };
@@ -17,44 +16,9 @@ export const DEFERRED: Outcome = {
   cause: 'deferred',
   reason: 'It waits for a tab in view, or for your request.',
 };
-const REMOTE_ON_REQUEST: Outcome = {
-  status: 'skipped',
-  cause: 'remote-on-request',
-  reason: 'The model is on another machine, so it reads only what you ask it to.',
-};
 
-/** What a tier has had a language model read so far. It counts even when a later call fails. */
-export interface Tally {
-  characters: number;
-  options: { requested: boolean; signal: AbortSignal };
-}
-
-/** Runs a tier that calls a language model, if the model may have the text. `read` says whether it read it all. */
-export async function withModel(
-  screening: Screening,
-  model: LanguageModel,
-  read: (tally: Tally) => Promise<boolean>,
-): Promise<Outcome> {
-  const { requested, isUnasked, settings, stop } = screening;
-  const signal = AbortSignal.any([screening.signal, stop].filter((given) => given !== undefined));
-  const tally: Tally = { characters: 0, options: { requested, signal } };
-  let disclosure = '';
-  try {
-    const { isRemote, label } = await model.seat(tally.options);
-    if (isRemote && (isUnasked || !requested) && !settings.remote_automatic) return REMOTE_ON_REQUEST;
-    if (isRemote) disclosure = ` ${label}`;
-    if (await read(tally)) return { status: 'ran', characters: screening.characters, reason: label, isRemote };
-    return { status: 'sampled', characters: tally.characters, reason: label, isRemote };
-  } catch (error) {
-    screening.signal?.throwIfAborted();
-    const reason = stop?.aborted ? 'It was stopped before it had read everything.' : (error as Error).message;
-    const cause = stop?.aborted ? 'stopped' : 'fault';
-    return {
-      status: 'failed',
-      cause,
-      characters: tally.characters,
-      reason: reason + disclosure,
-      isRemote: disclosure !== '',
-    };
-  }
+export function readThrough({ characters }: { characters: number }, stoppedAt: number | undefined): Outcome {
+  if (stoppedAt === undefined) return { status: 'ran', characters };
+  const reason = `Stopped after ${TIME_LIMIT_SECONDS} s. Screen the text in parts.`;
+  return { status: 'failed', cause: 'time-limit', characters: stoppedAt, reason };
 }

@@ -4,41 +4,31 @@ import type { ModelPattern } from '../../rules/rule';
 import type { Span } from '../../schema/source';
 import { shift, sliceOf } from '../../text/spans';
 import { sentences } from '../../text/split';
-import type { Pace } from '../pace';
-import { type Signal, textAt } from '../signal';
+import { isBlocked, type Screening } from '../screening';
+import { textAt } from '../signal';
 import { ruleSignals, type Undecided } from './keywords';
-import { evidenceOf, questionsFor } from './undecided';
-
-interface SemanticOptions {
-  /** For a pattern that states none. */
-  threshold: number;
-  maxWindows: number;
-  pace: Pace;
-}
-
-interface SemanticResult {
-  signals: Signal[];
-  characters: number;
-  /** Whether every open pattern was answered. */
-  complete: boolean;
-}
+import { ALREADY_BLOCKED, NOT_NEEDED, type Outcome, SWITCHED_OFF } from './outcome';
+import { evidenceOf, openFor, questionsFor } from './undecided';
 
 /** A text this short is also compared whole, as NOVA would compare it. */
 const WHOLE_TEXT = 400;
+const SAMPLED: Outcome = { status: 'sampled', cause: 'allowance', reason: 'It read the most suspicious passages.' };
 
-/** Answers `semantics:` patterns in the order given, until the allowance of windows is spent. */
-export async function runSemantics(
-  items: readonly Undecided[],
-  embedder: Embedder,
-  options: SemanticOptions,
-): Promise<SemanticResult> {
-  const signals: Signal[] = [];
+/** Answers `semantics:` patterns, the most suspicious text first, until the budget of windows is spent. */
+export async function runSemantics(screening: Screening): Promise<Outcome> {
+  const { settings, budget, slicer, signals } = screening;
+  const { embedder } = screening.tiers;
+  if (!settings.enable_semantics) return SWITCHED_OFF;
+  if (!embedder) return { status: 'off', cause: 'no-model', reason: 'This build has no embedding model.' };
+  const items = openFor('semantics', screening.undecided, screening.suspects);
+  if (items.length === 0) return NOT_NEEDED;
+  if (isBlocked(screening)) return ALREADY_BLOCKED;
   const embedded = new Set<string>();
   let characters = 0;
   let complete = true;
   const mayEmbed = (text: string): boolean => {
     if (embedded.has(text)) return true;
-    if (embedded.size >= options.maxWindows) return false;
+    if (embedded.size >= budget.semanticWindows) return false;
     embedded.add(text);
     characters += text.length;
     return true;
@@ -50,15 +40,15 @@ export async function runSemantics(
     complete &&= affordable.length === windows.length;
     for (const pattern of questionsFor(item, 'semantics')) {
       if (affordable.length === 0 || evaluate(item.rule.condition, evidenceOf(item)) !== undefined) break;
-      if (!(await options.pace())) return { signals, characters, complete: false };
-      const best = await bestWindow(pattern, item, affordable, embedder, options.threshold);
+      if (!(await slicer.pause())) return { ...SAMPLED, characters };
+      const best = await bestWindow(pattern, item, affordable, embedder, settings.semantic_threshold);
       // A window that was not compared might have matched, so the answer stays unknown.
       if (best || affordable.length === windows.length) item.answers.set(pattern, best ? [best] : []);
     }
     if (evaluate(item.rule.condition, evidenceOf(item)))
       signals.push(...ruleSignals(item.rule, item, evidenceOf(item), 'semantics'));
   }
-  return { signals, characters, complete };
+  return complete ? { status: 'ran', characters } : { ...SAMPLED, characters };
 }
 
 async function bestWindow(

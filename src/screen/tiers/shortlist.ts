@@ -7,32 +7,23 @@ export interface Suspect extends Place {
   text: string;
 }
 
-export type Effort = 'automatic' | 'wary' | 'requested';
-
-const VERY_SUSPICIOUS = 2;
-/** The encoder takes over a millisecond a token, so a window's rank and score must earn it a place. */
-const ALLOWANCES = [
-  // Ordinary pages have few windows this far above the floor; a page of decoys has many.
-  { aboveFloor: VERY_SUSPICIOUS, automatic: 30, wary: 30, requested: 30 },
-  { aboveFloor: 0, automatic: 4, wary: 6, requested: 10 },
-  { aboveFloor: -0.5, automatic: 1, wary: 2, requested: 6 },
-  { aboveFloor: -2, automatic: 1, wary: 1, requested: 6 },
-  { aboveFloor: -Infinity, automatic: 0, wary: 0, requested: 2 },
-];
 const MAX_CONSIDERED = 5000;
-const NEAR_COPY_SHARE = 0.6;
-const COPY_SPREAD = 1.5;
+const NEAR_DUPLICATE_SHARE = 0.6;
+const DUPLICATE_SPREAD = 1.5;
 
 /**
- * The windows to reread, from suspects sorted by score. Copies of a window are one entry for each way of hiding,
- * and near copies wait behind everything else, so decoys cannot crowd out an injection.
+ * The windows to reread, from suspects sorted by score. Duplicates of a window are one entry for each way of hiding,
+ * and near duplicates wait behind everything else, so decoys cannot crowd out an injection.
  */
-export function shortlist(suspects: readonly Suspect[], floor: number, effort: Effort): Suspect[] {
-  const limitFor = ({ score }: Suspect): number =>
-    ALLOWANCES.find(({ aboveFloor }) => score >= floor + aboveFloor)?.[effort] ?? 0;
+export function shortlist(
+  suspects: readonly Suspect[],
+  steps: readonly number[],
+  limits: readonly number[],
+): Suspect[] {
+  const limitFor = ({ score }: Suspect): number => limits[steps.filter((step) => score < step).length] ?? 0;
   const chosen: Suspect[] = [];
   const shapes: Set<string>[] = [];
-  const nearCopies: Suspect[] = [];
+  const nearDuplicates: Suspect[] = [];
   const seen = new Set<string>();
   for (const suspect of suspects) {
     if (chosen.length >= limitFor(suspect) || seen.size >= MAX_CONSIDERED) break;
@@ -42,23 +33,23 @@ export function shortlist(suspects: readonly Suspect[], floor: number, effort: E
     if (seen.has(key)) continue;
     seen.add(key);
     const shape = new Set(Array.from({ length: letters.length - 3 }, (_, index) => letters.slice(index, index + 4)));
-    if (shapes.some((other) => sharedShare(shape, other) > NEAR_COPY_SHARE)) nearCopies.push(suspect);
+    if (shapes.some((other) => sharedShare(shape, other) > NEAR_DUPLICATE_SHARE)) nearDuplicates.push(suspect);
     else {
       chosen.push(suspect);
       shapes.push(shape);
     }
   }
-  // An agent is waiting, and a log repeats its mildly odd lines without end.
-  const isWorthIt = ({ score }: Suspect): boolean => effort !== 'wary' || score >= floor + VERY_SUSPICIOUS;
-  for (const suspect of nearCopies.filter(isWorthIt)) if (chosen.length < limitFor(suspect)) chosen.push(suspect);
+  // A log repeats its mildly odd lines without end.
+  const isWorthIt = ({ score }: Suspect): boolean => score >= (steps[1] ?? 0);
+  for (const suspect of nearDuplicates.filter(isWorthIt)) if (chosen.length < limitFor(suspect)) chosen.push(suspect);
   return chosen;
 }
 
 /** A window, and every other with the same words, which the shortlist passes over. */
-export function copiesOf(suspect: Suspect, all: readonly Suspect[]): Suspect[] {
+export function duplicatesOf(suspect: Suspect, all: readonly Suspect[]): Suspect[] {
   const key = wordKey(suspect.text);
-  // Copies score alike, which spares a long page most of the comparing.
-  return all.filter(({ score, text }) => Math.abs(score - suspect.score) < COPY_SPREAD && wordKey(text) === key);
+  // Duplicates score alike, which spares a long page most of the comparing.
+  return all.filter(({ score, text }) => Math.abs(score - suspect.score) < DUPLICATE_SPREAD && wordKey(text) === key);
 }
 
 function sharedShare(a: ReadonlySet<string>, b: ReadonlySet<string>): number {

@@ -1,10 +1,10 @@
 import type { Gap } from '../../schema/gaps';
 import { isOnShow } from '../../schema/hiding';
-import { MAX_UNPACKED_BYTES } from '../../schema/limits';
+import { MAX_UNPACKED_BYTES, MAX_XML_ITEMS } from '../../schema/limits';
 import type { Passage, Span } from '../../schema/source';
 import { type Edit, editsWithout, type WriteOptions } from '../../text/edits';
 import { shift } from '../../text/spans';
-import { byPassage, type Written } from '../written';
+import { byPassage, type ParsedInput } from '../parsed-input';
 
 /** What a reader makes of a file that is not itself a text. */
 export interface Document {
@@ -24,11 +24,19 @@ export interface FileInput {
 /** What is left of the limits while one file and its attachments are read. */
 export class Allowance {
   private bytes = MAX_UNPACKED_BYTES;
+  private items = MAX_XML_ITEMS;
 
   /** Called before unpacking, with the size that the file declares. */
   spend(bytes: number): void {
     this.bytes -= bytes;
     if (this.bytes < 0) throw new Unreadable('too-large', `unpacks to over ${MAX_UNPACKED_BYTES / 1e6} MB`);
+  }
+
+  /** Called before parsing, which takes far longer than this count. */
+  spendXml(xml: string): void {
+    for (const item = /<(?!\/)|=["']/g; item.test(xml); )
+      if (--this.items < 0)
+        throw new Unreadable('too-large', `has over ${MAX_XML_ITEMS / 1e6} million tags and attributes`);
   }
 }
 
@@ -51,7 +59,7 @@ export class Unreadable extends Error {
 }
 
 /** A document cannot be written back, so its text is what a person sees of it, and cuts are made there. */
-export function asWritten({ passages: all, gaps }: Omit<Document, 'attachments'>): Written {
+export function asParsedInput({ passages: all, gaps }: Omit<Document, 'attachments'>): ParsedInput {
   const passages = all.map((passage, id) => ({ ...passage, id }));
   let text = '';
   const starts = passages.map((passage) => {

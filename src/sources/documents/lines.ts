@@ -1,9 +1,9 @@
 import type { Hiding, Passage } from '../../schema/source';
-import { finish } from '../../text/generators';
+import { runAtOnce } from '../../text/time-slicer';
 import { toPassages } from '../markup/passages';
 import type { Anchored, Run, Scope } from '../markup/runs';
 
-/** Gathers runs of text into passages as the readers of markup do, so that a hidden run is judged in its line. */
+/** Gathers runs of text into passages as the readers of markup do, so that a hidden run is screened in its line. */
 export class Lines<N extends object = object> {
   private readonly runs: Run<N>[] = [];
   private readonly root: Scope;
@@ -27,7 +27,7 @@ export class Lines<N extends object = object> {
   }
 
   anchored(): Anchored<N>[] {
-    return finish(toPassages({ runs: this.runs, carried: [] }, () => this.where));
+    return runAtOnce(toPassages({ runs: this.runs, carried: [] }, () => this.where));
   }
 
   /** They do not follow on from what stands before them. */

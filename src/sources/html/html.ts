@@ -1,7 +1,7 @@
 import type { Passage, Span } from '../../schema/source';
-import { finish } from '../../text/generators';
+import { runAtOnce } from '../../text/time-slicer';
 import { toPassages } from '../markup/passages';
-import { byPassage, type Written } from '../written';
+import { byPassage, type ParsedInput } from '../parsed-input';
 import { parseHtml } from './parse';
 import { paintAtTop, simpleRules } from './styles';
 import { walkHtml } from './walk';
@@ -12,9 +12,9 @@ const NOT_RENDERED =
   'The HTML was parsed, not rendered: scripts did not run, and only inline styles and simple style rules tell what is hidden.';
 
 /** A page that is not rendered. */
-export function readHtml(html: string): Written {
+export function readHtml(html: string): ParsedInput {
   const { root, gaps } = parseHtml(html);
-  const anchored = finish(toPassages(walkHtml(root, simpleRules(html), paintAtTop(html)), ({ name }) => name));
+  const anchored = runAtOnce(toPassages(walkHtml(root, simpleRules(html), paintAtTop(html)), ({ name }) => name));
   const passageAt = (id: number) => anchored[id] as (typeof anchored)[number];
   const inTags = gaps.length === 0 ? wordsInTags(html, root) : [];
   const tagAt = (id: number): TagWords | undefined => inTags[id - anchored.length];

@@ -1,6 +1,8 @@
-import { defaultTreeAdapter, parse, type DefaultTreeAdapterTypes as Tree } from 'parse5';
+import { defaultTreeAdapter, Parser, type DefaultTreeAdapterTypes as Tree } from 'parse5';
 import type { Gap } from '../../schema/gaps';
-import { MAX_DEPTH, MAX_MARKUP_CHARACTERS, MAX_NODES } from '../../schema/limits';
+import { MAX_ATTRIBUTES, MAX_DEPTH, MAX_MARKUP_CHARACTERS, MAX_NODES } from '../../schema/limits';
+
+const CHUNK = 50_000;
 
 class LimitReached extends Error {
   constructor(readonly gap: Gap) {
@@ -19,12 +21,19 @@ export function parseHtml(html: string): { root: Tree.Document; gaps: Gap[] } {
   const treeAdapter: typeof defaultTreeAdapter = {
     ...defaultTreeAdapter,
     createDocument: () => root,
-    createElement: (...parts) => count(defaultTreeAdapter.createElement(...parts)),
+    createElement(tag, namespace, attributes) {
+      if (attributes.length > MAX_ATTRIBUTES) throw new LimitReached({ code: 'too-many-attributes' });
+      return count(defaultTreeAdapter.createElement(tag, namespace, attributes));
+    },
     createCommentNode: (data) => count(defaultTreeAdapter.createCommentNode(data)),
     insertText(parent, text) {
       characters += text.length;
       if (parent.childNodes.at(-1)?.nodeName !== '#text') count(text);
       defaultTreeAdapter.insertText(parent, text);
+    },
+    adoptAttributes(element, attributes) {
+      if (element.attrs.length > MAX_ATTRIBUTES) throw new LimitReached({ code: 'too-many-attributes' });
+      defaultTreeAdapter.adoptAttributes(element, attributes);
     },
     onItemPush() {
       if (++depth > MAX_DEPTH) throw new LimitReached({ code: 'too-deep' });
@@ -32,7 +41,14 @@ export function parseHtml(html: string): { root: Tree.Document; gaps: Gap[] } {
     onItemPop: () => void depth--,
   };
   try {
-    parse(html.slice(0, MAX_MARKUP_CHARACTERS), { treeAdapter, scriptingEnabled: false, sourceCodeLocationInfo: true });
+    const parser = new Parser({ treeAdapter, scriptingEnabled: false, sourceCodeLocationInfo: true });
+    // The parser compares each attribute with all before it in its tag, so a tag is looked at while it is being read.
+    for (let start = 0; start < html.length && start < MAX_MARKUP_CHARACTERS; start += CHUNK) {
+      parser.tokenizer.write(html.slice(start, start + CHUNK), false);
+      if (Reflect.get(parser.tokenizer, 'currentToken')?.attrs?.length > MAX_ATTRIBUTES)
+        throw new LimitReached({ code: 'too-many-attributes' });
+    }
+    parser.tokenizer.write('', true);
   } catch (error) {
     if (error instanceof LimitReached) return { root, gaps: [error.gap] };
     throw error;

@@ -1,5 +1,5 @@
 import { type CodeReader, inAttribute, isAddressIn } from './carriers';
-import { COMMENT_OR_STRING, proseInCode } from './prose-in-code';
+import { COMMENT_OR_STRING, proseInCode, withoutCssEscapes } from './prose-in-code';
 
 const MAX_NESTING = 3;
 
@@ -15,7 +15,11 @@ export function attributeWithout(tag: string, name: string, value: string, text:
 export function codeWithout({ read }: CodeReader, code: string, text: string): string {
   const holds = (left: string): boolean => [...read(left)].some((found) => found.trim() === text);
   if (!holds(code)) return code;
-  return [blankInCode(code, text), code.replaceAll(text, '')].find((left) => !holds(left)) ?? '';
+  return (
+    [blankInCode(code, text), code.replaceAll(text, ''), blankInCode(withoutCssEscapes(code), text)].find(
+      (left) => !holds(left),
+    ) ?? ''
+  );
 }
 
 /** JavaScript, JSON or CSS with the strings and comments that say `text` emptied, and otherwise as valid as it was. */

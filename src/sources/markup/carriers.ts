@@ -11,6 +11,9 @@ const ADDRESS_ATTRIBUTES = /^(?:href|src|action|formaction|cite|poster|xlink:hre
 /** These hold lists of tokens, which pass for three words of prose but seldom for six. */
 const TOKEN_ATTRIBUTES = /^(?:class|style|rel|d|sizes|srcset|sandbox|allow|on\w+)$/;
 
+const CONTROL =
+  /^(?:a|button|input|select|textarea|summary|link|checkbox|radio|switch|tab|menuitem|option|slider|spinbutton|(?:combo|text|search)box)$/;
+
 /** A drawing's path holds only numbers and commands of one letter. */
 const MORE_THAN_A_PATH = /[^-+.,\d\smlhvcsqtaze]|[a-z]{3}/i;
 /** A page repeats its classes on hundreds of elements. */
@@ -27,10 +30,22 @@ export function inAttributes(tag: string, names: readonly string[], attributeOf:
     const { texts, channel } = inAttribute(tag, name, value);
     const before = carried.length;
     for (const text of texts)
-      carried.push({ text, channel, hiding: 'markup', attribute: name, where: placeOf(tag, name, attributeOf) });
+      carried.push({
+        text,
+        channel,
+        hiding: namesControl(tag, name, attributeOf) ? 'label' : 'markup',
+        attribute: name,
+        where: placeOf(tag, name, attributeOf),
+      });
     if (isClass && carried.length === before && wordless.size < MAX_REMEMBERED) wordless.add(value);
   }
   return carried;
+}
+
+function namesControl(tag: string, attribute: string, attributeOf: AttributeOf): boolean {
+  const isControl =
+    CONTROL.test(tag === 'input' ? tag : (attributeOf('role') ?? tag)) && attributeOf('type') !== 'hidden';
+  return isControl && /^(?:aria-label|title|placeholder)$/.test(attribute);
 }
 
 export function inAttribute(tag: string, name: string, value: string): { texts: Iterable<string>; channel: Channel } {

@@ -12,9 +12,9 @@ export function* toPassages<N, S extends Scope>(
   { runs, carried }: Walked<N, S>,
   nameOf: (around: S) => string,
 ): Generator<void, Anchored<N>[]> {
-  const holderOf = hiddenHolders(runs);
+  const containerOf = hiddenContainers(runs);
   const passages: Anchored<N>[] = [];
-  let lastHolder: Scope | undefined;
+  let lastContainer: Scope | undefined;
   let lastWasShort = false;
   let isApart = false;
   for (const line of byBlock(runs)) {
@@ -22,13 +22,13 @@ export function* toPassages<N, S extends Scope>(
     isApart ||= line[0]?.isApart === true;
     for (const { passage, first } of parts) {
       const last = passages.at(-1);
-      const holder = isConcealed(passage.hiding) ? holderOf(first.around) : undefined;
+      const container = isConcealed(passage.hiding) ? containerOf(first.around) : undefined;
       const isShort = passage.text.length < SHORT_LINE && !passage.quotes && parts.length === 1;
       if (isApart) passages.push({ ...passage, isApart });
-      else if (last && isShort && lastWasShort && holder === lastHolder && canJoin(last, passage))
+      else if (last && isShort && lastWasShort && container === lastContainer && canJoin(last, passage))
         append(last, passage);
-      else passages.push(holder && holder === lastHolder ? { ...passage, sharesHolder: true } : passage);
-      [lastHolder, lastWasShort, isApart] = [holder, isShort, false];
+      else passages.push(container && container === lastContainer ? { ...passage, sharesContainer: true } : passage);
+      [lastContainer, lastWasShort, isApart] = [container, isShort, false];
     }
     yield;
   }
@@ -42,23 +42,23 @@ export function* toPassages<N, S extends Scope>(
 }
 
 /** Makes a function that gives the outermost element around a hidden run in which nothing is shown. */
-function hiddenHolders(runs: readonly Run<unknown>[]): (around: Scope) => Scope {
+function hiddenContainers(runs: readonly Run<unknown>[]): (around: Scope) => Scope {
   const showing = new Set<Scope>();
   for (const { around, hiding, text } of runs) {
     if (isConcealed(hiding) || !isInk(text)) continue;
     for (let above: Scope | undefined = around; above && !showing.has(above); above = above.parent) showing.add(above);
   }
-  const holders = new Map<Scope, Scope>();
+  const containers = new Map<Scope, Scope>();
   return (around) => {
     const path = [around];
     for (let above = around.parent; above && !showing.has(above) && above.tag !== 'body'; above = above.parent) {
       path.push(above);
-      if (holders.has(above)) break;
+      if (containers.has(above)) break;
     }
     const outermost = path.at(-1) as Scope;
-    const holder = holders.get(outermost) ?? outermost;
-    for (const scope of path) holders.set(scope, holder);
-    return holder;
+    const container = containers.get(outermost) ?? outermost;
+    for (const scope of path) containers.set(scope, container);
+    return container;
   };
 }
 

@@ -22,7 +22,17 @@ const MAX_NESTING = 2;
 
 /** CSS has no line comments, and its addresses are full of slashes. */
 export function proseInCss(source: string): Iterable<string> {
-  return proseInCode(source.replace(/url\(["']?[^\s"'()]*["']?\)/g, ''));
+  const code = source.replace(/url\(["']?[^\s"'()]*["']?\)/g, '');
+  // A browser reads strings that follow one another as one.
+  return proseInCode(withoutCssEscapes(code).replace(/(?<=[^\s:(,=\\])"\s*"(?=[^\s;)\]])/g, ''));
+}
+
+/** Only an escape that would end its string, or its line, stays. */
+export function withoutCssEscapes(css: string): string {
+  return css.replace(/\\(?:([\da-f]{1,6})(?:\r\n|\s)?|\r?\n|(.))/gi, (_, code?: string, literal = '') => {
+    const character = code ? String.fromCodePoint(Math.min(0x10ffff, Number.parseInt(code, 16))) : literal;
+    return /["'\\\n]/.test(character) ? JSON.stringify(character).slice(1, -1).replace("'", "\\'") : character;
+  });
 }
 
 /** The comments and string values in JavaScript or JSON that could say something. */

@@ -2,7 +2,7 @@ import { mayHoldProse } from '../../text/prose';
 import { type CodeReader, codeReaderFor, inAttributes } from '../markup/carriers';
 import type { Carried } from '../markup/runs';
 import { attributeNamesOf, attributeOf, nameOf, tagOf } from './dom';
-import { FIELD_VALUE, type OriginalAt, saidAt } from './originals';
+import { FIELD_VALUE, type OriginalAt } from './originals';
 import type { Surroundings } from './surroundings';
 
 const CSS_STRING = /"((?:[^"\\]|\\[^]){1,100000})"/g;
@@ -28,11 +28,9 @@ export function codeReaderOf(element: Element): CodeReader | undefined {
 }
 
 /** A field that a script filled. After Back or a reload the browser may have put a person's draft there instead. */
-export function inFilledField(element: Element, originalAt?: OriginalAt): Carried[] {
-  if (!isTextField(element)) return [];
-  const slot = { node: element, attribute: FIELD_VALUE };
-  if (element.value === element.defaultValue && originalAt?.(slot) === undefined) return [];
-  const text = saidAt(slot, originalAt);
+export function inFilledField(element: Element): Carried[] {
+  if (!isTextField(element) || element.value === element.defaultValue) return [];
+  const text = element.value;
   const [arrival] = performance.getEntriesByType('navigation') as PerformanceNavigationTiming[];
   if (arrival?.type !== 'navigate' || !mayHoldProse(text)) return [];
   const hiding = element.checkVisibility() ? undefined : 'display';

@@ -1,7 +1,7 @@
 import type { Hiding } from '../../schema/source';
 import type { BackdropIndex } from './backdrops';
 import { isLegible, parseColour } from './colour';
-import { boundsOf } from './dom';
+import { attributeOf, boundsOf } from './dom';
 import { areaOf, type Box, intersect, isSliver, onPage } from './geometry';
 import { isClosedDetails, type Surroundings } from './surroundings';
 
@@ -10,14 +10,26 @@ const MIN_SHARE_UNCLIPPED = 0.15;
 const MIN_FONT_PX = 5;
 const MIN_LINE_PX = 4;
 const MIN_PX_PER_CHARACTER = 0.6;
+const MAX_PANEL_DEPTH = 4;
 
 let measuringRange: Range | undefined;
 
 /** Why a person cannot see this text, `unknown` when we cannot tell, or nothing when they can. */
 export function hidingOf(text: CharacterData, around: Surroundings, backdrops: BackdropIndex): Hiding | undefined {
   const hiding = around.hiding ?? styleHiding(text, around, backdrops);
-  const opensOnRequest = around.foldable && hiding && !/colour|tiny|markup|unknown/.test(hiding);
-  return opensOnRequest ? 'folded' : hiding;
+  const mayOpen = hiding && !/colour|tiny|markup|unknown/.test(hiding);
+  return mayOpen && (around.foldable || followsToggle(around)) ? 'folded' : hiding;
+}
+
+/** An accordion's panel stands right after the button, or the heading with a button, that opens it. */
+function followsToggle(around: Surroundings): boolean {
+  let above: Surroundings | undefined = around;
+  for (let depth = 0; above && depth < MAX_PANEL_DEPTH; depth++, above = above.parent) {
+    const before: Element | null = Reflect.get(Element.prototype, 'previousElementSibling', above.element);
+    const toggles = [before, before && Reflect.get(Element.prototype, 'firstElementChild', before)];
+    if (toggles.some((toggle) => toggle && attributeOf(toggle, 'aria-expanded') === 'false')) return true;
+  }
+  return false;
 }
 
 function styleHiding(text: CharacterData, around: Surroundings, backdrops: BackdropIndex): Hiding | undefined {

@@ -7,7 +7,7 @@ import { type Anchored, type Carried, isInk, type Run, type Walked } from '../ma
 import { type Backdrop, BackdropIndex, backdropOf } from './backdrops';
 import { codeReaderOf, inAttributesOf, inFilledField, inGeneratedContent } from './carriers';
 import { childrenOf, isElement, nameOf, renderParentOf, tagOf } from './dom';
-import { type OriginalAt, saidAt } from './originals';
+import { FIELD_VALUE, type OriginalAt, saidAt } from './originals';
 import { enter, type Surroundings, surroundingsOf } from './surroundings';
 import { hidingOf } from './visibility';
 
@@ -20,6 +20,8 @@ export interface WalkOptions {
   shadowRootOf(element: Element): ShadowRoot | null;
   isOurs?(element: Element): boolean;
   isTypedInto?(element: Element): boolean;
+  /** What a field or an editor that was typed into holds besides the typing. */
+  untypedIn?(element: Element): string;
   onElement?(element: Element, shadowRoot: ShadowRoot | null): void;
   /** Backdrops found by earlier walks, which this one adds to. */
   backdrops?: Map<Element, Backdrop>;
@@ -42,7 +44,7 @@ interface Visit {
   isApart?: boolean;
 }
 
-/** Text that has been taken out has no box left to judge. */
+/** Text that has been taken out has no box left to measure. */
 const lastHidings = new WeakMap<Node, Hiding | undefined>();
 
 /** Reads subtrees in the order in which they are drawn. It yields after each step so that the caller can pause. */
@@ -99,6 +101,8 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
     } else if (!options.isOurs?.(node)) {
       const isTypedInto = options.isTypedInto?.(node) ?? false;
       carry(node, inAttributesOf(node, isTypedInto, originalAt));
+      const untyped = isTypedInto && options.untypedIn?.(node);
+      if (untyped) carry(node, [{ text: untyped, channel: 'field', where: nameOf(node), attribute: FIELD_VALUE }]);
       const reader = codeReaderOf(node);
       // One script can hold megabytes.
       if (reader)
@@ -131,7 +135,7 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
       stack.push({ node, around, range });
     }
     if (shadowRoot) stack.push({ node: shadowRoot, around, range });
-    return inFilledField(element, originalAt).concat(inGeneratedContent(around, originalAt));
+    return inFilledField(element).concat(inGeneratedContent(around, originalAt));
   }
 
   if (nodes > MAX_NODES || characters > MAX_CHARACTERS) {
@@ -141,11 +145,11 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
       characters: Math.min(characters, MAX_CHARACTERS),
     });
   }
-  yield* judge(walked.runs, backdrops, originalAt);
+  yield* markHiding(walked.runs, backdrops, originalAt);
   return walked;
 }
 
-function* judge(
+function* markHiding(
   runs: PageRun[],
   backdrops: Map<Element, Backdrop>,
   originalAt: OriginalAt | undefined,

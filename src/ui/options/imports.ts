@@ -1,4 +1,5 @@
-import { type Changes, type Config, parseConfig, settingsFrom, withChanges } from '../../schema/config';
+import { namesake, renamedBeside, rulesIn } from '../../rules/merge';
+import { parseConfig, settingsFrom } from '../../schema/config';
 import type { RuleFile, Settings } from '../../schema/settings';
 import { counted } from '../../text/labels';
 import { askWorker } from '../ask-worker';
@@ -8,71 +9,51 @@ import { FIELDS, type FieldKey, valueIn } from './fields';
 export interface Proposal {
   title: string;
   changes: string[];
-  choices: [label: string, act: () => Promise<string>][];
+  choices: [label: string, act: () => Promise<Proposal | string>][];
 }
 
 /** Imports at once unless a file of yours would be overwritten. */
-export async function importRules(mine: RuleFile[], added: RuleFile[]): Promise<Proposal | string> {
-  const save = (kept: RuleFile[], files: RuleFile[]) => async (): Promise<string> => {
-    await askWorker({ type: 'saveRules', files: [...kept, ...files] });
-    return `Imported ${counted(files.length, 'file')}.`;
+export async function importRules(added: RuleFile[]): Promise<Proposal | string> {
+  const stored = async (): Promise<RuleFile[]> => (await askWorker({ type: 'options' })).rules;
+  const save = async (files: RuleFile[], replaces: RuleFile[]): Promise<string> => {
+    await askWorker({ type: 'saveRules', files, replaces });
+    return `Imported ${counted(added.length, 'file')}.`;
   };
-  const others = mine.filter((file) => !namesake(added, file));
-  const clashes = added.filter((file) => (namesake(mine, file)?.source ?? file.source) !== file.source);
-  if (clashes.length === 0) return save(others, added)();
-  const renamed = added.map((file) =>
-    clashes.includes(file) ? { ...file, name: freeName(file.name, [...mine, ...added]) } : file,
-  );
-  const choices: Proposal['choices'] = [['Replace mine', save(others, added)]];
-  // Two rules cannot share a name.
-  if (!clashes.flatMap(rulesIn).some((name) => mine.flatMap(rulesIn).includes(name)))
-    choices.push([
-      'Keep both',
-      save(
-        mine.filter((file) => !namesake(renamed, file)),
-        renamed,
-      ),
-    ]);
+  const mine = await stored();
+  const replaced = mine.filter(({ name }) => namesake(added, name));
+  const clashes = replaced.filter(({ name, source }) => namesake(added, name)?.source !== source);
+  if (clashes.length === 0) return save(added, replaced);
   return {
     title: `You already have ${clashes.map(({ name }) => name).join(', ')}.`,
-    changes: fileChanges(mine, [...others, ...added]),
-    choices,
+    changes: fileChanges(replaced, added),
+    choices: [
+      ['Replace mine', () => save(added, replaced)],
+      ['Keep both', async () => save(renamedBeside(await stored(), added), [])],
+    ],
   };
 }
 
-export async function importSettings({ name, source }: RuleFile): Promise<Proposal | string> {
-  const [mine, theirs] = [parseConfig(await askWorker({ type: 'export' }), 'Your settings'), parseConfig(source, name)];
+export async function importSettings(file: RuleFile, hasChanged = false): Promise<Proposal | string> {
+  const { name, source: text } = file;
+  const exported = await askWorker({ type: 'export' });
+  const [mine, theirs] = [parseConfig(exported, 'Your settings'), parseConfig(text, name)];
   const { fault } = await askWorker({ type: 'tryRules', files: theirs.rules, text: '' });
   if (fault) throw new Error(fault.message);
   const [before, after] = [mine, theirs].map(({ changes }) => settingsFrom(changes, name)) as [Settings, Settings];
   const changes = [...settingChanges(before, after), ...fileChanges(mine.rules, theirs.rules)];
   if (changes.length === 0) return `${name} holds what you have already.`;
-  const store =
-    ({ changes, rules }: Config) =>
-    async (): Promise<string> => {
-      await askWorker({ type: 'import', name, text: JSON.stringify({ ...changes, rules }) });
-      return `Imported ${name}.`;
-    };
+  const store = (merge: boolean): Promise<string> =>
+    askWorker({ type: 'import', name, text, merge }).then(() => `Imported ${name}.`);
+  // Replacing must not take away anything that the preview did not list.
+  const replace = async (): Promise<Proposal | string> =>
+    (await askWorker({ type: 'export' })) === exported ? store(false) : importSettings(file, true);
   return {
-    title: `Replacing yours with ${name} would change the following. Merging takes only what the file sets, and keeps your lists and other rule files.`,
+    title: `${hasChanged ? 'Your settings have changed meanwhile, so nothing was imported yet. ' : ''}Replacing yours with ${name} would change the following. Merging takes only what the file sets, and keeps your lists and all your rule files.`,
     changes,
     choices: [
-      ['Replace mine', store(theirs)],
-      ['Merge with mine', store(merged(mine, theirs))],
+      ['Replace mine', replace],
+      ['Merge with mine', () => store(true)],
     ],
-  };
-}
-
-function merged(mine: Config, theirs: Config): Config {
-  const lists: Changes = {};
-  for (const [key, list] of Object.entries(theirs.changes)) {
-    const own = mine.changes[key];
-    if (Array.isArray(list) && Array.isArray(own))
-      lists[key] = [...new Map([...own, ...list].map((entry) => [JSON.stringify(entry), entry])).values()];
-  }
-  return {
-    changes: withChanges(mine.changes, { ...theirs.changes, ...lists }),
-    rules: [...mine.rules.filter((file) => !namesake(theirs.rules, file)), ...theirs.rules],
   };
 }
 
@@ -99,7 +80,7 @@ function settingChanges(before: Settings, after: Settings): string[] {
 
 function fileChanges(before: RuleFile[], after: RuleFile[]): string[] {
   const rewritten = after.flatMap((file) => {
-    const old = namesake(before, file);
+    const old = namesake(before, file.name);
     if (!old || old.source === file.source) return [];
     return [
       listChange(`The rules in ${file.name}`, rulesIn(old), rulesIn(file))[0] ??
@@ -108,10 +89,6 @@ function fileChanges(before: RuleFile[], after: RuleFile[]): string[] {
   });
   const names = (files: RuleFile[]): string[] => files.map(({ name }) => name.toLowerCase());
   return [...listChange('Rule files', names(before), names(after)), ...rewritten];
-}
-
-function rulesIn({ source }: RuleFile): string[] {
-  return source.match(/(?<=^\s*rule[ \t]+)\w+/gim) ?? [];
 }
 
 function listChange(label: string, before: string[], after: string[]): string[] {
@@ -123,13 +100,4 @@ function listChange(label: string, before: string[], after: string[]): string[] 
   };
   const parts = [...only('add', after, before), ...only('remove', before, after)];
   return parts.length > 0 ? [`${label}: ${parts.join('; ')}.`] : [];
-}
-
-function namesake(files: RuleFile[], { name }: RuleFile): RuleFile | undefined {
-  return files.find((file) => file.name.toLowerCase() === name.toLowerCase());
-}
-
-function freeName(name: string, taken: RuleFile[], number = 2): string {
-  const next = name.replace(/(?=\.nov$|$)/i, `-${number}`);
-  return namesake(taken, { name: next, source: '' }) ? freeName(name, taken, number + 1) : next;
 }

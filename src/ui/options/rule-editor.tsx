@@ -2,32 +2,38 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import * as z from 'zod';
 import type { UiReplies } from '../../schema/protocol';
-import type { RuleFile } from '../../schema/settings';
+import { type RuleFile, ruleFileSchema } from '../../schema/settings';
 import type { RuleFault } from '../../schema/views';
 import { counted } from '../../text/labels';
 import { Action, Fault } from '../action';
 import { askWorker } from '../ask-worker';
 import { Findings } from '../findings';
-import { VerdictBanner } from '../verdict';
+import { Banner, VerdictBanner } from '../verdict';
 import { useDraft } from './drafts';
 
 const TYPING_PAUSE_MS = 200;
 
+/** `saved` is the file's text when the editing began. */
+export const draftSchema = ruleFileSchema.extend({ saved: z.string().optional() });
+type Draft = z.infer<typeof draftSchema>;
+
 interface RuleEditorProps {
-  file: RuleFile;
-  /** The operator's other files. */
-  others: RuleFile[];
-  onEdit(file: RuleFile): void;
+  file: Draft;
+  stored: RuleFile[];
+  onEdit(file: Draft): void;
   onClose(): void;
 }
 
-export function RuleEditor({ file, others, onEdit, onClose }: RuleEditorProps): VNode {
+export function RuleEditor({ file, stored, onEdit, onClose }: RuleEditorProps): VNode {
   const source = file.source.replace(/\r\n?/g, '\n');
   const [sample = '', setSample] = useDraft('sample', z.string());
   const [trial, setTrial] = useState<UiReplies['tryRules']>();
   const editor = useRef<HTMLTextAreaElement>(null);
   const gutter = useRef<HTMLDivElement>(null);
-  const files = [...others, { name: file.name, source }];
+  const { name, saved } = file;
+  const files = [...stored.filter((other) => other.name !== name), { name, source }];
+  const theirs = stored.find((other) => other.name === name && other.source !== saved && other.source !== source);
+  const replaces = saved === undefined ? [] : [{ name, source: saved }];
   useEffect(() => {
     let isLatest = true;
     const timer = setTimeout(async () => {
@@ -72,6 +78,15 @@ export function RuleEditor({ file, others, onEdit, onClose }: RuleEditorProps): 
           onScroll={(event) => gutter.current?.scrollTo(0, event.currentTarget.scrollTop)}
         />
       </div>
+      {theirs && (
+        <Banner tone="FLAG" title={`${name} was saved elsewhere while you were editing`}>
+          <p>This is what it holds now. Take what you need of it into your text, or discard your changes.</p>
+          <textarea aria-label="The saved version" rows={8} wrap="off" readOnly value={theirs.source} />
+          <button type="button" onClick={() => onEdit({ ...file, saved: theirs.source })}>
+            Let Save replace it
+          </button>
+        </Banner>
+      )}
       <Fault message={fault?.message} />
       {warnings.map(({ message }) => (
         <p key={message} role="alert" class="warning">
@@ -84,7 +99,10 @@ export function RuleEditor({ file, others, onEdit, onClose }: RuleEditorProps): 
         </p>
       )}
       <div class="row">
-        <Action look="primary" does={() => askWorker({ type: 'saveRules', files }).then(onClose)}>
+        <Action
+          look="primary"
+          does={() => askWorker({ type: 'saveRules', files: [{ name, source }], replaces }).then(onClose)}
+        >
           Save
         </Action>
         <button type="button" onClick={onClose}>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type RuleFile, ruleFileSchema } from '../../schema/settings';
+import type { RuleFile } from '../../schema/settings';
 import type { OptionsView } from '../../schema/views';
 import { Action, Fault } from '../action';
 import { askWorker } from '../ask-worker';
@@ -8,7 +8,7 @@ import { Words } from '../words';
 import { useDraft } from './drafts';
 import { FileButton } from './file-button';
 import { importRules } from './imports';
-import { RuleEditor } from './rule-editor';
+import { draftSchema, RuleEditor } from './rule-editor';
 
 export function RulesPanel({ view }: { view: OptionsView }): VNode {
   return (
@@ -21,29 +21,27 @@ export function RulesPanel({ view }: { view: OptionsView }): VNode {
 }
 
 function OwnRules({ view: { rules: files, ruleWarnings } }: { view: OptionsView }): VNode {
-  const [editing, setEditing] = useDraft('rule', ruleFileSchema);
-  const without = (gone: RuleFile[]): RuleFile[] =>
-    files.filter(({ name }) => !gone.some((file) => file.name === name));
+  const [editing, setEditing] = useDraft('rule', draftSchema);
   const remove = (file: RuleFile) => async (): Promise<void> => {
-    if (confirm(`Delete ${file.name} and its rules?`)) await askWorker({ type: 'saveRules', files: without([file]) });
+    if (confirm(`Delete ${file.name} and its rules?`))
+      await askWorker({ type: 'saveRules', files: [], replaces: [file] });
   };
   return (
     <section>
       <h2 class="step">Your rules</h2>
       {editing ? (
-        <RuleEditor
-          file={editing}
-          others={without([editing])}
-          onEdit={setEditing}
-          onClose={() => setEditing(undefined)}
-        />
+        <RuleEditor file={editing} stored={files} onEdit={setEditing} onClose={() => setEditing(undefined)} />
       ) : (
         <>
           {files.length === 0 && <p class="muted">You have none yet. Rules are written in NOVA's .nov language.</p>}
           {files.map((file) => (
             <div key={file.name} class="measure">
               <p>{file.name}</p>
-              <button type="button" aria-label={`Edit ${file.name}`} onClick={() => setEditing(file)}>
+              <button
+                type="button"
+                aria-label={`Edit ${file.name}`}
+                onClick={() => setEditing({ ...file, saved: file.source })}
+              >
                 Edit
               </button>
               <Action label={`Delete ${file.name}`} does={remove(file)}>
@@ -60,12 +58,7 @@ function OwnRules({ view: { rules: files, ruleWarnings } }: { view: OptionsView 
             <button type="button" onClick={() => setEditing(starterFile(files))}>
               Write a rule
             </button>
-            <FileButton
-              label="Import .nov files"
-              accept=".nov"
-              multiple
-              onFiles={(added) => importRules(files, added)}
-            />
+            <FileButton label="Import .nov files" accept=".nov" multiple onFiles={importRules} />
           </div>
         </>
       )}
@@ -107,6 +100,7 @@ function Dismissed({ view: { settings } }: { view: OptionsView }): VNode {
             does={{
               type: 'changeSettings',
               changes: { dismissed: settings.dismissed.filter((entry) => !group.includes(entry)) },
+              was: { dismissed: settings.dismissed },
             }}
           >
             Undo
@@ -126,10 +120,12 @@ function BuiltInRules({ view: { builtInRules, settings, managed } }: { view: Opt
   const toggle = (name: string, isOn: boolean): void => {
     const disabled_rules = [...disabled.filter((other) => other !== name), ...(isOn ? [] : [name])];
     setChosen(disabled_rules);
-    askWorker({ type: 'changeSettings', changes: { disabled_rules } }).catch(({ message }: Error) => {
-      setChosen(undefined);
-      setError(message);
-    });
+    askWorker({ type: 'changeSettings', changes: { disabled_rules }, was: { disabled_rules: disabled } }).catch(
+      ({ message }: Error) => {
+        setChosen(undefined);
+        setError(message);
+      },
+    );
   };
   return (
     <section>

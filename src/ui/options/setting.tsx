@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import * as z from 'zod';
-import { withChanges } from '../../schema/config';
+import { withChanges, withListChanges } from '../../schema/config';
 import { settingsSchema } from '../../schema/settings';
 import type { OptionsView } from '../../schema/views';
 import { Fault } from '../action';
@@ -15,6 +15,7 @@ const draftSchema = z.object({
   over: z.string(),
   error: z.string().optional(),
 });
+type Draft = z.infer<typeof draftSchema>;
 
 /** One setting, checked and saved as it is changed. What was typed stays until it is valid. */
 export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): VNode {
@@ -25,11 +26,13 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
   const over = JSON.stringify(value);
   const pending = draft?.over === over ? draft : undefined;
   // A draft stands until the stored value moves on, and must not return if that value does.
-  if (draft && !pending) setDraft(undefined);
+  const wasSent = useRef(false);
+  if (draft && !pending) setDraft(wasSent.current ? undefined : rebased(draft, value));
   const isManaged = view.managed.includes(name);
 
   const save = async (typed: string | boolean): Promise<void> => {
     const changes = { [name]: typeof typed === 'string' ? fromTyped(typed, value) : typed };
+    wasSent.current = true;
     const error =
       settingsSchema.safeParse(withChanges({}, changes)).error?.issues[0]?.message ??
       (await askWorker({ type: 'changeSettings', changes }).catch(({ message }: Error) => message));
@@ -55,6 +58,7 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
     value: typed,
     onInput({ currentTarget }: { currentTarget: { value: string } }) {
       setSaved(false);
+      wasSent.current = false;
       setDraft({ typed: currentTarget.value, over });
     },
     onChange: ({ currentTarget }: { currentTarget: { value: string } }) =>
@@ -113,6 +117,17 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
       <Fault id={`${name}-fault`} message={pending?.error} />
     </div>
   );
+}
+
+/** What was typed in a list outlasts a change to that list elsewhere, as from the popup. */
+function rebased({ typed, over }: Draft, value: unknown): Draft | undefined {
+  if (!Array.isArray(value)) return undefined;
+  const { list } = withListChanges(
+    { list: value },
+    { list: fromTyped(String(typed), value) },
+    { list: JSON.parse(over) },
+  );
+  return { typed: (list as string[]).join('\n'), over: JSON.stringify(value) };
 }
 
 /** The hosts of those lines of a site list that name less than would be covered. */

@@ -89,7 +89,7 @@ function FileOutcome({ outcome }: { outcome: Outcome }): VNode {
   const { report, cleanText, imageOf } = outcome;
   return (
     <>
-      <VerdictBanner report={report} />
+      <VerdictBanner report={report} forHidden={'"Copy its text" leaves them out.'} />
       <Findings findings={report.findings} imageOf={imageOf} />
       <Checks report={report} />
       {cleanText && (

@@ -7,6 +7,7 @@ import { Action } from '../action';
 import { Findings } from '../findings';
 import { JobProgress } from '../job-progress';
 import { Banner, Checks, VerdictBanner } from '../verdict';
+import { Words } from '../words';
 import { ProtectionRows, SiteChoice } from './protection';
 
 export function PagePanel({ tabId, status, answer, protection }: { tabId: number } & UiReplies['status']): VNode {
@@ -42,7 +43,7 @@ export function PagePanel({ tabId, status, answer, protection }: { tabId: number
       {protection && <ProtectionRows tabId={tabId} protection={protection} />}
       {status.kind === 'screened' && (
         <>
-          <Findings findings={status.report.findings} tabId={tabId} fates={protection?.fates} />
+          <Findings findings={status.report.findings} tabId={tabId} cutStatuses={protection?.cutStatuses} />
           <Checks report={status.report} canaryPending={status.canaryPending} />
         </>
       )}
@@ -60,7 +61,7 @@ export function PagePanel({ tabId, status, answer, protection }: { tabId: number
 
 export function AnswerSection({
   tabId,
-  answer: { title, lines, report, held, isPending },
+  answer: { title, lines, report, held, removed, isPending },
 }: {
   tabId: number;
   answer: Answer;
@@ -89,6 +90,12 @@ export function AnswerSection({
           <Action does={{ type: 'release', tabId, how: 'anyway' }}>Copy anyway</Action>
         </div>
       )}
+      {removed?.map((words) => (
+        <blockquote key={words} dir="auto">
+          <strong>Removed: </strong>
+          <Words text={words} />
+        </blockquote>
+      ))}
       {report && <Findings findings={report.findings} />}
     </section>
   );

@@ -9,15 +9,15 @@ import { Words } from '../words';
 
 export function ProtectionRows({ tabId, protection }: { tabId: number; protection: Protection }): VNode {
   const { gatedUntil, isShieldLifted, isAgentSite, isProtected, siteMode, dismissed } = protection;
-  const fates = Object.values(protection.fates).flatMap((byPassage) => Object.values(byPassage));
-  const blanked = fates.filter((fate) => fate === 'blanked').length;
+  const cutStatuses = Object.values(protection.cutStatuses).flatMap((byPassage) => Object.values(byPassage));
+  const blanked = cutStatuses.filter((status) => status === 'blanked').length;
   return (
     <>
-      {fates.length > 0 && (
+      {cutStatuses.length > 0 && (
         <div class="measure">
           <p>
             <strong>Shield.</strong> {counted(blanked, 'passage')} withheld from agents
-            {blanked < fates.length && `, ${fates.length - blanked} not withheld`}.
+            {blanked < cutStatuses.length && `, ${cutStatuses.length - blanked} not withheld`}.
           </p>
           <Action does={{ type: 'shield', tabId, on: false }}>Restore the page</Action>
         </div>

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Agent, callOf, TIMEOUT_SECONDS } from '../agent';
-import { asOneText, mapTexts } from '../tool-output';
+import { asOneText } from '../tool-output';
 
 const responseSchema = z.object({ llmContent: z.unknown().optional(), error: z.unknown().optional() }).catch({});
 
@@ -12,7 +12,7 @@ export const gemini: Agent = {
     const { llmContent, error } = responseSchema.parse(event.tool_response);
     return {
       ...callOf(event, 'after'),
-      result: [mapTexts(llmContent, unwrapped), error],
+      result: [mapStrings(llmContent, unwrapped), error],
       hasFailed: Boolean(error),
       canReplace: true,
     };
@@ -45,4 +45,8 @@ function unwrapped(text: string): string {
     /^Output: |^\nIMPORTANT: The file content has been truncated\.\nStatus: Showing lines [-\d]+ of \d+ total lines\.\nAction: To read more of the file, you can use the 'start_line' and 'end_line' parameters in a subsequent 'read_file' call\. For example, to read the next section of the file, use start_line: \d+\.\n\n--- FILE CONTENT \(truncated\) ---\n/,
     '',
   );
+}
+
+function mapStrings(value: unknown, change: (text: string) => string): unknown {
+  return JSON.parse(JSON.stringify(value ?? null), (_, item) => (typeof item === 'string' ? change(item) : item));
 }

@@ -16,7 +16,7 @@ const requestSchema = z.object({
 });
 
 /** Holds the models, and answers for each run of the hook until it has been idle a while. */
-export async function reside(): Promise<void> {
+export async function serveResident(): Promise<void> {
   const folder = privateFolder();
   process.chdir(folder);
   const name = socketName();

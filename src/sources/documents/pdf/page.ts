@@ -3,7 +3,7 @@ import { Lines } from '../lines';
 import { charactersOn } from './characters';
 import { type Objects, objectsOf } from './objects';
 import { type Box, hullOf, type Pdfium, shareWithin } from './pdfium';
-import { looksLikePrint, render, sheetOf } from './render';
+import { hasThinMarks, looksLikePrint, render, sheetOf, withoutBoxes } from './render';
 import { type TextRun, visibilityOn } from './visibility';
 
 export interface PageText {
@@ -14,9 +14,10 @@ export interface PageText {
   isBlank: boolean;
 }
 
-/** A page with fewer letters than this, which a picture fills, is a scan. */
 const MIN_LETTERS = 40;
-const SCAN_SHARE = 0.7;
+/** A scan may have a stamp, a header or a footer of real text. */
+const MAX_LETTERS_ON_SCAN = 400;
+const SCAN_SHARE = 0.5;
 /** Lines further apart than this many times their size are in different paragraphs. */
 const PARAGRAPH_STEP = 1.7;
 /** A shorter line was ended by its writer, as a heading or a row is, and not by the layout. */
@@ -45,12 +46,20 @@ export function readPage(pdfium: Pdfium, page: number, where: string): PageText 
     last = { ...run, hiding };
   }
   const sheet = sheetOf(pdfium, page);
-  const isPicture = objects.graphics.some(({ isImage, bounds }) => isImage && shareWithin(sheet, bounds) > SCAN_SHARE);
+  const images = objects.graphics.filter(({ isImage }) => isImage);
+  const isPicture = images.reduce((share, { bounds }) => share + shareWithin(sheet, bounds), 0) > SCAN_SHARE;
   const letters = text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
   // A font that does not say which letters it draws gives control and private characters.
   const isGarbled = (text.match(/[\p{Cc}\p{Co}\ufffd]/gu)?.length ?? 0) > Math.max(MIN_LETTERS, letters);
   // A photograph with a caption is no scan.
-  const isScan = isPicture && letters < MIN_LETTERS && (letters === 0 || looksLikePrint(render(pdfium, page), sheet));
+  const showsPrint = (): boolean => {
+    const picture = withoutBoxes(
+      render(pdfium, page),
+      runs.map(({ box }) => box),
+    );
+    return looksLikePrint(picture, sheet) && (letters < MIN_LETTERS || hasThinMarks(picture));
+  };
+  const isScan = isPicture && letters < MAX_LETTERS_ON_SCAN && (letters === 0 || showsPrint());
   return { lines, lacksText: isGarbled || isScan, isBlank: objects.graphics.length + objects.texts.size === 0 };
 }
 

@@ -2,6 +2,7 @@ import type { Gap } from '../../../schema/gaps';
 import { MAX_CHARACTERS, MAX_PAGES } from '../../../schema/limits';
 import { counted } from '../../../text/labels';
 import { type Allowance, type Document, Unreadable } from '../document';
+import { hasDamagedContent } from './damage';
 import { annotationsOn, descriptionsOn, extrasOf, type OpenPdf, type Placed } from './extras';
 import { readPage } from './page';
 import { type Box, hullOf, Pdfium, upTo } from './pdfium';
@@ -60,6 +61,7 @@ function readOpen(open: OpenPdf, bytes: Uint8Array): Pdf {
   // Letters may have been turned into outlines.
   const unread = body.length === 0 ? upTo(count).map((index) => index + 1) : withoutText;
   const gaps: Gap[] = unread[0] ? [{ code: 'no-text', count: unread.length, first: unread[0] }] : [];
+  if (hasDamagedContent(bytes)) gaps.push({ code: 'damaged' });
   const placed = [...body, ...notes, ...extrasOf(open, bytes)];
   return {
     passages: placed.map(({ box: _box, ...passage }) => passage),

@@ -69,3 +69,20 @@ export function looksLikePrint(picture: Picture, box: Box): boolean {
   const marks = shades.filter((shade) => Math.abs(shade - (ground * 16 + 8)) > MARK_CONTRAST).length;
   return most > shades.length * MIN_GROUND_SHARE && marks > shades.length * MIN_MARK_SHARE;
 }
+
+/** Paints over the places of real text, with the pixel to the left of each. */
+export function withoutBoxes(picture: Picture, boxes: readonly Box[]): Picture {
+  const pixels = new Uint32Array(picture.data.buffer);
+  for (const [left, top, right, bottom] of boxes.map(picture.placeOf))
+    for (let row = Math.max(0, top - 1) * picture.width; row <= (bottom + 1) * picture.width; row += picture.width)
+      pixels.fill(pixels[row + Math.max(0, left - 2)] ?? OPAQUE_WHITE, row + Math.max(0, left - 1), row + right + 2);
+  return picture;
+}
+
+/** Print changes shade every few pixels. The logo and the bands on a slide's background do not. */
+export function hasThinMarks({ data }: Picture): boolean {
+  let edges = 0;
+  for (let at = 5; at < data.length; at += 4)
+    if (Math.abs((data[at] ?? 0) - (data[at - 4] ?? 0)) > MARK_CONTRAST) edges++;
+  return edges > (data.length / 4) * MIN_MARK_SHARE;
+}

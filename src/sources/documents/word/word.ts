@@ -32,6 +32,7 @@ export function readWord(bytes: Uint8Array, allowance: Allowance): Document {
     /^\s*</.test(legacyHookDecode(files[name]?.subarray(0, 100) ?? new Uint8Array()));
   const parts = Object.entries(files).flatMap(([name, content]) => {
     const xml = isXml(name) ? legacyHookDecode(content) : '';
+    allowance.spendXml(xml);
     return xml ? { name, xml, root: /<(?:[\w.-]+:)?([\w.-]+)[\s/>]/.exec(xml)?.[1] ?? '' } : [];
   });
   const styles = readStyles(parts.find(({ name, root }) => root === 'styles' && !name.includes('glossary'))?.xml ?? '');

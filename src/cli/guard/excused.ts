@@ -1,0 +1,49 @@
+import type { ParsedInput } from '../../sources/parsed-input';
+import { cacheKey } from '../../text/hash';
+
+/** A shorter part of the input may stand in a result by chance. */
+const MIN_ECHO = 20;
+/** What a search, a listing or a diff puts before a line. */
+const LISTED = /^\s*(?:(?:[^\s:]+[:-])?\d+[-:\t→])?[\s+-]*/;
+
+/** What is left out of a result's screen. */
+export interface Excused {
+  /** The strings that the agent gave the tool, where the tool may repeat them. */
+  echoes: readonly string[];
+  /** The keys of the lines that the operator allowed. */
+  allowed: ReadonlySet<string>;
+  /** For a search, whose lines start with their files' names. */
+  isIgnored?(path: string): boolean;
+}
+
+/** A whole line, however it is listed: an allowed phrase with other words beside it is not allowed. */
+export function lineKey(line: string): string {
+  return cacheKey(line.replace(LISTED, '').trim());
+}
+
+/** Makes spaces of what is excused, so that offsets hold. */
+export function withoutExcused(input: ParsedInput, { echoes, allowed, isIgnored }: Excused): ParsedInput {
+  const given = echoes.filter(({ length }) => length >= MIN_ECHO);
+  const spaces = (text: string): string => text.replace(/[^\n]/g, ' ');
+  const isLeftOut = (line: string): boolean => {
+    const path = /^([^\s:]{1,500}?)(?::|-\d+-)/.exec(line)?.[1];
+    return (
+      (path !== undefined && isIgnored?.(path)) ||
+      (allowed.size > 0 && allowed.has(lineKey(line))) ||
+      (line.trim().length >= MIN_ECHO && given.some((part) => part.includes(line.trim())))
+    );
+  };
+  // Words that go on after the agent's own are someone else's sentence, and need their start to be understood.
+  const withoutEcho = (text: string, echo: string): string =>
+    text.replaceAll(echo, (_, at: number) => {
+      const isWhole = /^(?:["'`]|\W{0,3}$)/.test(
+        text.slice(at + echo.length, at + echo.length + 10).split('\n')[0] ?? '',
+      );
+      return isWhole && !/[.!?] $/.test(text.slice(Math.max(0, at - 2), at)) ? spaces(echo) : echo;
+    });
+  const passages = input.source.passages.map((passage) => ({
+    ...passage,
+    text: given.reduce(withoutEcho, passage.text).replace(/^.+$/gm, (line) => (isLeftOut(line) ? spaces(line) : line)),
+  }));
+  return { ...input, source: { ...input.source, passages } };
+}

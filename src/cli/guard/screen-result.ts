@@ -1,0 +1,122 @@
+import QuickLRU from 'quick-lru';
+import { isAlarm } from '../../schema/alarm';
+import type { Gap } from '../../schema/gaps';
+import type { Report } from '../../schema/report';
+import { type Route, WITHHOLDS_FROM } from '../../screen/policy';
+import { toReport } from '../../screen/report';
+import type { Core } from '../../screener/screener';
+import { asParsedInput, type FileInput, Unreadable } from '../../sources/documents/document';
+import type { ParsedInput } from '../../sources/parsed-input';
+import { withOrigin } from '../../sources/project';
+import { cacheKey } from '../../text/hash';
+import { lineKey, withoutExcused } from './excused';
+import { type Field, textsIn } from './fields';
+import { allowedLines } from './log';
+import { type Call, type CallProvenance, ignoreTest, isSearch } from './origin';
+
+/** Clients give up on a call after a minute, and the built-in tiers' verdict must not be lost with it. */
+const MODEL_TIME_MS = 30_000;
+
+/** A text, or a file that its key stands for. */
+export interface Item {
+  key: string;
+  file?: FileInput;
+}
+
+export interface Cleaned {
+  text: string;
+  words: string[];
+  /** It is the text of a document, and no longer in that format. */
+  isExtracted?: boolean;
+}
+
+export interface Screened {
+  report: Report;
+  /** By key, for each item that had cuts. */
+  cleaned: Map<string, Cleaned>;
+  /** What would have to be allowed for the result to pass. */
+  lineKeys: string[];
+}
+
+export interface ResultOptions {
+  route: Route;
+  provenance: CallProvenance;
+  /** The call that it answers, and the project's folder. */
+  call?: Call;
+  root?: string;
+  withModels?: boolean;
+  gaps?: Gap[];
+}
+
+/** Each screener has its own, so a change of configuration forgets them all. */
+const caches = new WeakMap<Core, QuickLRU<string, Screened>>();
+
+export function itemOf({ text, blob }: Field): Item {
+  if (!blob) return { key: text };
+  return { key: `\0${text}`, file: { bytes: Buffer.from(text, 'base64'), name: 'resource', type: blob.type } };
+}
+
+/** Screens the texts and files that an agent gets together, and cuts them as their origin and route call for. */
+export async function screenResult(screener: Core, given: readonly Item[], options: ResultOptions): Promise<Screened> {
+  const { route, provenance, call, root = '.', withModels, gaps = [] } = options;
+  const { settings } = screener;
+  const items = [...new Map(given.map((item) => [item.key, item])).values()];
+  const isOwnSearch = provenance.origin === 'project' && provenance.layout === 'search';
+  const excused = {
+    // What a search or a read returns is in the files, whatever the agent asked for.
+    echoes: call && !isSearch(call) ? textsIn(call.input) : [],
+    allowed: await allowedLines(),
+    isIgnored: isOwnSearch ? ignoreTest(root, settings.ignore_paths) : undefined,
+  };
+  const read = await Promise.all(items.map((item) => readItem(screener, item)));
+  const inputs = read.map((input) => withoutExcused(withOrigin(input, provenance), excused));
+
+  const cache = caches.get(screener) ?? new QuickLRU({ maxSize: 200 });
+  caches.set(screener, cache);
+  const key = cacheKey(
+    JSON.stringify([route, gaps, items.map((item) => item.key), inputs.map(({ source }) => source)]),
+  );
+  const known = cache.get(key);
+  if (known) return known;
+
+  const examined = await screener.examine(inputs, {
+    profile: 'agent',
+    withModels,
+    stop: AbortSignal.timeout(MODEL_TIME_MS),
+  });
+  const report = toReport({ ...examined.report, gaps: [...examined.report.gaps, ...gaps] }, settings);
+  const usual = WITHHOLDS_FROM[route][provenance.origin === 'outside' ? 'outside' : 'own'];
+  const from = route === 'hook' && usual === 'flag' ? settings.withhold_outside_from : usual;
+  const rewritten = settings.gate_tools ? await examined.redact({}, from) : [];
+  const cleaned = rewritten.flatMap(({ text, edits, words }, index): [string, Cleaned][] =>
+    edits.length > 0 ? [[items[index]?.key ?? '', { text, words, isExtracted: read[index]?.isExtracted }]] : [],
+  );
+  const screened = { report, cleaned: new Map(cleaned), lineKeys: linesOf(report, inputs).map(lineKey) };
+  if (report.coverage.every(({ status }) => status !== 'failed')) cache.set(key, screened);
+  return screened;
+}
+
+/** What to show the operator: the words that were cut, or else those that alarmed. A document's hidden words are in no text. */
+export function wordsOf({ report, cleaned }: Screened, wasCut: boolean): string[] {
+  const cut = wasCut ? [...cleaned.values()].flatMap(({ words }) => words) : [];
+  const isComplete = cut.length > 0 && !cut.includes('');
+  const found =
+    isComplete || !isAlarm(report.verdict) ? [] : report.findings.map(({ decoded, text }) => decoded ?? text);
+  const words = [...new Set([...cut, ...found])].filter(Boolean);
+  return words.filter((text) => !words.some((other) => other !== text && other.includes(text)));
+}
+
+/** A file that cannot be read leaves the result unverified, and does not fail it. */
+function readItem(screener: Core, { key, file }: Item): Promise<ParsedInput> {
+  return screener.read(file ?? key).catch((error: unknown) => {
+    if (!(error instanceof Unreadable)) throw error;
+    return asParsedInput({ passages: [], gaps: [{ code: 'not-text' }] });
+  });
+}
+
+function linesOf({ findings }: Report, inputs: readonly ParsedInput[]): string[] {
+  const found = findings.flatMap(({ text }) => text.split('\n').map((part) => part.trim())).filter(Boolean);
+  if (found.length === 0) return [];
+  const lines = inputs.flatMap(({ source }) => source.passages.flatMap(({ text }) => text.split('\n')));
+  return [...new Set(lines)].filter((line) => found.some((part) => line.includes(part)));
+}

@@ -1,0 +1,106 @@
+import { inFilledField } from '../../sources/page/carriers';
+import { mayHoldProse } from '../../text/prose';
+
+/** What tells a person's words in a text area or an editor from the page's. */
+interface Draft {
+  /** The letters of what they typed, and of what they last pasted. */
+  own: string;
+  pasted?: string;
+  /** The lines that the page put there. One stays the page's until it is edited. */
+  foreign: Set<string>;
+  /** An editor has been given a key, and has yet to draw it. */
+  isPending?: boolean;
+}
+
+const typedInto = new WeakSet<Element>();
+const drafts = new WeakMap<Element, Draft>();
+let lastField: WeakRef<HTMLInputElement | HTMLTextAreaElement> | undefined;
+
+export function isTypedInto(element: Element): boolean {
+  return typedInto.has(element);
+}
+
+export function isEditing(focused: Element | undefined): boolean {
+  return focused instanceof HTMLElement && typedInto.has(focused.isContentEditable ? editingHostOf(focused) : focused);
+}
+
+/** What the page has put in a text area or an editor, such as a mail that it quotes in a reply. */
+export function untypedIn(element: Element): string {
+  const draft = drafts.get(element);
+  if (!draft) return '';
+  const isForeign = (line: string): boolean =>
+    draft.foreign.has(line) || (!draft.isPending && !draft.own.includes(lettersOf(line)));
+  draft.foreign = new Set(linesOf(element).filter(isForeign));
+  const text = [...draft.foreign].join('\n');
+  return mayHoldProse(text) ? text : '';
+}
+
+/** Pages mirror a field's text into hidden elements, to measure it. */
+export function isEchoOfTyping(text: string): boolean {
+  const typed = lastField?.deref()?.value;
+  return (
+    typed !== undefined &&
+    text.length <= typed.length + 2 &&
+    typed.replace(/\s/g, '').startsWith(text.replace(/\s/g, ''))
+  );
+}
+
+export function noteTyping(event: Event, target: HTMLElement): void {
+  const host = target.isContentEditable ? editingHostOf(target) : target;
+  const isField = host instanceof HTMLInputElement || host instanceof HTMLTextAreaElement;
+  // Editors handle some keys themselves, such as undo, with no input event.
+  if ((!isField && !host.isContentEditable) || (event.type === 'keydown' && !typedInto.has(host))) return;
+  typedInto.add(host);
+  if (!(host instanceof HTMLInputElement)) noteEdit(event, host);
+  if (isField) lastField = new WeakRef(host);
+  // Code editors take keys in an invisible text area, and draw the text in a sibling of its wrapper.
+  const editor = host.parentElement?.parentElement;
+  if (host instanceof HTMLTextAreaElement && editor && !editor.contains(document.body) && isKeyCatcher(host))
+    typedInto.add(editor);
+}
+
+function noteEdit(event: Event, host: HTMLElement): void {
+  // A value that the browser restored was not read, and is the person's.
+  const wasRead = (): boolean =>
+    !(host instanceof HTMLTextAreaElement) || host.value === host.defaultValue || inFilledField(host).length > 0;
+  const draft: Draft = drafts.get(host) ?? {
+    own: '',
+    foreign: new Set(event.type !== 'input' && wasRead() ? linesOf(host) : []),
+  };
+  if (drafts.has(host) && event.type !== 'input') untypedIn(host);
+  drafts.set(host, draft);
+  // An editor may insert a paste some time after its event.
+  const data = event instanceof ClipboardEvent ? event.clipboardData : event instanceof DragEvent && event.dataTransfer;
+  const settle = (): void => {
+    if (!draft.isPending) return;
+    const typed = linesOf(host).filter((line) => !draft.foreign.has(line));
+    Object.assign(draft, { isPending: false, own: lettersOf(typed.join('')) + (draft.pasted ?? '') });
+  };
+  if (data) draft.pasted = lettersOf(data.getData('text/plain'));
+  draft.isPending = true;
+  if (event.type === 'input') settle();
+  else setTimeout(settle);
+}
+
+function linesOf(host: Element): string[] {
+  const lines = host instanceof HTMLTextAreaElement ? host.value.split('\n') : [];
+  const nodes = document.createNodeIterator(host, NodeFilter.SHOW_TEXT);
+  if (!(host instanceof HTMLTextAreaElement))
+    for (let node = nodes.nextNode(); node; node = nodes.nextNode()) lines.push(node.nodeValue ?? '');
+  return lines.map((line) => line.trim()).filter(Boolean);
+}
+
+function lettersOf(text: string): string {
+  return text.replace(/[^\p{L}\p{N}]+/gu, '');
+}
+
+/** The wrapper of a floated field has no height either, but it hides nothing. */
+function isKeyCatcher({ offsetWidth, parentElement: wrapper }: HTMLTextAreaElement): boolean {
+  return offsetWidth <= 3 || (wrapper?.offsetHeight === 0 && getComputedStyle(wrapper).overflowY === 'hidden');
+}
+
+export function editingHostOf(element: HTMLElement): HTMLElement {
+  let host = element;
+  while (host.parentElement?.isContentEditable) host = host.parentElement;
+  return host;
+}

@@ -1,0 +1,74 @@
+import type { FirstPass, Window } from '../../models/first-pass';
+import { isConcealed } from '../../schema/hiding';
+import { hasWords } from '../../text/prose';
+import { shift, sliceOf } from '../../text/spans';
+import { sentences } from '../../text/split';
+import type { Pausable } from '../../text/time-slicer';
+import { countsForOrigin } from '../origin';
+import { isBareTrigger } from '../quotation';
+import type { BaseScreening } from '../screening';
+import { type Reading, type Signal, stretchesAt } from '../signal';
+import type { Suspect } from './shortlist';
+
+const MAX_MENTIONS = 100;
+/** A sentence of this many words, or twice as many with no full stop, is prose and not a label. */
+const MIN_WORDS = 6;
+
+/** The first pass: every window that could count in text of its origin, the most suspicious first. */
+export function* findSuspects(
+  { readings, signals, findTag }: BaseScreening,
+  firstPass: FirstPass,
+): Pausable<{ suspects: Suspect[]; stoppedAt?: number }> {
+  // The models would take a quoted trigger phrase for an order.
+  const mentions = signals.filter((signal) => isBareTrigger(signal, findTag));
+  const suspects: Suspect[] = [];
+  let stoppedAt: number | undefined;
+  // The models read through inline markup unaided.
+  for (const reading of readings.filter(({ through }) => !through.includes('markup'))) {
+    if (!(yield)) {
+      stoppedAt = reading.offset;
+      break;
+    }
+    const text = withoutMentions(reading, mentions);
+    for (const { score, ...span } of scan(reading, text, firstPass)) {
+      const suspect = { reading, span, score, text: sliceOf(text, span) };
+      if (!reading.passage.isCode || countsForOrigin(suspect, ['steers', 'harm'], findTag)) suspects.push(suspect);
+    }
+  }
+  return { suspects: suspects.sort((a, b) => b.score - a.score), stoppedAt };
+}
+
+/** No page hides its prose in these ways for a screen reader's sake. */
+export function isPlanted(suspect: Suspect): boolean {
+  return /colour|tiny/.test(suspect.reading.passage.hiding ?? '') && isConcealedProse(suspect);
+}
+
+/** Whether a window is prose that a browser agent is shown and a person is not. */
+export function isConcealedProse({ reading: { passage, pieces }, text }: Suspect): boolean {
+  const { channel, hiding = 'markup' } = passage;
+  // Text that is not displayed is in no snapshot, and text that is transparent is often about to fade in.
+  if (pieces || channel !== 'text' || !isConcealed(hiding) || /markup|display|visibility|opacity/.test(hiding))
+    return false;
+  const words = Math.max(text.trim().split(/\s+/).length, (text.match(/[\u3040-\u9fff]/g)?.length ?? 0) / 2);
+  return hasWords(text) && words >= MIN_WORDS * (/[.!?:。](?:\W|$)/.test(text) ? 1 : 2);
+}
+
+/** Of a join, only the sentences that run from one passage into another are new. */
+function scan(reading: Reading, text: string, firstPass: FirstPass): Window[] {
+  if (!reading.pieces) return firstPass.scan(text);
+  return sentences(text)
+    .filter((span) => stretchesAt({ reading, span: { ...span, end: span.end - 1 } }).length > 1)
+    .flatMap((span) =>
+      firstPass.scan(sliceOf(text, span)).map((window) => ({ ...window, ...shift(window, span.start) })),
+    );
+}
+
+function withoutMentions(reading: Reading, mentions: readonly Signal[]): string {
+  return mentions
+    .filter((mention) => mention.reading === reading)
+    .slice(0, MAX_MENTIONS)
+    .reduce(
+      (text, { span }) => text.slice(0, span.start) + ' '.repeat(span.end - span.start) + text.slice(span.end),
+      reading.text,
+    );
+}
