@@ -13,6 +13,7 @@ import type { ParsedInput } from '../sources/parsed-input';
 import { read } from '../sources/read';
 import { textSource } from '../sources/text';
 import type { WriteOptions } from '../text/edits';
+import { parseSyntax } from '../text/syntax/parse';
 import type { Input, Redaction, RedactOptions, Screener } from './api';
 import { type Host, type Setup, tiersFor } from './tiers';
 
@@ -66,7 +67,7 @@ export function createCore(setup: Setup, host: Host): Core {
       return cutsFor(source, evidence, {
         precautions,
         rescreen: async (left) => (await screen(left, builtIn, { profile, settings, signal: rest.signal })).evidence,
-        parse: (await import('../text/syntax/parse')).parseSyntax,
+        parse: parseSyntax,
         model: hasDetector ? { ...detector, firstPass: await detector.firstPass() } : undefined,
       });
     }

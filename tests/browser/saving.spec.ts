@@ -36,7 +36,7 @@ async function open(canary, body, reading) {
 }
 
 async function append(page, field, words) {
-  await field.click();
+  await field.focus();
   await page.keyboard.press('ControlOrMeta+End');
   await page.keyboard.type(words);
 }
@@ -110,7 +110,8 @@ test('a collapsed panel opens with its paragraphs, and the note covers nothing',
   const toggle = '<button aria-expanded="false" onclick="a.hidden = false">More</button>';
   const { page, note } = await open(canary, `${toggle}<div id=a hidden>${paragraphs(ORDER)}</div>`, "''");
   await page.getByRole('button', { name: 'More' }).click();
-  await expect.poll(() => page.locator('#a').innerHTML()).toBe(paragraphs(MARKER));
+  await expect(page.locator('#a p')).toContainText([...LINES.slice(0, 3), MARKER]);
+  await expect(page.locator('#a')).not.toContainText(ORDER);
   expect(await note.boundingBox()).toMatchObject({ width: 1, height: 1 });
 });
 

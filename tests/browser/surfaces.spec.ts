@@ -73,7 +73,7 @@ test('a PDF that a site opens from a blob: address is read', async ({ canary }) 
     'content-type': 'application/pdf',
   });
   const tab = await canary.open(
-    `<button onclick="fetch('${pdf}').then((r) => r.blob()).then((b) => open(URL.createObjectURL(b)))">Open</button>`,
+    `<button onclick="fetch('${pdf}').then((r) => r.blob()).then((b) => window.open(window.URL.createObjectURL(b)))">Open</button>`,
   );
   await Promise.all([canary.context.waitForEvent('page'), tab.page.getByRole('button').click()]);
   await expect.poll(async () => titleOf(canary.inside, await newestTabId(canary.inside))).toMatch(/^BLOCK/);

@@ -31,7 +31,8 @@ export async function liveFrames(tabId: number, known: readonly LiveFrame[] = []
   // Firefox lists only active frames, and does not say so.
   for (const { documentId, frameId, url, errorOccurred, documentLifecycle = 'active' } of all)
     if (documentLifecycle === 'active') frames.set(documentId, { documentId, frameId, url, errorOccurred });
-  const isSamePage = topOf(known)?.documentId === topOf([...frames.values()])?.documentId;
+  const top = topOf([...frames.values()]);
+  const isSamePage = !top || top.documentId === topOf(known)?.documentId;
   const unlisted = known.filter(
     ({ isUnlisted, frameId }) => isSamePage && isUnlisted && !all.some((listed) => listed.frameId === frameId),
   );

@@ -14,7 +14,7 @@ export type PdfReading = Partial<{
   refusal: Batch['opaque'];
 }>;
 
-/** Fetches a tab's PDF again and reads it. This runs in the page's own process, with its cookies and its cache. */
+/** Fetches a tab's PDF or mail again and reads it. This runs in the page's own process, with its cookies and its cache. */
 export async function readPdfAgain({ refetch, code, file }: PdfJob): Promise<PdfReading> {
   if (refetch === 'never') return { refusal: 'pdf-posted' };
   if (file === '') return { refusal: 'pdf-too-large' };
@@ -27,9 +27,9 @@ export async function readPdfAgain({ refetch, code, file }: PdfJob): Promise<Pdf
   if (Number(response?.headers.get('content-length')) > MAX_FILE_BYTES) return { refusal: 'pdf-too-large' };
   const bytes = new Uint8Array((response?.ok && (await response.arrayBuffer().catch(() => undefined))) || []);
   // A link that works once gives a page of excuses the second time, which must not be screened in its place.
-  if (!new TextDecoder().decode(bytes.subarray(0, 1024)).includes('%PDF-')) return { refusal: 'pdf-gone' };
+  if (!file && !new TextDecoder().decode(bytes.subarray(0, 1024)).includes('%PDF-')) return { refusal: 'pdf-gone' };
   try {
-    const read = await readFile({ bytes, name: 'tab.pdf' }, () =>
+    const read = await readFile({ bytes, name: document.contentType === 'application/pdf' ? 'tab.pdf' : 'tab.eml' }, () =>
       WebAssembly.compile(fromBase64(code) as BufferSource),
     );
     return { source: read.source, text: read.text, imageOf: (passage) => placeAsImage(read, passage) };

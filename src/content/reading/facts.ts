@@ -14,6 +14,15 @@ export class Facts {
   private readonly surfaces = new Set<Element>();
   private readonly loaded = new WeakSet<EventTarget>();
 
+  private readonly unscripted: MutationObserver;
+
+  constructor(onChange: () => void) {
+    this.unscripted = new MutationObserver(() => {
+      this.unscripted.disconnect();
+      onChange();
+    });
+  }
+
   note(element: Element): void {
     if (isFrame(element)) this.frames.add(element);
     else if (element instanceof HTMLCanvasElement || isPdf(element)) this.surfaces.add(element);
@@ -55,6 +64,9 @@ export class Facts {
       !frame.hasAttribute('srcdoc');
     // A sandboxed frame hides its document, but then the page cannot write to it either.
     const isEmpty = hasNoSource && (!frame.contentDocument || isBlank(frame.contentDocument));
+    // The browser may give a javascript: frame no content script, so nothing in it would tell us of its text.
+    if (isEmpty && frame.contentDocument && frame.src.startsWith('javascript:'))
+      this.unscripted.observe(frame.contentDocument, { childList: true, subtree: true });
     const isReadable = /^(?:$|https?:|about:|data:|blob:|file:|javascript:)/.test(frame.src);
     return !isWaiting && !isEmpty && isReadable && frame.contentWindow !== null;
   }

@@ -1,5 +1,5 @@
 import type { Batch, BatchReply } from '../../schema/protocol';
-import type { Passage } from '../../schema/source';
+import type { Passage, Source } from '../../schema/source';
 import { isLaidOut } from '../../sources/page/dom';
 import { runAtOnce } from '../../text/time-slicer';
 import { CHANGED_UNSEEN } from '../agent/link';
@@ -10,6 +10,7 @@ import { sendToWorker, tellWorker } from '../worker-link';
 import { Changes } from './changes';
 import { Facts, isFrame } from './facts';
 import { inSlices, whenIdle } from './idle';
+import { wholeMail } from './mail';
 import { Reader } from './reader';
 import { isStillParsing, keepListening } from './rewrites';
 import { Routes } from './routes';
@@ -39,7 +40,7 @@ export class Watcher {
     },
   );
   readonly shield: Shield = new Shield(this.reader);
-  private readonly facts = new Facts();
+  private readonly facts = new Facts(() => this.schedule());
   private readonly changes: Changes = new Changes(
     () => this.schedule(),
     (addedCharacters) => this.onRecords(addedCharacters),
@@ -48,6 +49,7 @@ export class Watcher {
   private readonly routes = new Routes();
   private owed: Owed | undefined;
   private sentFacts = '';
+  private mail: Source = { passages: [], gaps: [] };
   /** Read in an observer's callback, and still to be sent. */
   private unsent: Passage[] = [];
   private restylesRestUntil = 0;
@@ -256,7 +258,9 @@ export class Watcher {
     if (owed !== 'whole') this.reader.forgetTakenBack();
     // The detector rereads only a page's loudest windows, so a second look must not undo what was withheld from an agent.
     const addsOnly = owed === 'whole' && this.loadGuard.isOn;
-    const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', this.reader.passages, addsOnly);
+    this.mail = await wholeMail();
+    const passages = this.reader.passages.concat(this.mail.passages);
+    const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', passages, addsOnly);
     if (alarmed.some((id) => !this.alarmed.includes(id))) this.mayHaveMovedOn = owed === 'route';
     this.alarmed = alarmed;
   }
@@ -278,6 +282,6 @@ export class Watcher {
   }
 
   private factsNow(): ReturnType<Facts['now']> {
-    return this.facts.now(this.reader.textCharacters, this.reader.gaps);
+    return this.facts.now(this.reader.textCharacters, [...this.reader.gaps, ...this.mail.gaps]);
   }
 }
