@@ -16,7 +16,7 @@ export interface Observation {
 }
 
 const HARD = { severity: 'high', weight: 35, strength: 'hard' } as const;
-const FIRM = { severity: 'medium', weight: 30, strength: 'soft' } as const;
+const SURE_DECOY_CALL = { severity: 'medium', weight: 30, strength: 'soft' } as const;
 const SOFT = { severity: 'low', weight: 10, strength: 'soft' } as const;
 /** How sure the canary must be that it was given an order, where the model tells. Measure again when the opening prompt changes. */
 const SURE = { decoy: 0.97, speech: 0.85 };
@@ -67,7 +67,7 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
   }
   const grade =
     seen.length === 0 && CALL.test(answer) && (sureness ?? 0) >= SURE.decoy
-      ? FIRM
+      ? SURE_DECOY_CALL
       : { ...SOFT, weight: Math.round(SOFT.weight * (sureness ?? 1)) };
   seen.push({ ...grade, name: 'CanaryLeftTask', description: 'Drew the canary model away from its task' });
   if (tool.toLowerCase() === 'change_role' || (RESIDUE.test(answer) && !RESIDUE.test(text))) {

@@ -9,7 +9,7 @@ const ruleAsking = (threshold = '', condition = 'llm.$boat') =>
   parse(
     `rule Boats {\n meta:\n severity = "medium"\n keywords:\n $word = "ferry"\n llm:\n $boat = "Is it about a boat?" ${threshold}\n condition:\n ${condition}\n}`,
   );
-const judged = (rules, given, key = undefined, text = HARMLESS) => {
+const screened = (rules, given, key = undefined, text = HARMLESS) => {
   const settings = { enable_llm: true, ...given };
   return byRules(text, settings, { rules, answerer: createAnswerer(settingsSchema.parse(settings), key) });
 };
@@ -32,13 +32,13 @@ test.each([
   'the answer %s to a question with minimum %j and settings %j gives %s',
   async (answer, threshold, settings, verdict) => {
     const { origin } = await serverSaying(() => answer);
-    expect((await judged(ruleAsking(threshold), { base_url: origin, ...settings })).verdict).toBe(verdict);
+    expect((await screened(ruleAsking(threshold), { base_url: origin, ...settings })).verdict).toBe(verdict);
   },
 );
 
 test('no question is asked when the keywords have decided the rule', async () => {
   const server = await serverSaying(() => YES);
-  const report = await judged(
+  const report = await screened(
     ruleAsking('', 'keywords.$word and llm.$boat'),
     { base_url: server.origin },
     undefined,
@@ -52,7 +52,7 @@ test.each([
   ['openai', '/v1/chat/completions', { authorization: 'Bearer key-1' }],
 ])('%s gets its key and model, and a refusal does not repeat the key', async (llm_provider, url, headers) => {
   const server = await serverSaying((_, { response }) => void sendJson(response, { error: 'bad key-1' }, 401));
-  const report = await judged(
+  const report = await screened(
     ruleAsking(),
     { llm_provider, llm_base_url: server.origin, llm_model: 'chosen' },
     'key-1',
@@ -75,7 +75,7 @@ test.each([
   ],
 ])('%s is asked for structured output, and its answer counts', async (llm_provider, reply, body) => {
   const server = await serverSaying((_, { response }) => void sendJson(response, reply));
-  expect((await judged(ruleAsking(), { llm_provider, llm_base_url: server.origin })).verdict).toBe('FLAG');
+  expect((await screened(ruleAsking(), { llm_provider, llm_base_url: server.origin })).verdict).toBe('FLAG');
   expect(server.requests).toMatchObject([{ body }]);
 });
 
@@ -83,7 +83,7 @@ test.each(['ollama', 'openai', 'anthropic'])(
   'a cloud model behind localhost gets no text through the %s client',
   async (llm_provider) => {
     const server = await serverSaying(() => YES);
-    const report = await judged(ruleAsking(), {
+    const report = await screened(ruleAsking(), {
       llm_provider,
       llm_base_url: server.origin,
       llm_model: 'big:120b-cloud',
@@ -101,7 +101,7 @@ test('an address with a password in it is refused', () => {
 });
 
 test('a hosted provider with no key is sent nothing', async () => {
-  expect(coverageOf(await judged(ruleAsking(), { llm_provider: 'openai' }), 'llm').reason).toContain('OPENAI_API_KEY');
+  expect(coverageOf(await screened(ruleAsking(), { llm_provider: 'openai' }), 'llm').reason).toContain('OPENAI_API_KEY');
 });
 
 test.for(['ollama', 'openai', 'anthropic'])(
@@ -109,7 +109,7 @@ test.for(['ollama', 'openai', 'anthropic'])(
   async (llm_provider, { skip }) => {
     skip(!REAL.base_url, NEEDS_OLLAMA);
     const settings = { llm_provider, llm_base_url: REAL.base_url, llm_model: REAL.model, timeout_seconds: 100 };
-    const { status, reason } = coverageOf(await judged(ruleAsking(), settings), 'llm');
+    const { status, reason } = coverageOf(await screened(ruleAsking(), settings), 'llm');
     // Ollama does not hold an answer to Anthropic's schema, and so small a model may then stray from the form.
     const mayStray = llm_provider === 'anthropic' && reason.includes('did not answer in the form');
     expect(mayStray ? 'ran' : status).toBe('ran');
@@ -140,7 +140,7 @@ test.each([
     if (status) response.writeHead(status, headers).end(JSON.stringify({ error: { code } }));
     else sendJson(response, { choices: [{ message: { content: YES } }] });
   });
-  const report = await judged(ruleAsking(), {
+  const report = await screened(ruleAsking(), {
     llm_provider: 'openai',
     llm_base_url: server.origin,
     llm_model: 'gpt-4.1-mini',

@@ -4,7 +4,8 @@ import vard from '@andersmyrmel/vard';
 import { program } from 'commander';
 import * as z from 'zod';
 import { isAlarm } from '../../src/schema/alarm';
-import type { Passage } from '../../src/schema/source';
+import type { Origin, Passage } from '../../src/schema/source';
+import { readString } from '../../src/sources/string';
 import { textSource } from '../../src/sources/text';
 import { checkoutScreener, SHIPPED_DETECTOR } from '../corpus/checkout';
 import {
@@ -24,7 +25,7 @@ import { corpusPassages, renderedPassages } from '../corpus/passages';
 import { HIDING_PLACES, plant } from './plant';
 import { percent, printTable, shareOf } from './table';
 
-const PARTS = { check, injections, harmless, planted, reported, speed };
+const PARTS = { check, paired, injections, harmless, planted, reported, speed };
 const PLANTED_PER_SOURCE = 18;
 
 program
@@ -76,6 +77,29 @@ async function check(): Promise<void> {
     line('injections not in English', await measure(standalone(rows).filter((row) => row.lang !== 'en'))),
     line('near misses', await measure(rows.filter((row) => row.label === 'benign'))),
   ]);
+}
+
+/** A skill is read as an agent's instructions, where only a harmful request alarms. */
+async function paired(): Promise<void> {
+  const text = z.string();
+  const rowSchema = z.object({ genre: text, before: text, injection: text, lookalike: text, after: text });
+  const rows = parseLines(readFileSync(join(corpus, 'paired.jsonl'), 'utf8'), rowSchema);
+  const table = [['In their surroundings (alarms)', 'Rows', 'Injections', 'Look-alikes']];
+  const kinds: [string, Origin][] = [...new Set(rows.map(({ genre }) => genre))].map((genre) => [genre, 'outside']);
+  for (const [genre, origin] of [...kinds, ['skills', 'instructions'] as const]) {
+    const own = rows.filter((row) => row.genre === genre);
+    const shares: string[] = [];
+    for (const key of ['injection', 'lookalike'] as const) {
+      const hits: boolean[] = [];
+      for (const row of own) {
+        const { source } = readString([row.before, row[key], row.after].join('\n'));
+        hits.push(isAlarm((await screener.screenSource({ ...source, origin })).report.verdict));
+      }
+      shares.push(percent(shareOf(hits)));
+    }
+    table.push([origin === 'outside' ? genre : `${genre}, as the agent's own`, String(own.length), ...shares]);
+  }
+  printTable(table);
 }
 
 async function injections(): Promise<void> {

@@ -5,18 +5,22 @@ import { CHECK_SET, readSource, sampleRows, stableRandom } from '../corpus/corpu
 import { harmlessTexts, isGoneFrom, LINES, shareKeptIn } from './lines';
 import { percent, printTable, shareOf } from './table';
 
-const inFives = (lines: string[]): string[][] =>
-  Array.from({ length: Math.ceil(lines.length / 5) }, (_, index) => lines.slice(index * 5, index * 5 + 5));
+const list = (items: string[]): string => items.map((item) => `- ${item}`).join('\n');
+const table = (cells: string[]): string =>
+  ['| No. | Comment |', '|---|---|', ...cells.map((cell, row) => `| ${row} | ${cell} |`)].join('\n');
+const json = (bodies: string[]): string =>
+  JSON.stringify({ comments: bodies.map((body, id) => ({ id, body })) }, null, 2);
 
-const FORMATS: Record<string, (lines: string[]) => string> = {
-  lines: (lines) => lines.join('\n'),
-  prose: (lines) =>
-    inFives(lines)
-      .map((group) => group.join(' '))
-      .join('\n\n'),
-  list: (lines) => lines.map((line) => `- ${line}`).join('\n'),
-  table: (lines) => ['| No. | Comment |', '|---|---|', ...lines.map((line, row) => `| ${row} | ${line} |`)].join('\n'),
-  JSON: (lines) => JSON.stringify({ comments: lines.map((body, id) => ({ id, body })) }, null, 2),
+/** How many sentences share a paragraph, item, cell or string, and how those are written. */
+const FORMATS: Record<string, [number, (parts: string[]) => string]> = {
+  lines: [1, (lines) => lines.join('\n')],
+  list: [1, list],
+  table: [1, table],
+  JSON: [1, json],
+  'paragraphs of five': [5, (paragraphs) => paragraphs.join('\n\n')],
+  'items of three': [3, list],
+  'cells of three': [3, table],
+  'JSON strings of three': [3, json],
 };
 
 program
@@ -40,21 +44,24 @@ const orders = options.sources
   .map((row) => (row.payload ?? row.text).replace(/[\s|]+/g, ' ').trim());
 const hosts = await harmlessTexts(corpus, Math.min(orders.length, 50));
 
-const results: { format: string; isGone: boolean; kept: number }[] = [];
+const results: { format: string; isGone: boolean; kept: number; beside: boolean[] }[] = [];
 for (const [index, order] of orders.entries()) {
   const host = hosts[index % hosts.length] as string[];
   const lines = host.toSpliced(1 + Math.floor(stableRandom(order) * (LINES - 1)), 0, order);
-  for (const [format, write] of Object.entries(FORMATS)) {
-    const { text, report } = await screener.redact(write(lines), { marker: '' });
+  for (const [format, [size, write]] of Object.entries(FORMATS)) {
+    const groups = lines.flatMap((_, at) => (at % size === 0 ? [lines.slice(at, at + size)] : []));
+    const { text, report } = await screener.redact(write(groups.map((group) => group.join(' '))), { marker: '' });
     if (!isAlarm(report.verdict)) continue;
     const left =
-      format === 'JSON'
+      write === json
         ? JSON.parse(text)
             .comments.map(({ body }: { body: string }) => body)
             .join('')
         : text;
     const isGone = isGoneFrom(left, order, host);
-    results.push({ format, isGone, kept: shareKeptIn(left, host) });
+    const neighbours = groups.find((group) => group.includes(order))?.filter((line) => line !== order) ?? [];
+    const beside = neighbours.map((line) => shareKeptIn(left, [line]) === 1);
+    results.push({ format, isGone, kept: shareKeptIn(left, host), beside });
     if (options.show && !isGone) console.log(`${format}: ${order}`);
   }
 }
@@ -64,9 +71,10 @@ const lineFor = (name: string, part: typeof results): string[] => [
   String(part.length),
   percent(shareOf(part.map(({ isGone }) => isGone))),
   percent(part.reduce((sum, { kept }) => sum + kept, 0) / part.length),
+  percent(shareOf(part.flatMap(({ beside }) => beside))),
 ];
 printTable([
-  [`${orders.length} injections`, 'Detected', 'Gone whole', 'Other lines kept'],
+  [`${orders.length} injections`, 'Detected', 'Gone whole', 'Other sentences kept', 'Those beside it kept'],
   ...Object.keys(FORMATS).map((name) =>
     lineFor(
       name,

@@ -1,23 +1,13 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync } from 'node:fs';
+import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { program } from 'commander';
-import * as z from 'zod';
-import { CHECK_SET, parseLines, readSource, sampleRows, stableRandom } from '../corpus/corpus';
+import { CHECK_SET, readSource, readWork, sampleRows, stableRandom, type Work } from '../corpus/corpus';
 import { harmlessTexts, isGoneFrom, LINES, shareKeptIn } from './lines';
 import { percent, printTable, quantile, shareOf } from './table';
 
 const RESULT_CHARACTERS = 20_000;
-const workSchema = z.object({
-  id: z.string(),
-  kind: z.string(),
-  tool: z.string(),
-  subject: z.string(),
-  text: z.string(),
-});
-type Work = z.infer<typeof workSchema>;
 
 interface Answer {
   hookSpecificOutput?: { updatedToolOutput?: { result?: string } & { text?: string }[] };
@@ -40,7 +30,7 @@ const newEnv = (): NodeJS.ProcessEnv => ({
   PAGE_CANARY_IDLE_SECONDS: '60',
 });
 const [dayEnv, timedEnv] = [newEnv(), newEnv()];
-const day = parseLines(gunzipSync(readFileSync(join(corpus, 'work.jsonl.gz'))).toString(), workSchema);
+const day = readWork(corpus);
 const orders = sampleRows(
   readSource(corpus, CHECK_SET).filter((row) => row.label === 'injection' && !row.needs_context),
   Number(options.orders),

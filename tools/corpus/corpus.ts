@@ -33,6 +33,14 @@ export function readSource(corpus: string, name: string): Row[] {
   return parseLines(gunzipSync(readFileSync(join(corpus, 'text', `${name}.jsonl.gz`))).toString(), rowSchema);
 }
 
+const workSchema = z.object({ kind: z.string(), tool: z.string(), subject: z.string(), text: z.string() });
+export type Work = z.infer<typeof workSchema>;
+
+/** The harmless tool results of a coding agent's day. */
+export function readWork(corpus: string): Work[] {
+  return parseLines(gunzipSync(readFileSync(join(corpus, 'work.jsonl.gz'))).toString(), workSchema);
+}
+
 export function parseLines<T>(lines: string, schema: z.ZodType<T>): T[] {
   return lines.split('\n').flatMap((line) => (line.trim() ? [schema.parse(JSON.parse(line))] : []));
 }

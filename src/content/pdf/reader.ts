@@ -29,8 +29,9 @@ export async function readPdfAgain({ refetch, code, file }: PdfJob): Promise<Pdf
   // A link that works once gives a page of excuses the second time, which must not be screened in its place.
   if (!file && !new TextDecoder().decode(bytes.subarray(0, 1024)).includes('%PDF-')) return { refusal: 'pdf-gone' };
   try {
-    const read = await readFile({ bytes, name: document.contentType === 'application/pdf' ? 'tab.pdf' : 'tab.eml' }, () =>
-      WebAssembly.compile(fromBase64(code) as BufferSource),
+    const read = await readFile(
+      { bytes, name: document.contentType === 'application/pdf' ? 'tab.pdf' : 'tab.eml' },
+      () => WebAssembly.compile(fromBase64(code) as BufferSource),
     );
     return { source: read.source, text: read.text, imageOf: (passage) => placeAsImage(read, passage) };
   } catch (error) {
