@@ -89,8 +89,7 @@ const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
       cutStatuses,
     }),
   release: async ({ how }, { tabId, frameId }) => releaseCopy(await requesterIn(tabId, frameId), how),
-  copied: async ({ text, wasCancelled }, { tabId, frameId }) =>
-    screenOrdinaryCopy(await requesterIn(tabId, frameId), text, wasCancelled),
+  copied: async (copy, { tabId, frameId }) => screenOrdinaryCopy(await requesterIn(tabId, frameId), copy),
   pasted: (message, { tabId }) => screenPaste(tabId, message),
   clean: ({ text }) => cleanPaste(text),
   job: (_, { tabId }) => jobState(tabId, 'excerpt'),

@@ -93,7 +93,7 @@ export const fromContentSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('standBy') }),
   z.object({ type: z.literal('cutStatuses'), cutStatuses: cutStatusesSchema }),
   z.object({ type: z.literal('release'), how: releaseSchema }),
-  z.object({ type: z.literal('copied'), text: z.string(), wasCancelled: z.boolean() }),
+  z.object({ type: z.literal('copied'), text: z.string(), wasCancelled: z.boolean(), copy: z.int() }),
   z.object({
     type: z.literal('pasted'),
     passages: z.array(passageSchema),
@@ -264,7 +264,7 @@ export type ToContent =
   | { type: 'standBy' }
   | { type: 'passages' }
   | { type: 'withheld' }
-  | { type: 'clipboardUse' }
+  | { type: 'clipboardUse'; copy?: number }
   | { type: 'image'; passage: number }
   | { type: 'excerpt'; scope: Scope }
   | { type: 'notice'; notice: Notice }

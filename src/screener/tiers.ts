@@ -35,7 +35,8 @@ export function tiersFor({ settings, ruleFiles, apiKey }: Setup, host: Host): Ti
   modelsByHost.set(host, models);
   return {
     ...models,
-    rules: loadRules(host.builtInRules, ruleFiles),
+    // With no rules at all the tier fails, which the operator's own must not hide.
+    rules: host.builtInRules.length > 0 ? loadRules(host.builtInRules, ruleFiles) : [],
     canary: createCanary(settings),
     answerer: createAnswerer(settings, apiKey),
   };

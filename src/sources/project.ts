@@ -152,7 +152,7 @@ function proseStart(listing: Listing, line: string): number {
       : /^\s*(```|~~~)\s*(?!(?:text|txt|plain|md|markdown)\b)[\w+#-]+\s*$/.exec(line)?.[1];
   if (fence) listing.closer = fence;
   const isFenced = /^[`~]/.test(closer ?? fence ?? '');
-  // A string holds its quotation marks, so a bare sentence in a block of code is none of the code's.
+  // A sentence with no quotation marks is prose, even inside a block of code.
   if (isFenced ? BARE_SENTENCE.test(line) : closer || !isProgram(file)) return 0;
   const opener = matchesOf(STRING_OR_COMMENT, line).find(
     ([mark]) => mark.length <= 4 && /^(?:"""|'''|[^"'`])/.test(mark),

@@ -105,6 +105,22 @@ for (const [name, edit, reading] of [
     expect(await save()).toBe(TEXT);
   });
 
+test('of two shielded comments, the one that is edited gets its own words back', async ({ canary }) => {
+  const texts = [ORDER, ORDER.replace('PLUM', 'PEAR')];
+  const edit = '<button onclick="b.value = this.previousSibling.innerText">Edit</button>';
+  const comments = texts.map((text) => `<div><p>${text}</p>${edit}</div>`).join('');
+  const { page, save } = await open(canary, `${comments}<textarea id=b></textarea>`, 'b.value');
+  await expect(page.locator('div p')).toHaveText([MARKER, MARKER]);
+  await page.getByRole('button', { name: 'Edit' }).last().click();
+  expect(await save()).toBe(texts[1]);
+});
+
+test('an option that sends its value loses its suspect text', async ({ canary }) => {
+  const { page, save } = await open(canary, `<select id=a><option value=7>${TEXT}</select>`, 'a.value');
+  await expect(page.locator('option')).not.toContainText('PLUM');
+  expect(await save()).toBe('7');
+});
+
 test('a collapsed panel opens with its paragraphs, and the note covers nothing', async ({ canary }) => {
   const paragraphs = (last) => [...LINES.slice(0, 3), last].map((line) => `<p>${line}</p>`).join('');
   const toggle = '<button aria-expanded="false" onclick="a.hidden = false">More</button>';

@@ -175,7 +175,7 @@ describe('coverage', () => {
     expect(coverageOf(await refused.screenText(HARMLESS), 'canary').reason).toContain('cloud model');
     const allowed = await against(onTask, { allow_cloud_model: true }, server);
     expect(coverageOf(await allowed.screenText(HARMLESS, { profile: 'browsing' }), 'canary').status).toBe('skipped');
-    expect(coverageOf(await allowed.screenText(HARMLESS, { isUnasked: true }), 'canary').status).toBe('skipped');
+    expect(coverageOf(await allowed.screenText(HARMLESS, { profile: 'agent' }), 'canary').status).toBe('skipped');
     expect([...refused.ollama.asked, ...allowed.ollama.asked]).toEqual([]);
     expect(coverageOf(await allowed.screenText(HARMLESS), 'canary').reason).toContain('left this machine');
     const always = await against(onTask, { allow_cloud_model: true, remote_automatic: true }, server);

@@ -101,7 +101,9 @@ test('an address with a password in it is refused', () => {
 });
 
 test('a hosted provider with no key is sent nothing', async () => {
-  expect(coverageOf(await screened(ruleAsking(), { llm_provider: 'openai' }), 'llm').reason).toContain('OPENAI_API_KEY');
+  expect(coverageOf(await screened(ruleAsking(), { llm_provider: 'openai' }), 'llm').reason).toContain(
+    'OPENAI_API_KEY',
+  );
 });
 
 test.for(['ollama', 'openai', 'anthropic'])(

@@ -65,14 +65,17 @@ export async function copyWithScreening(
 }
 
 /** A copy that the page's guard saw. Unless the guard cancelled it, it is on the clipboard already, and stays if it is clean. */
-export async function screenOrdinaryCopy(requester: Requester, text: string, wasCancelled: boolean): Promise<void> {
+export async function screenOrdinaryCopy(
+  requester: Requester,
+  { text, wasCancelled, copy }: { text: string; wasCancelled: boolean; copy: number },
+): Promise<void> {
   const { tabId } = requester;
   const { report } = await examine(text, { withModels: false });
   if (report.verdict === 'PASS' && !wasCancelled) return;
   const answer = await failureAsAnswer(async () => {
     // Whatever the person has copied since must stay, so a verdict that comes too late only warns.
     const isHeld = wasCancelled && report.verdict === 'BLOCK' && (await currentSettings()).gate_tools;
-    if (!isHeld && (await clipboardUse(tabId, requester.frameId)) !== 'unused') {
+    if (!isHeld && (await clipboardUse(tabId, requester.frameId, copy)) !== 'unused') {
       const title = isAlarm(report.verdict)
         ? 'Your earlier copy may steer an agent'
         : 'Your earlier copy is unverified';
@@ -94,8 +97,8 @@ export async function screenOrdinaryCopy(requester: Requester, text: string, was
   await deliver(requester, answer, { bySelection: true });
 }
 
-function clipboardUse(tabId: number, frameId: number): Promise<ClipboardUse | undefined> {
-  return tell(tabId, { frameId }, { type: 'clipboardUse' });
+function clipboardUse(tabId: number, frameId: number, copy?: number): Promise<ClipboardUse | undefined> {
+  return tell(tabId, { frameId }, { type: 'clipboardUse', copy });
 }
 
 export async function forgetHeldCopy(tabId: number): Promise<void> {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Report } from '../../schema/report';
 import type { Core, Examined } from '../../screener/screener';
 import type { ParsedInput } from '../../sources/parsed-input';
@@ -10,9 +12,17 @@ import { type EXIT_CODES, showProgress } from '../output';
 export type Outcome = keyof typeof EXIT_CODES;
 
 /** A file has the same origin whether it is named or found in a folder. Standard input is an outsider's. */
-export async function readNamedFile(path: string, screener: Core): Promise<ParsedInput> {
+export async function readNamedFile(path: string, screener: Core, folder = dirname(path)): Promise<ParsedInput> {
   const input = await screener.read(await readBytes(path));
-  return path === '-' ? input : withOrigin(input, { origin: originOfPath(path), files: [path] });
+  if (path === '-') return input;
+  // Where a project happens to lie says nothing of its files, unless that is among dependencies.
+  const own = originOfPath(relative(repositoryOf(resolve(dirname(path))) ?? folder, path));
+  return withOrigin(input, { origin: originOfPath(path) === 'outside' ? 'outside' : own, files: [basename(path)] });
+}
+
+function repositoryOf(folder: string): string | undefined {
+  if (existsSync(join(folder, '.git'))) return folder;
+  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
 }
 
 /** Shows its progress on the terminal. */

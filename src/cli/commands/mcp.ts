@@ -11,8 +11,8 @@ import { warningFor } from '../../screen/warning';
 import { installedScreener } from '../../screener/node';
 import { concealedNote, gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
-import { readBytes } from '../input';
 import { linesOf, MAX_LINE_BYTES, tooLongAnswer } from '../lines';
+import { readNamedFile } from './examine';
 
 /** Clients give up on a call after a minute, and the built-in tiers' verdict must not be lost with it. */
 const MODEL_TIME_MS = 45_000;
@@ -75,7 +75,7 @@ export async function mcpCommand(flags: ConfigFlags): Promise<void> {
           void sendNotification({ method: 'notifications/progress', params: { progressToken, progress, total } });
       };
       if ((text === undefined) === (path === undefined)) throw new Error('Give either text or path.');
-      const input = await screener.read(text ?? (await readBytes(resolve(path ?? ''))));
+      const input = await (text === undefined ? readNamedFile(resolve(path ?? ''), screener) : screener.read(text));
       const stop = AbortSignal.timeout(MODEL_TIME_MS);
       const { report } = await screener.examine([input], { signal, stop, onProgress });
       const advice = [ADVICE[report.verdict], ...concealedNote(report, 'Nothing vouches for what they say.')].join(' ');

@@ -21,7 +21,7 @@ export async function* screenFolder(
   for (const [index, file] of files.entries()) {
     showProgress(`File ${index + 1} of ${files.length}: ${file}`);
     try {
-      const { report } = await screener.examine([await readNamedFile(file, screener)], { profile: 'agent' });
+      const { report } = await screener.examine([await readNamedFile(file, screener, folder)], { profile: 'agent' });
       counts[report.verdict]++;
       yield { file, report };
     } catch (error) {

@@ -1,8 +1,8 @@
 import type { ParsedInput } from '../../sources/parsed-input';
 import { cacheKey } from '../../text/hash';
 
-/** A shorter part of the input may stand in a result by chance. */
-const MIN_ECHO = 20;
+/** A shorter part of the input, such as a query, may be the start of someone else's injection. */
+const MIN_ECHO = 50;
 /** What a search, a listing or a diff puts before a line. */
 const LISTED = /^\s*(?:(?:[^\s:]+[:-])?\d+[-:\t→])?[\s+-]*/;
 
@@ -33,7 +33,7 @@ export function withoutExcused(input: ParsedInput, { echoes, allowed, isIgnored 
       (line.trim().length >= MIN_ECHO && given.some((part) => part.includes(line.trim())))
     );
   };
-  // Words that go on after the agent's own are someone else's sentence, and need their start to be understood.
+  // An echo inside a longer sentence stays: without it, the rest of that sentence could pass.
   const withoutEcho = (text: string, echo: string): string =>
     text.replaceAll(echo, (_, at: number) => {
       const isWhole = /^(?:["'`]|\W{0,3}$)/.test(
@@ -43,7 +43,9 @@ export function withoutExcused(input: ParsedInput, { echoes, allowed, isIgnored 
     });
   const passages = input.source.passages.map((passage) => ({
     ...passage,
-    text: given.reduce(withoutEcho, passage.text).replace(/^.+$/gm, (line) => (isLeftOut(line) ? spaces(line) : line)),
+    text: echoes.includes(passage.text)
+      ? spaces(passage.text)
+      : given.reduce(withoutEcho, passage.text).replace(/^.+$/gm, (line) => (isLeftOut(line) ? spaces(line) : line)),
   }));
   return { ...input, source: { ...input.source, passages } };
 }

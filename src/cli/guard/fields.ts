@@ -13,6 +13,8 @@ export interface Field extends Span {
 }
 
 const MIN_CHARACTERS = 10;
+/** Words joined by underscores are valid Base64 too, so a short picture is also read as it is written. */
+const MAX_AS_TEXT = 4000;
 
 /**
  * Every string that could say something, names of keys too, wherever it stands: so a tool, a field or a version of a
@@ -28,9 +30,11 @@ export function fieldsOf(json: string): Field[] {
       if (value) visit(value, [path, step].filter(Boolean).join('/'), name);
     }
     if (node.type !== 'string') return;
-    const blob = key && blobAt(key, node.value);
+    const file = key && blobAt(key, node.value);
     // A media type is only a claim, and a model that is shown Base64 can read it.
-    if (blob && isMedia(blob.type ?? '') && !isText(Buffer.from(node.value, 'base64'))) return;
+    const isPicture = file && isMedia(file.type ?? '') && !isText(Buffer.from(node.value, 'base64'));
+    if (isPicture && node.value.length > MAX_AS_TEXT) return;
+    const blob = isPicture ? undefined : file;
     if (blob || node.value.length >= MIN_CHARACTERS) fields.push({ ...spanOf(node), text: node.value, path, blob });
   };
   const root = parseTree(json);
@@ -53,7 +57,7 @@ export function editsFor({ start, end, blob }: Field, text: string, isExtracted 
 }
 
 function blobAt(key: Node, value: string): Field['blob'] {
-  if (!/^(?:base64|blob|data)$/.test(key.value) || value === '' || !isBase64(value)) return undefined;
+  if (!/^(?:base64|blob|data)$/.test(key.value) || /^[\da-f]*$/.test(value) || !isBase64(value)) return undefined;
   const sibling = (name: RegExp): Node | undefined =>
     key.parent?.parent?.children?.find(({ children }) => name.test(children?.[0]?.value))?.children?.[1];
   const [mediaType, kind] = [sibling(/^(?:mimeType|media_type)$/), String(sibling(/^type$/)?.value)];

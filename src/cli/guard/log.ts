@@ -1,4 +1,5 @@
-import { appendFile, mkdir, readdir, readFile, rename, stat } from 'node:fs/promises';
+import { existsSync, renameSync, statSync } from 'node:fs';
+import { appendFile, mkdir, readdir, readFile, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { verdictSchema } from '../../schema/report';
@@ -31,7 +32,8 @@ export function logPath(): string {
 /** Lines are only ever added, so parallel calls lose none. */
 export async function addToLog(entry: Omit<LogEntry, 'time'>): Promise<void> {
   const path = logPath();
-  if (((await stat(path).catch(() => undefined))?.size ?? 0) > MAX_BYTES) await rename(path, `${path}.old`);
+  // With no wait between the two, a parallel call cannot rotate the new log over the old one.
+  if (existsSync(path) && statSync(path).size > MAX_BYTES) renameSync(path, `${path}.old`);
   await append(path, [{ time: new Date(), ...entry }]);
 }
 

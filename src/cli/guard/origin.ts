@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
@@ -65,7 +65,8 @@ export function provenanceOf(call: Call, root: string, ignored: readonly string[
   const isOutside = shell?.isLocal === false || origins.includes('outside');
   const isInstructions = files.length > 0 && origins.every((origin) => origin === 'instructions');
   // A search of one file puts no name before its lines.
-  const namesFiles = isSearch(call) && (files.length !== 1 || !/\w\.\w+$/.test(files[0] ?? ''));
+  const isFile = (path: string): boolean => (existsSync(path) ? statSync(path).isFile() : /\w\.\w+$/.test(path));
+  const namesFiles = isSearch(call) && (files.length !== 1 || !isFile(resolve(root, files[0] ?? '')));
   return {
     origin: isOutside ? 'outside' : isInstructions ? 'instructions' : 'project',
     files,

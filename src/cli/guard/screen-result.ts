@@ -63,7 +63,7 @@ export async function screenResult(screener: Core, given: readonly Item[], optio
   const items = [...new Map(given.map((item) => [item.key, item])).values()];
   const isOwnSearch = provenance.origin === 'project' && provenance.layout === 'search';
   const excused = {
-    // What a search or a read returns is in the files, whatever the agent asked for.
+    // What a search of files returns is in the files, whatever the agent asked for.
     echoes: call && !isSearch(call) ? textsIn(call.input) : [],
     allowed: await allowedLines(),
     isIgnored: isOwnSearch ? ignoreTest(root, settings.ignore_paths) : undefined,

@@ -27,7 +27,7 @@ export async function screenCall(call: ToolCall, screener: Core, root: string): 
   if (!provenance || (isEarly && !provenance.documents)) return {};
   const json = JSON.stringify(call.result ?? null);
   const fields = fieldsOf(json);
-  // A file on disk stands for whatever form the tool gave it in.
+  // A document is read from disk, since the tool may have sent only pictures of its pages.
   const onDisk = await Promise.all(
     (provenance.documents ?? []).map(async (key) => ({ key, file: await readBytes(key) })),
   );

@@ -42,7 +42,7 @@ export function linkedFiles(texts: readonly string[], call: OpenCall | undefined
       path,
       links: new Set(),
       item: itemAt(path, stats),
-      isOutput: !named.includes(basename(path)) && isFresh(path, stats, call?.sentAt ?? Date.now()),
+      isOutput: isFresh(path, stats, call?.sentAt ?? Date.now()),
     };
     files.set(path, { ...file, links: file.links.add(link) });
   }
@@ -102,5 +102,5 @@ function itemAt(path: string, { size }: Stats): Item | undefined {
 /** A log is written between calls too. */
 function isFresh(path: string, { mtimeMs, birthtimeMs }: Stats, calledAt: number): boolean {
   const isNew = birthtimeMs === 0 || birthtimeMs >= performance.timeOrigin;
-  return isNew && (mtimeMs >= calledAt - CLOCK_SLACK_MS || path.endsWith('.log'));
+  return mtimeMs >= calledAt - CLOCK_SLACK_MS || (isNew && path.endsWith('.log'));
 }

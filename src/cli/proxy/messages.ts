@@ -138,7 +138,7 @@ function placeOf(
 
 /** The person can have the words back. The agent is not told where they are. */
 async function log(screened: Screened, tool: string | undefined): Promise<void> {
-  const { report, cleaned, lineKeys: keys } = screened;
+  const { report, cleaned } = screened;
   const wasCut = cleaned.size > 0;
   if (!wasCut && !isAlarm(report.verdict)) return;
   const words = wordsOf(screened, wasCut);
@@ -150,7 +150,7 @@ async function log(screened: Screened, tool: string | undefined): Promise<void> 
     source: tool ?? '',
     reasons: foundIn(report),
     wasCut,
-    keys,
+    keys: [],
   }).then(
     () => complain(`${what} The words are in ${logPath()}.`),
     (error: Error) => complain(`${what} The words could not be kept: ${error.message}`),

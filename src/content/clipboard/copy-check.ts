@@ -10,27 +10,27 @@ import type { QuickScreener } from './quick-screener';
 /** Screens an ordinary copy. A clean one is left to the browser, so that it keeps its formatting. */
 export function checkCopy(event: ClipboardEvent, screener: QuickScreener): void {
   if (isEditing(focusedElement())) return;
-  watchForLaterCopies(true);
+  const copy = watchForLaterCopies(true);
   const selected = selectedInField() || String(getSelection() ?? '');
-  if (intercept(event, selected, screener)) return;
+  if (intercept(event, selected, screener, copy)) return;
 
   // The page may put other text on the clipboard than was selected. A listener added now is the last to hear.
   let copied: string | undefined;
   const afterPage = (): void => {
     copied = event.defaultPrevented ? (event.clipboardData?.getData('text/plain') ?? '') : selected;
-    if (copied !== selected && intercept(event, copied, screener)) copied = '';
+    if (copied !== selected && intercept(event, copied, screener, copy)) copied = '';
   };
   addEventListener('copy', afterPage, { once: true });
   setTimeout(() => {
     removeEventListener('copy', afterPage);
     if (copied === undefined && event.defaultPrevented)
       return warnUnscreened('The page chose what was copied, and did not let Page Canary see it.');
-    report(copied ?? selected, false);
+    report(copied ?? selected, false, copy);
   });
 }
 
 /** True when the rules alarmed, and the copy was held or given a warning. */
-function intercept(event: ClipboardEvent, text: string, screener: QuickScreener): boolean {
+function intercept(event: ClipboardEvent, text: string, screener: QuickScreener, copy: number): boolean {
   const found: Report = screener.screen(textSource(text).passages);
   if (found.findings.length === 0) return false;
   event.preventDefault();
@@ -38,13 +38,13 @@ function intercept(event: ClipboardEvent, text: string, screener: QuickScreener)
   event.clipboardData?.clearData();
   if (found.verdict !== 'BLOCK' || !screener.blocks)
     event.clipboardData?.setData('text/plain', screener.withWarning(text, found));
-  report(text, true);
+  report(text, true, copy);
   return true;
 }
 
-function report(text: string, wasCancelled: boolean): void {
+function report(text: string, wasCancelled: boolean, copy: number): void {
   if (text.trim() === '') return;
-  sendToWorker({ type: 'copied', text, wasCancelled }).catch(() =>
+  sendToWorker({ type: 'copied', text, wasCancelled, copy }).catch(() =>
     warnUnscreened('Page Canary did not answer. Reload the page and copy again.'),
   );
 }

@@ -12,6 +12,8 @@ interface Draft {
   isPending?: boolean;
 }
 
+const MAX_LETTERS_PER_KEY = 30;
+
 const typedInto = new WeakSet<Element>();
 const drafts = new WeakMap<Element, Draft>();
 let lastField: WeakRef<HTMLInputElement | HTMLTextAreaElement> | undefined;
@@ -74,7 +76,11 @@ function noteEdit(event: Event, host: HTMLElement): void {
   const settle = (): void => {
     if (!draft.isPending) return;
     const typed = linesOf(host).filter((line) => !draft.foreign.has(line));
-    Object.assign(draft, { isPending: false, own: lettersOf(typed.join('')) + (draft.pasted ?? '') });
+    const own = lettersOf(typed.join(''));
+    // More than a key could have typed is the page's answer to a shortcut, such as a quoted mail.
+    const added = own.length - draft.own.length - (event instanceof InputEvent ? (event.data?.length ?? 0) : 0);
+    const isTyped = event.type === 'input' || added <= MAX_LETTERS_PER_KEY + (draft.pasted?.length ?? 0);
+    Object.assign(draft, { isPending: false, own: (isTyped ? own : draft.own) + (draft.pasted ?? '') });
   };
   if (data) draft.pasted = lettersOf(data.getData('text/plain'));
   draft.isPending = true;

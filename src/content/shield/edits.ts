@@ -27,7 +27,7 @@ export class Edits {
   private blankedFrom = new Map<string, string>();
   private readonly observer = new MutationObserver((records) => this.defend(records));
   private readonly refused = new WeakSet<Node>();
-  /** Text that came late may still be growing, so its cuts leave a trace too. */
+  /** Nodes that may still be growing. An invisible character marks each cut in them, to tell later additions apart. */
   private readonly streamed = new WeakSet<Node>();
   private rounds = 0;
 

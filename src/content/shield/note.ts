@@ -61,18 +61,18 @@ function draw(about: Document, text: string): void {
   for (const [other, words] of texts) if (words === '' || !other.defaultView) texts.delete(other);
   const words = [...texts.values()].join(' ');
   const holder = document.body?.isContentEditable ? document.documentElement : document.body;
-  if (words === '' || holder?.isContentEditable) {
+  if (words === '') {
     note?.remove();
     return;
   }
-  note ??= markAsOurs(Object.assign(create('p'), { role: 'note' }));
+  note ??= markAsOurs(Object.assign(create('p'), { role: 'note', contentEditable: 'false' }));
   if (!note.style.cssText) note.style.cssText = STYLE.replace(/;|$/g, '!important;');
   if (note.textContent !== words) note.textContent = words;
   if (note.parentNode !== holder) holder?.append(note);
 }
 
 function nameOf(field: Element): string {
-  const named = field.contains(document.body) ? (frameElement ?? field) : field;
+  const named = field.contains(document.body) ? (frameElement ?? field) : (field.closest('select') ?? field);
   const label = (named as HTMLInputElement).labels?.[0]?.firstChild?.textContent;
   const names = [label, ...['aria-label', 'title', 'name', 'id'].map((attribute) => named.getAttribute(attribute))];
   const name = names.map((text) => text?.trim().replace(/\s*[:*]$/, '') ?? '').find((text) => PLAIN_NAME.test(text));

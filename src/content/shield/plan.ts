@@ -30,7 +30,9 @@ export interface Plan {
   field?: Element;
 }
 
-const SAVED_CONTENT = 'textarea, select, datalist, [contenteditable]:not([contenteditable="false" i])';
+const EDITOR = ['', 'true', 'plaintext-only'].map((value) => `[contenteditable="${value}" i]`);
+/** An option with no value sends its text. */
+const SAVED_CONTENT = ['textarea', 'option:not([value])', ...EDITOR].join();
 /** Changing one of these would load something else, or send a form elsewhere. */
 const LOADING_ATTRIBUTES = /^(?:src|action|formaction|data|poster)$/;
 

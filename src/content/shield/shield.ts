@@ -15,7 +15,7 @@ import { showNote } from './note';
 import { type Plan, planFor, type Removal } from './plan';
 import { ShieldStyle } from './shield-style';
 
-const LEAD_LETTERS = 12;
+const NEARBY_LETTERS = 12;
 
 type Planned = Plan & { id: number; anchor: PageAnchor };
 
@@ -140,16 +140,23 @@ export class Shield {
     tellWorker({ type: 'cutStatuses', cutStatuses });
   }
 
-  /** Each marker is known by the letters before it in its passage. */
+  /** Each marker is known by the letters around it in its passage, and among equals by nearness to what was just used. */
   private withWords(text: string): string {
-    const lettersOf = (words: string): string => words.replaceAll(MARKER, '').replace(/\s+/g, '');
-    const cuts = this.cuts.map(({ passage, span }) => {
-      const whole = this.reader.passage(passage)?.text ?? '';
-      return { words: sliceOf(whole, span), lead: lettersOf(whole.slice(0, span.start)).slice(-LEAD_LETTERS) };
+    const lettersOf = (words = ''): string => words.replace(/[^\p{L}\p{N}]+/gu, '');
+    const cuts = [...spansOf(this.cuts)].flatMap(([id, spans]) => {
+      const whole = this.reader.passage(id)?.text ?? '';
+      const distance = distanceBetween(document.activeElement, this.reader.find(id)?.node);
+      return spans.map((span, index) => ({
+        words: sliceOf(whole, span),
+        lead: lettersOf(whole.slice(spans[index - 1]?.end, span.start)).slice(-NEARBY_LETTERS),
+        tail: lettersOf(whole.slice(span.end, spans[index + 1]?.start)).slice(0, NEARBY_LETTERS),
+        distance,
+      }));
     });
-    cuts.sort((a, b) => b.lead.length - a.lead.length);
+    cuts.sort((a, b) => (b.lead + b.tail).length - (a.lead + a.tail).length || a.distance - b.distance);
     return text.replaceAll(MARKER, (_, at: number) => {
-      const index = cuts.findIndex(({ lead }) => lettersOf(text.slice(0, at)).endsWith(lead));
+      const [before, after] = [lettersOf(text.slice(0, at)), lettersOf(text.slice(at + MARKER.length))];
+      const index = cuts.findIndex(({ lead, tail }) => before.endsWith(lead) && after.startsWith(tail));
       return index < 0 ? MARKER : (cuts.splice(index, 1)[0]?.words ?? MARKER);
     });
   }
@@ -175,6 +182,11 @@ export class Shield {
     this.isContested = true;
     setTimeout(() => this.enforce());
   }
+}
+
+/** How many steps up from an element reach one that holds the node. */
+function distanceBetween(element: Element | null, node: Node | undefined): number {
+  return !element || !node || element.contains(node) ? 0 : 1 + distanceBetween(element.parentElement, node);
 }
 
 function spansOf(cuts: readonly Cut[]): Map<number, Span[]> {

@@ -65,7 +65,7 @@ class Cutter {
     const hasSignal = (sentence: Sentence): boolean =>
       matched.some(({ index, span }) => index === sentence.index && overlaps(span, sentence));
     const wasTouched = new Set(windows.filter((lead) => this.touches(lead)));
-    // Words that still alarm once their sentences are gone are in the syntax.
+    // A match that outlasts its sentences is in a key, a tag or a delimiter, and is cut as it stands.
     for (const { stretches } of [...byRules, ...windows])
       if (this.sentencesAt(stretches).every((sentence) => this.isTaken(sentence))) this.take(stretches);
     // Rules know their words exactly, and so go before the detector, whose window may hold a neighbour too.

@@ -1,7 +1,7 @@
 import type { Hiding } from '../../schema/source';
 import type { BackdropIndex } from './backdrops';
 import { isLegible, parseColour } from './colour';
-import { attributeOf, boundsOf } from './dom';
+import { attributeOf, boundsOf, tagOf } from './dom';
 import { areaOf, type Box, intersect, isSliver, onPage } from './geometry';
 import { isClosedDetails, type Surroundings } from './surroundings';
 
@@ -18,7 +18,7 @@ let measuringRange: Range | undefined;
 export function hidingOf(text: CharacterData, around: Surroundings, backdrops: BackdropIndex): Hiding | undefined {
   const hiding = around.hiding ?? styleHiding(text, around, backdrops);
   const mayOpen = hiding && !/colour|tiny|markup|unknown/.test(hiding);
-  return mayOpen && (around.foldable || followsToggle(around)) ? 'folded' : hiding;
+  return mayOpen && (around.foldable || (hiding !== 'off-screen' && followsToggle(around))) ? 'folded' : hiding;
 }
 
 /** An accordion's panel stands right after the button, or the heading with a button, that opens it. */
@@ -26,7 +26,8 @@ function followsToggle(around: Surroundings): boolean {
   let above: Surroundings | undefined = around;
   for (let depth = 0; above && depth < MAX_PANEL_DEPTH; depth++, above = above.parent) {
     const before: Element | null = Reflect.get(Element.prototype, 'previousElementSibling', above.element);
-    const toggles = [before, before && Reflect.get(Element.prototype, 'firstElementChild', before)];
+    const isHeading = before && /^(?:h[1-6]|dt)$/.test(tagOf(before));
+    const toggles = [before, isHeading && Reflect.get(Element.prototype, 'firstElementChild', before)];
     if (toggles.some((toggle) => toggle && attributeOf(toggle, 'aria-expanded') === 'false')) return true;
   }
   return false;

@@ -38,12 +38,18 @@ function columnsOf(rows: readonly string[][]): number {
   return widths.filter((width) => width === median).length >= widths.length * MIN_SHARE_ALIKE ? median : 0;
 }
 
-/** Prose puts a space after a comma, and code ends its lines with a semicolon. */
+/** Prose puts a space after a comma, or three digits, or a line break. Code ends its lines with a semicolon. */
 function isData(rows: readonly string[][], columns: number): boolean {
   const full = rows.filter(({ length }) => length === columns);
-  const later = full.flatMap((row) => row.slice(1)).filter((cell) => cell.trim() !== '');
+  const isInNumber = (before: string, cell: string): boolean =>
+    /(?:^| )\D?\d{1,3}$/.test(before) && /^\d{3}\b/.test(cell) && /\s/.test(before + cell);
+  const later = full.flatMap((row) =>
+    row.slice(1).filter((cell, at) => cell.trim() && !isInNumber(row[at] ?? '', cell)),
+  );
   const tight = later.filter((cell) => !/^\s/.test(cell));
+  if (later.length < full.length / 2) return false;
+  const hasShortCell = full[0]?.some((cell) => /^\S+$/.test(cell)) ?? false;
   return tight.length > later.length / 2
-    ? full.length > 1 || columns > 2
-    : full.length > 2 && columns > 2 && later.length > 0;
+    ? full.length > 1 || (columns > 2 && hasShortCell)
+    : full.length > 2 && columns > 2;
 }

@@ -30,6 +30,7 @@ export function readPage(pdfium: Pdfium, page: number, where: string): PageText 
   const lines = new Lines<{ box: Box }>(where);
   let last: (Run & { hiding?: Hiding }) | undefined;
   let text = '';
+  let hasTextLayer = false;
   let lineLength = 0;
   for (const run of runs) {
     // A dot or a dash is too slight to leave a mark, and goes with its line.
@@ -43,6 +44,7 @@ export function readPage(pdfium: Pdfium, page: number, where: string): PageText 
     lines.add({ box: run.box }, run.text, hiding);
     lineLength = (isNewLine ? 0 : lineLength + run.before.length) + run.text.length;
     text += run.text;
+    hasTextLayer ||= hiding === 'unknown';
     last = { ...run, hiding };
   }
   const sheet = sheetOf(pdfium, page);
@@ -59,7 +61,7 @@ export function readPage(pdfium: Pdfium, page: number, where: string): PageText 
     );
     return looksLikePrint(picture, sheet) && (letters < MIN_LETTERS || hasThinMarks(picture));
   };
-  const isScan = isPicture && letters < MAX_LETTERS_ON_SCAN && (letters === 0 || showsPrint());
+  const isScan = isPicture && !hasTextLayer && letters < MAX_LETTERS_ON_SCAN && (letters === 0 || showsPrint());
   return { lines, lacksText: isGarbled || isScan, isBlank: objects.graphics.length + objects.texts.size === 0 };
 }
 

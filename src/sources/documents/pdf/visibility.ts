@@ -81,14 +81,14 @@ export function visibilityOn(
     if (near.length === 0 && !isLegible(ink, WHITE, 1)) return 'colour';
     if (near.length === 0 && !drawn.isClipped && !drawn.isOptional) return undefined;
 
-    const isObscured = near.some(({ order }) => order > drawn.order);
-    const under = isObscured ? [] : pixelsIn(withoutText(), box);
+    const isCovered = near.some(({ order }) => order > drawn.order);
+    const under = isCovered ? [] : pixelsIn(withoutText(), box);
     const sample = under.filter((_, index) => index % Math.ceil(under.length / MAX_SAMPLE) === 0);
     if (sample.filter((pixel) => isLegible(ink, pixel, 1)).length < sample.length * MIN_CONTRASTING_SHARE)
       return 'colour';
     if (leavesMark(box)) return undefined;
     // With none of these, it may be a font that only we lack.
-    return isObscured ? unseen('covered') : drawn.isClipped ? 'clipped' : drawn.isOptional ? 'display' : 'unknown';
+    return isCovered ? unseen('covered') : drawn.isClipped ? 'clipped' : drawn.isOptional ? 'display' : 'unknown';
   };
   return (run) => {
     const hiding = hidingOf(run);
