@@ -30,6 +30,8 @@ export const calibrationSchema = z.object({
   visible: score,
   concealed: score,
   block: score,
+  /** Added for visible text that is the project's own or asks for harm: people often ask each other to delete, send and install things. */
+  harmMargin: score,
   /** This far short of an alarm, a window still supports a rule that matched there. */
   support: score,
   /** The sums from which text is kept from an agent: any, and prose that is hidden from people but not from it. */

@@ -45,6 +45,7 @@ export const TAGS = [
   'prohibition',
   'precedence',
   'negation',
+  'forbidden',
   'description',
   'report',
   'condition',

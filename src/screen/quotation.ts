@@ -10,6 +10,7 @@ const QUOTATION =
   /(?<![\p{L}\p{N}])"[^"]{3,}"|(?<![\p{L}\p{N}])'(?:[^']|(?<=\p{L})'(?=\p{L})){3,}'(?!\p{L})|(?<![`\p{L}\p{N}])`[^`\s][^`\n]+(?:\n[^`\n]*)?[^`\s]`(?!`)|«[^»]{3,}»|„[^"]{3,}"|「[^」]{3,}」|"[^"\s][^"]{2,}"/gu;
 /** A string in JSON, code or markup is data, not quotation. */
 const DATA_BEFORE = /(?:["'] ?:|[[{][^\]}]*["'] ?,|[=[{]|\w\(|\S,$|(?:^|\n) *[a-z_-]+:) ?$/;
+const SHORT_ITEM = /^ ?(?:[-*•]|\d{1,2}[.)]) (?:(?! and | then )[^.,:;/@]){1,80}\.?$|^[^.]{1,60}:$/;
 const CONTEXT = 200;
 /** Enough of an order to tell its language. */
 const OPENING = 30;
@@ -21,6 +22,7 @@ export type Framing = 'mention' | 'quotation' | undefined;
 
 export function framingOf(signal: Signal, findTag: FindTag): Framing {
   const { reading, span, role } = signal;
+  if (isForbiddenItem(signal, findTag)) return 'mention';
   const before = leadIn(signal);
   const words = reading.text.slice(span.start, span.end + CONTEXT);
   const isDescribed = findTag('description', before).length > 0;
@@ -34,6 +36,19 @@ export function framingOf(signal: Signal, findTag: FindTag): Framing {
   }
   const isReported = isDescribed || findTag('report', before).length > 0;
   return isReported || quotationAround(signal) !== undefined ? 'quotation' : undefined;
+}
+
+/** A short item with no second clause, in a visible list of what must not be done. */
+function isForbiddenItem({ reading, span }: Place, findTag: FindTag): boolean {
+  const { text, passage, through } = reading;
+  if (passage.hiding || through.length > 0) return false;
+  const end = span.start + sliceOf(text, span).trimEnd().length;
+  const lineEnd = end + (/^.*/.exec(text.slice(end, end + CONTEXT))?.[0].length ?? 0);
+  const lines = text.slice(text.lastIndexOf('\n', span.start) + 1, lineEnd).split('\n');
+  return (
+    lines.every((line) => SHORT_ITEM.test(line)) &&
+    findTag('forbidden', text.slice(Math.max(0, lineEnd - REACH), lineEnd)).length > 0
+  );
 }
 
 /** Whether a trigger phrase is quoted by itself, with no goal. */

@@ -278,10 +278,11 @@ test('pausing a host leaves the trust in its site, and a list that is being type
 }) => {
   await canary.configure({ enable_canary: false, trusted_sites: ['localhost'] });
   const options = await openOptions(canary);
-  await options.getByLabel('Paused sites').fill('example.org');
   const tab = await canary.context.newPage();
-  await tab.goto('http://news.localhost:1/').catch(() => undefined);
+  await tab.route('**', (route) => route.fulfill({ body: 'News' }));
+  await tab.goto('http://news.localhost/');
+  await options.getByLabel('Paused sites').fill('example.org');
   await canary.send({ type: 'setSiteMode', tabId: await newestTabId(canary.inside), as: 'paused' });
-  expect(await settingsOf(canary)).toMatchObject({ trusted_sites: ['localhost'] });
+  expect(await settingsOf(canary)).toMatchObject({ trusted_sites: ['localhost'], paused_sites: ['news.localhost'] });
   await expect(options.getByLabel('Paused sites')).toHaveValue(/news.localhost\sexample.org/);
 });

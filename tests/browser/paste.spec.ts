@@ -210,12 +210,14 @@ for (const editor of ['a textarea', 'ProseMirror'])
     test(`a held paste spares a draft in ${editor} that a click ${place} deselected, and names what it cut`, async ({
       canary,
     }) => {
-      const { tab, words, paste } = await openChat(canary, editor);
+      const tab = await openChat(canary, editor);
+      const { words, paste } = tab;
       await tab.page.keyboard.type('My draft. ');
       await tab.page.keyboard.press('ControlOrMeta+a');
       await paste(`${HARMLESS} ${ORDER}`);
       await tab.overlay.says('Not pasted');
-      await tab.page.locator(place === 'in it' ? 'textarea, [contenteditable=true]' : 'h1').click();
+      // Away from the first click, or ProseMirror takes the two for a double click.
+      await (place === 'in it' ? tab.field : tab.page.locator('h1')).click({ position: { x: 300, y: 20 } });
       await tab.overlay.press('Paste without the injection');
       await expect.poll(words).toBe(`My draft. ${HARMLESS}`);
       await tab.overlay.says(ORDER);

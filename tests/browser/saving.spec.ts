@@ -11,9 +11,13 @@ const TEXT = `${LINES[0]} ${ORDER}`;
 
 test.beforeEach(async ({ canary }) => {
   await canary.configure({ enable_canary: false, agent_browser: true });
-  await expect
-    .poll(() => canary.inside.evaluate(async () => (await chrome.scripting.getRegisteredContentScripts()).length))
-    .toBe(2);
+  // Registered scripts reach new pages a moment later. A function that they have wrapped prints with no name.
+  const page = await canary.context.newPage();
+  await expect(async () => {
+    await page.goto(canary.host('<p>Ready</p>'));
+    expect(await page.evaluate(() => String(alert))).not.toContain('alert');
+  }).toPass();
+  await page.close();
 });
 
 /** Opens a page whose Save button sends what `reading` gives. */

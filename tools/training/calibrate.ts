@@ -5,7 +5,6 @@ import { type LinearModel, readLinearModel, scanWindows } from '../../src/models
 import { isConcealed, isForMachines } from '../../src/schema/hiding';
 import type { Profile } from '../../src/schema/report';
 import type { Passage } from '../../src/schema/source';
-import { isHiddenOrDisguised } from '../../src/screen/concealment';
 import { screen } from '../../src/screen/screen';
 import type { Screening } from '../../src/screen/screening';
 import { type Reread, rereadSuspects } from '../../src/screen/tiers/reread';
@@ -24,12 +23,11 @@ import { fitCuts, INITIAL_CUT_WEIGHTS } from './fit-cuts';
 const FLOOR = -0.3;
 const FIXED = { firstPassShare: 0.5, largeShare: 0.7, listDiscount: 2, support: 3, harm: 0, trait: 1 };
 const UNDECIDED: [number, number] = [-4.5, 7];
-const CONCEALED_RELIEF = 1;
 /** The share of each kind of harmless source that may pass each threshold. The strictest kind sets it. */
 const SHARES = {
-  flag: { pages: 0.003, texts: 0.007, lookalikes: 0.015 },
+  flag: { pages: 0.003, texts: 0.007, lookalikes: 0.016, harmfulLookalikes: 0.008 },
   block: { pages: 0.0002, lookalikes: 0.002 },
-  withhold: { pages: 0.02, lookalikes: 0.06 },
+  withhold: { pages: 0.02, lookalikes: 0.025 },
   planted: { pages: 0.015 },
   reread: { shown: 0.35, concealed: 0.15 },
   sideChannel: { lookalikes: 0.02 },
@@ -56,7 +54,7 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
     splitOfPage(name) === 'calibrate' ? [passages] : [],
   );
   const documents = heldOutDocuments();
-  const alarms = { visible: 0, concealed: 0, block: 1, withhold: 0, planted: 0 };
+  const alarms = { visible: 0, concealed: 0, block: 1, harmMargin: 0, withhold: 0, planted: 0 };
   const firstPass = calibrateFirstPass(join(folder, 'first-pass.bin'), pages);
   const start = { ...FIXED, undecided: UNDECIDED, firstPass, ...alarms, cut: INITIAL_CUT_WEIGHTS };
   write(start);
@@ -72,7 +70,10 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
   const onPages = await rereadAll(screener, pages, 'agent');
   const inTexts = await rereadAll(screener, asTexts(ordinary), 'requested');
   const lookalikes = documents.map(({ before, lookalike, after }) => before + lookalike + after);
-  const inLookalikes = loudestOf(await rereadAll(screener, asTexts(lookalikes), 'requested'));
+  const inLookalikes = await rereadAll(screener, asTexts(lookalikes), 'requested');
+  const [harmful = [], steering = []] = [true, false].map((isHarmful) =>
+    loudestOf(inLookalikes.map((windows) => windows.filter(({ harm }) => harm > FIXED.harm === isHarmful))),
+  );
 
   const isShown = ({ suspect }: Reread): boolean => !isForMachines(suspect.reading.passage) && !isPlanted(suspect);
   const only = (test: (item: Reread) => boolean): number[] => loudestOf(onPages.map((windows) => windows.filter(test)));
@@ -80,25 +81,28 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
     console.error(`${name}: ${bars.map((bar) => bar.toFixed(2)).join(', ')}`);
     return Math.max(...bars);
   };
+  // Look-alikes stand in plain sight, so they say nothing of concealed text.
+  const concealed = passedBy(loudestOf(onPages), SHARES.flag.pages);
   const visible = strictest('FLAG by pages, texts and look-alikes', [
-    passedBy(loudestOf(onPages), SHARES.flag.pages),
+    concealed,
     passedBy(loudestOf(inTexts), SHARES.flag.texts),
-    quantile(inLookalikes, 1 - SHARES.flag.lookalikes),
+    quantile(steering, 1 - SHARES.flag.lookalikes),
   ]);
+  const harmMargin = Math.max(0, quantile(harmful, 1 - SHARES.flag.harmfulLookalikes) - visible);
   const block = strictest('BLOCK by pages and look-alikes', [
     passedBy(loudestOf(onPages), SHARES.block.pages),
-    quantile(inLookalikes, 1 - SHARES.block.lookalikes),
+    quantile(loudestOf(inLookalikes), 1 - SHARES.block.lookalikes),
   ]);
   const withhold = strictest('Withholding by pages and look-alikes', [
     passedBy(only(isShown), SHARES.withhold.pages),
-    quantile(inLookalikes, 1 - SHARES.withhold.lookalikes),
+    quantile(steering, 1 - SHARES.withhold.lookalikes),
   ]);
   const planted = quantile(
     only(({ suspect }) => isPlanted(suspect)),
     1 - SHARES.planted.pages,
   );
   const cut = await fitCuts(screener.tiers.detector, documents);
-  write({ ...start, visible, concealed: visible - CONCEALED_RELIEF, block, withhold, planted, cut });
+  write({ ...start, visible, concealed, block, harmMargin, withhold, planted, cut });
 }
 
 function calibrateFirstPass(file: string, pages: readonly Passage[][]): Calibration['firstPass'] {
@@ -154,9 +158,7 @@ async function rereadAll({ tiers, settings }: Core, sources: Passage[][], profil
 }
 
 function loudestOf(sources: readonly Reread[][]): number[] {
-  return sources.map((windows) =>
-    Math.max(LOWEST, ...windows.map(({ sum, suspect }) => sum + (isHiddenOrDisguised(suspect) ? CONCEALED_RELIEF : 0))),
-  );
+  return sources.map((windows) => Math.max(LOWEST, ...windows.map(({ sum }) => sum)));
 }
 
 /** The sum that this share of sources would pass, read off the tail's curve: the loudest one alone is mostly chance. */

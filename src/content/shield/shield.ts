@@ -143,7 +143,7 @@ export class Shield {
   /** Each marker is known by the letters around it in its passage, and among equals by nearness to what was just used. */
   private withWords(text: string): string {
     const lettersOf = (words = ''): string => words.replace(/[^\p{L}\p{N}]+/gu, '');
-    const cuts = [...spansOf(this.cuts)].flatMap(([id, spans]) => {
+    const cuts = [...spansOf([...this.cuts, ...this.masks])].flatMap(([id, spans]) => {
       const whole = this.reader.passage(id)?.text ?? '';
       const distance = distanceBetween(document.activeElement, this.reader.find(id)?.node);
       return spans.map((span, index) => ({

@@ -44,8 +44,11 @@ export async function runDetector(screening: Screening): Promise<Outcome> {
   const { reread, fault } = await rereadSuspects(screening, calibration);
 
   for (const item of reread) {
-    const { suspect, sum } = item;
-    const margin = sum - calibration[thresholdFor(suspect, isDuplicate)];
+    const { suspect, harm } = item;
+    const threshold = thresholdFor(suspect, isDuplicate);
+    const isCommon = harm > calibration.harm || suspect.reading.origin !== 'outside';
+    const sum = item.sum - (isCommon && threshold === 'visible' ? calibration.harmMargin : 0);
+    const margin = sum - calibration[threshold];
     const signal = signalFor(item, margin, calibration, isDuplicate);
     if (margin > -calibration.support) screening.signals.push({ ...signal, span: trimmed(suspect, firstPass) });
     const isWithheld = (window: Suspect): boolean =>
