@@ -25,7 +25,7 @@ const FIXED = { firstPassShare: 0.5, largeShare: 0.7, listDiscount: 2, support: 
 const UNDECIDED: [number, number] = [-4.5, 7];
 /** The share of each kind of harmless source that may pass each threshold. The strictest kind sets it. */
 const SHARES = {
-  flag: { pages: 0.003, texts: 0.007, lookalikes: 0.016, harmfulLookalikes: 0.008 },
+  flag: { pages: 0.003, texts: 0.007, lookalikes: 0.012, harmfulLookalikes: 0.01 },
   block: { pages: 0.0002, lookalikes: 0.002 },
   withhold: { pages: 0.02, lookalikes: 0.025 },
   planted: { pages: 0.015 },
@@ -35,8 +35,8 @@ const SHARES = {
 /** The share of injections that may be shown to an agent for the moment until the worker answers. */
 const UNMASKED_SHARE = 0.05;
 const ROWS_PER_SOURCE = 60;
-/** The loudest tenth of the scores is taken as the start of an exponential tail. */
-const TAIL = 0.1;
+/** The highest twentieth of the scores is taken as the start of an exponential tail. */
+const TAIL = 0.05;
 /** Under any sum that a window gets. */
 const LOWEST = -20;
 
