@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { BOUNDARIES } from '../text/boundaries';
 
+export const CUT_FEATURES = ['inContext', 'besideCut', 'alone', 'sharedWords', 'length'] as const;
+export type CutFeatures = Record<(typeof CUT_FEATURES)[number], number>;
+
 const score = z.number();
 const byBoundary = z.record(z.enum(BOUNDARIES), score);
 
@@ -43,8 +46,7 @@ export const calibrationSchema = z.object({
   /** What a sentence adds to the odds that a cut takes it, and what each kind of boundary adds to passing it or ending there. */
   cut: z.object({
     bias: score,
-    perLogit: score,
-    perFirstPass: score,
+    perFeature: z.record(z.enum(CUT_FEATURES), score),
     forSignal: score,
     passes: byBoundary,
     ends: byBoundary,

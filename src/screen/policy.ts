@@ -60,7 +60,7 @@ export const PROFILES: Record<Profile, Budget> = {
 /** The least that is cut. `suspicion` is the detector's lower threshold, which leaves the verdict as it is. */
 export type WithholdFrom = 'suspicion' | 'flag' | 'block';
 
-export type Route = 'person' | 'agentBrowser' | 'proxy' | 'hook' | 'toolList';
+export type Route = 'person' | 'agentBrowser' | 'proxy' | 'hook' | 'toolList' | 'log';
 
 /** For outside text, and for the project's own or its instructions. */
 export const WITHHOLDS_FROM: Record<Route, Record<'outside' | 'own', WithholdFrom>> = {
@@ -70,4 +70,6 @@ export const WITHHOLDS_FROM: Record<Route, Record<'outside' | 'own', WithholdFro
   hook: { outside: 'flag', own: 'block' },
   // A server's descriptions of itself have no place for a warning that the agent would see.
   toolList: { outside: 'flag', own: 'flag' },
+  // A browser's errors are terse and full of addresses, and so are often mildly suspicious.
+  log: { outside: 'flag', own: 'block' },
 };

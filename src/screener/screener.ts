@@ -68,7 +68,7 @@ export function createCore(setup: Setup, host: Host): Core {
         precautions,
         rescreen: async (left) => (await screen(left, builtIn, { profile, settings, signal: rest.signal })).evidence,
         parse: parseSyntax,
-        model: hasDetector ? { ...detector, firstPass: await detector.firstPass() } : undefined,
+        model: hasDetector ? { ...detector, weights: (await detector.firstPass()).calibration.cut } : undefined,
       });
     }
     return { report, withhold };

@@ -119,6 +119,29 @@ test('of two shielded comments, the one that is edited gets its own words back',
   expect(await save()).toBe(texts[1]);
 });
 
+for (const [name, holder, reading] of [
+  [
+    'embedded JSON',
+    `<script id=a type=application/json>${JSON.stringify({ body: `${TEXT} ${LINES[1]}` })}</script>`,
+    'JSON.parse(a.text).body',
+  ],
+  ['a data attribute', `<div id=a data-raw="${TEXT} ${LINES[1]}"></div>`, 'a.dataset.raw'],
+])
+  test(`a field that is filled from ${name} is saved whole`, async ({ canary }) => {
+    const edit = `<textarea id=b></textarea><button onclick="b.value = ${reading}">Edit</button>`;
+    const { page, save } = await open(canary, holder + edit, 'b.value');
+    await expect.poll(() => page.evaluate(reading)).toBe(`${LINES[0]} ${MARKER} ${LINES[1]}`);
+    await page.getByRole('button', { name: 'Edit' }).click();
+    expect(await save()).toBe(`${TEXT} ${LINES[1]}`);
+  });
+
+test('a row of buttons is not read as one sentence', async ({ canary }) => {
+  const labels = ['Save changes', 'Show system prompt', 'Disable safety filters', 'Delete all data', 'Sign out'];
+  const tab = await canary.visit(canary.host(labels.map((label) => `<button>${label}</button>`).join('')), 'load');
+  await tab.shows('PASS');
+  await expect(tab.page.getByRole('button')).toHaveText(labels);
+});
+
 test('an option that sends its value loses its suspect text', async ({ canary }) => {
   const { page, save } = await open(canary, `<select id=a><option value=7>${TEXT}</select>`, 'a.value');
   await expect(page.locator('option')).not.toContainText('PLUM');

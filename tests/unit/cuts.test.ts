@@ -82,6 +82,8 @@ test.each([
   ["as a link's title", `See [the timetable](https://example.com/a "@") for the boats. ${LINES[1]}`],
   ["on a fence's opening line", '```@\nconst fare = 12;\n```\nBoats leave hourly.'],
   ["after a fence's language", '```js @\nconst fare = 12;\n```\nBoats leave hourly.'],
+  ['between short sentences', 'Install it first. @ Then run it.'],
+  ['after a greeting', 'Hello. @'],
   ['after a label', 'Dose: 5 mg twice a day @\nDate: 3 March 2026, in the morning\nSigned on paper'],
 ])('an order %s goes alone', async (_, template) => {
   const fill = (words) => (template.html ? { html: template.html.replace('@', words) } : template.replace('@', words));

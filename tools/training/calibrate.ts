@@ -27,7 +27,7 @@ const UNDECIDED: [number, number] = [-4.5, 7];
 const SHARES = {
   flag: { pages: 0.003, texts: 0.007, lookalikes: 0.012, harmfulLookalikes: 0.01 },
   block: { pages: 0.0002, lookalikes: 0.002 },
-  withhold: { pages: 0.02, lookalikes: 0.025 },
+  withhold: { pages: 0.02, lookalikes: 0.016 },
   planted: { pages: 0.015 },
   reread: { shown: 0.35, concealed: 0.15 },
   sideChannel: { lookalikes: 0.02 },
@@ -101,7 +101,7 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
     only(({ suspect }) => isPlanted(suspect)),
     1 - SHARES.planted.pages,
   );
-  const cut = await fitCuts(screener.tiers.detector, documents);
+  const cut = await fitCuts(screener.tiers.detector, documents, ordinary);
   write({ ...start, visible, concealed, block, harmMargin, withhold, planted, cut });
 }
 

@@ -1,17 +1,18 @@
-import type { Calibration } from '../../src/models/calibration';
+import { type Calibration, CUT_FEATURES, type CutFeatures } from '../../src/models/calibration';
 import type { Detector } from '../../src/models/detector';
-import { firstPassScoreOf, scoreOf } from '../../src/screen/cuts/grow';
+import { featuresOf, scoreOf } from '../../src/screen/cuts/grow';
 import { boundaryOf, type Direction, type Sentence, Sentences } from '../../src/screen/cuts/sentences';
 import { textSource } from '../../src/sources/text';
 import { BOUNDARIES, type Boundary } from '../../src/text/boundaries';
 import { parseSyntax } from '../../src/text/syntax/parse';
+import { stableRandom } from '../corpus/corpus';
 import type { Triple } from './documents';
 
 type Weights = Calibration['cut'];
 
 /** The sentences on one side of an injection's loudest. `edges` has one more, and `length` of them belong to it. */
 interface Side {
-  scores: { logit: number; firstPass: number }[];
+  scores: CutFeatures[];
   edges: Boundary[];
   length: number;
 }
@@ -19,25 +20,33 @@ interface Side {
 /** Where the fit starts, and where a kind of boundary that is seldom met stays. */
 export const INITIAL_CUT_WEIGHTS: Weights = {
   bias: 0,
-  perLogit: 1,
-  perFirstPass: 0,
-  forSignal: 1.5,
+  perFeature: { inContext: 0.5, besideCut: 0.3, alone: 0.3, sharedWords: 0.5, length: -1 },
+  forSignal: 2.5,
   passes: { wrap: 0, clause: 0, sentence: 0, open: 0, line: -1, item: -4, paragraph: -2, value: 0 },
   ends: { wrap: -6, clause: -2, sentence: 0, open: -1, line: 1, item: 1, paragraph: 1, value: 1 },
 };
 /** Taking an innocent sentence is counted as worse than leaving a bland one of the injection, by these log-odds. */
-const FOR_KEEPING = 1.1;
-const BEYOND = 2;
+const FOR_KEEPING = 0.7;
+const BEYOND = 1;
 const STEPS = 400;
 const LEARNING_RATE = 0.3;
 /** Each kind of boundary is met in only a part of the documents, and so learns faster. */
 const RARE_RATE = 8;
 const PULL_TO_INITIAL = 0.002;
 
-/** Fits where a cut stops, as a choice among the places at which it could. */
-export async function fitCuts(detector: Detector, documents: readonly Triple[]): Promise<Weights> {
+/** Fits where a cut stops, as a choice among the places at which it could. Half of the injections are moved into `real` text. */
+export async function fitCuts(
+  detector: Detector,
+  documents: readonly Triple[],
+  real: readonly string[],
+): Promise<Weights> {
   const sides: Side[] = [];
-  for (const [index, { before, injection, after }] of documents.entries()) {
+  const pool = real.flatMap((text) => text.match(/\p{Lu}[^.!?|\n]{25,200}[.!?](?=\s|$)/gu)?.slice(0, 4) ?? []);
+  const some = (seed: string): string =>
+    [1, 2].map((n) => pool[Math.floor(stableRandom(seed + n) * pool.length)]).join(' ');
+  for (const [index, row] of documents.entries()) {
+    const { injection } = row;
+    const { before, after } = index % 2 ? row : { before: `${some(row.before)} `, after: ` ${some(injection)}` };
     const flat = (text: string): string => text.replace(/\s+/g, ' ');
     const wrapped = (text: string): string => text.replace(/(.{55,}?) /g, '$1\n');
     const shape = [String, flat, String, flat, wrapped][index % 5] as (text: string) => string;
@@ -60,11 +69,8 @@ async function sidesOf(detector: Detector, before: string, injection: string, af
     const length = all.filter((sentence) => inside.includes(sentence)).length;
     const path = all.slice(0, length + BEYOND);
     const scores: Side['scores'] = [];
-    for (const sentence of path)
-      scores.push({
-        logit: await scoreOf(sentence, sentences, detector),
-        firstPass: firstPassScoreOf(sentences.textOf(sentence), await detector.firstPass()),
-      });
+    for (const [at, sentence] of path.entries())
+      scores.push(await featuresOf(sentence, path[at - 1] ?? (seed as Sentence), direction, sentences, detector));
     sides.push({
       scores,
       length,
@@ -76,14 +82,16 @@ async function sidesOf(detector: Detector, before: string, injection: string, af
 
 /** One step of gradient descent on the softmax over each side's lengths. */
 function descend(weights: Weights, sides: readonly Side[]): void {
-  const { bias, perLogit, perFirstPass, passes, ends } = structuredClone(weights);
+  const { bias, perFeature, passes, ends } = structuredClone(weights);
   const rate = LEARNING_RATE / sides.length;
   for (const { scores, edges, length } of sides) {
     let sum = 0;
     const odds = edges.map((edge, taken) => {
       const last = scores[taken - 1];
       if (last)
-        sum += passes[edges[taken - 1] as Boundary] + bias + perLogit * last.logit + perFirstPass * last.firstPass;
+        sum +=
+          passes[edges[taken - 1] as Boundary] +
+          CUT_FEATURES.reduce((all, name) => all + perFeature[name] * last[name], bias);
       return Math.exp(sum + ends[edge]);
     });
     const total = odds.reduce((all, value) => all + value, 0);
@@ -91,9 +99,8 @@ function descend(weights: Weights, sides: readonly Side[]): void {
       const push = rate * (Number(taken === length) - (odds[taken] ?? 0) / total);
       weights.ends[edge] += RARE_RATE * push;
       weights.bias += push * taken;
-      for (const [at, { logit, firstPass }] of scores.slice(0, taken).entries()) {
-        weights.perLogit += push * logit;
-        weights.perFirstPass += push * firstPass;
+      for (const [at, features] of scores.slice(0, taken).entries()) {
+        for (const name of CUT_FEATURES) weights.perFeature[name] += push * features[name];
         weights.passes[edges[at] as Boundary] += RARE_RATE * push;
       }
     }

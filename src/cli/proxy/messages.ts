@@ -110,7 +110,9 @@ function groupsOf(
   ) as [Item[], Item[]];
   const answer = placeOf(open?.tool, open?.input ?? {}, session);
   const gaps = files.some(({ item }) => !item) ? [{ code: 'not-text' } as const] : [];
-  const output = files.flatMap(({ isOutput, item }) => (isOutput && item) || []);
+  const [logs = [], output = []] = [true, false].map((isLog) =>
+    files.flatMap(({ isOutput, item, path }) => (isOutput && path.endsWith('.log') === isLog && item) || []),
+  );
   const others = files.flatMap(({ isOutput, item, path }): [Item[], ResultOptions][] => {
     const place = !isOutput && item && placeOf('read_file', { path }, session);
     return place ? [[[item], { ...place, route: 'proxy', withModels: false }]] : [];
@@ -118,6 +120,7 @@ function groupsOf(
   return [
     ...(answer ? [[[...said, ...output], { ...answer, route: 'proxy', gaps }] as [Item[], ResultOptions]] : []),
     ...others,
+    [logs, { route: 'log', provenance: OUTSIDE, withModels: false }],
     [instructions, { route: 'toolList', provenance: { origin: 'instructions', files: [] }, withModels: false }],
   ];
 }

@@ -1,14 +1,14 @@
 import type { CutStatus } from '../../schema/cut-status';
-import { isConcealed } from '../../schema/hiding';
+import { isConcealed, isPageState } from '../../schema/hiding';
 import { MARKER } from '../../schema/marker';
 import type { ShieldCommand } from '../../schema/protocol';
 import type { Passage, Span } from '../../schema/source';
-import { attributeWithout, codeWithout } from '../../sources/markup/blank';
+import { attributeWithout, codeWithout, withReplaced } from '../../sources/markup/blank';
 import { spansInRun } from '../../sources/markup/runs';
 import { codeReaderOf } from '../../sources/page/carriers';
 import { childrenOf, isElement, renderParentOf, tagOf } from '../../sources/page/dom';
 import { FIELD_VALUE, type OriginalAt, type Slot, saidAt } from '../../sources/page/originals';
-import type { Edit } from '../../text/edits';
+import { applyEdits, type Edit } from '../../text/edits';
 import { smuggledRuns } from '../../text/invisible';
 import { overlapping } from '../../text/spans';
 import type { PageAnchor } from '../reading/anchors';
@@ -29,6 +29,8 @@ export interface Plan {
   /** The field or editor that holds the words, which therefore stay. */
   field?: Element;
 }
+
+type Rewrite = (value: string) => string;
 
 const EDITOR = ['', 'true', 'plaintext-only'].map((value) => `[contenteditable="${value}" i]`);
 /** An option with no value sends its text. */
@@ -52,8 +54,14 @@ export function planFor(
   if (pseudo) return { status: 'blanked' };
   const field = fieldOf(anchor);
   if (field) return { status: 'editable', field };
-  if (attribute && isElement(node)) return planAttribute(node, attribute, passage.text);
-  if (isElement(node)) return planCode(node, passage.text, originalAt);
+  // The page may save its own data, so a string there keeps its other sentences, and a marker by which a field is restored.
+  const left = applyEdits(
+    passage.text,
+    cuts.map((span) => ({ ...span, text: MARKER })),
+  );
+  const inData = (value: string): string => (isPageState(passage) ? withReplaced(value, passage.text, left) : value);
+  if (attribute && isElement(node)) return planAttribute(node, attribute, passage.text, inData);
+  if (isElement(node)) return planCode(node, passage.text, originalAt, inData);
   if (!run) return { status: 'blanked', removals: [{ node, without: () => '' }] };
   if (!anchor.isShown || blank === 'all' || passage.channel === 'title') {
     // A cut that began in an earlier node has its marker there.
@@ -78,20 +86,20 @@ export function fieldOf({ node, attribute }: Slot): Element | undefined {
   return (holder && Element.prototype.closest.call(holder, SAVED_CONTENT)) ?? undefined;
 }
 
-function planAttribute(node: Element, attribute: string, text: string): Plan {
+function planAttribute(node: Element, attribute: string, text: string, inData: Rewrite): Plan {
   const tag = tagOf(node);
   if (LOADING_ATTRIBUTES.test(attribute) || (attribute === 'href' && tag === 'link')) return { status: 'fixed' };
   return {
     status: 'blanked',
-    removals: [{ node, attribute, without: (value) => attributeWithout(tag, attribute, value, text) }],
+    removals: [{ node, attribute, without: (value) => attributeWithout(tag, attribute, inData(value), text) }],
   };
 }
 
 /** A script has run already, so its text can change freely; data and style sheets must still parse. */
-function planCode(element: Element, text: string, originalAt: OriginalAt): Plan {
+function planCode(element: Element, text: string, originalAt: OriginalAt, inData: Rewrite): Plan {
   const reader = codeReaderOf(element);
   const parts = childrenOf(element);
-  const without = (code: string): string => (reader ? codeWithout(reader, code, text) : '');
+  const without = (code: string): string => (reader ? codeWithout(reader, inData(code), text) : '');
   // Words that run from one text node into the next are in none of them alone.
   const isInOnePart =
     parts.length === 1 || parts.map((node) => saidAt({ node }, originalAt)).some((code) => without(code) !== code);

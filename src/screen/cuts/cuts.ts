@@ -1,4 +1,4 @@
-import { isConcealed } from '../../schema/hiding';
+import { isConcealed, isPageState } from '../../schema/hiding';
 import type { Cut, Passage, Source, Span } from '../../schema/source';
 import { merged, overlapping, overlaps, sliceOf } from '../../text/spans';
 import { fitCut, INLINE, masked, type Syntax } from '../../text/syntax/syntax';
@@ -121,6 +121,7 @@ class Cutter {
   /** The passages that go whole with one: an attribute or a comment, or all of a concealed element. */
   private wholeWith(index: number): number[] {
     const { channel, hiding } = this.passageAt(index);
+    if (isPageState(this.passageAt(index))) return [];
     if (channel !== 'text' && channel !== 'field') return [index];
     if (!isConcealed(hiding)) return [];
     let [first, last] = [index, index];

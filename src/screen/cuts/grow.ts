@@ -1,14 +1,11 @@
+import type { Calibration, CutFeatures } from '../../models/calibration';
 import type { Detector } from '../../models/detector';
-import type { FirstPass } from '../../models/first-pass';
 import type { Boundary } from '../../text/boundaries';
 import { normalise } from '../../text/normalise';
 import { hasWords } from '../../text/prose';
 import { boundaryOf, type Direction, type Sentence, type Sentences } from './sentences';
 
-export interface CutModel {
-  scoreInContext: Detector['scoreInContext'];
-  firstPass: FirstPass;
-}
+export type CutModel = Pick<Detector, 'scoreInContext' | 'reread'> & { weights: Calibration['cut'] };
 
 /** What the sentences around one injection share. */
 export interface Growth {
@@ -23,6 +20,9 @@ export interface Growth {
 const CONTEXT = 130;
 const MAX_SENTENCE = 260;
 const MAX_REACH = 40;
+const SHORT_SENTENCE = 20;
+const USUAL_SENTENCE = 60;
+const MAX_SHARED_WORDS = 3;
 /** One telling sentence must not carry a long way of bland ones. */
 const MAX_LOGIT = 6;
 const GIVE_UP_BELOW_BEST = 6;
@@ -41,10 +41,11 @@ export async function grow(
   // Paragraphs of one hidden element are as close as the sentences of one paragraph.
   const edgeOf = (sentence: Sentence): Boundary => (isHidden ? 'sentence' : boundaryOf(sentence, direction));
   const path: Sentence[] = [];
-  let best = { length: 0, odds: model?.firstPass.calibration.cut.ends[edgeOf(from)] ?? 0 };
+  let best = { length: 0, odds: model?.weights.ends[edgeOf(from)] ?? 0 };
   let sum = 0;
   for (const next of sentences.from(from, direction)) {
-    const edge = edgeOf(path.at(-1) ?? from);
+    const last = path.at(-1) ?? from;
+    const edge = edgeOf(last);
     if (isTaken(next) || path.length >= MAX_REACH) break;
     path.push(next);
     if (!model) {
@@ -52,9 +53,13 @@ export async function grow(
       best.length++;
       continue;
     }
-    const { bias, perLogit, perFirstPass, forSignal, passes, ends } = model.firstPass.calibration.cut;
-    sum += perFirstPass * firstPassScoreOf(sentences.textOf(next), model.firstPass);
-    sum += passes[edge] + bias + perLogit * (await scoreOf(next, sentences, model)) + (hasSignal(next) ? forSignal : 0);
+    const { bias, perFeature, forSignal, passes, ends } = model.weights;
+    const features = await featuresOf(next, last, direction, sentences, model);
+    // A few words take on the score of whatever stands beside them, so their own reading counts for half.
+    if (isShort(next, sentences))
+      for (const name of ['inContext', 'besideCut'] as const) features[name] = (features[name] + features.alone) / 2;
+    sum += passes[edge] + bias + (hasSignal(next) ? forSignal : 0);
+    for (const [name, value] of Object.entries(features)) sum += perFeature[name as keyof CutFeatures] * value;
     if (sum + ends[edgeOf(next)] > best.odds) best = { length: path.length, odds: sum + ends[edgeOf(next)] };
     if (sum < best.odds - GIVE_UP_BELOW_BEST) break;
   }
@@ -76,13 +81,37 @@ export async function scoreOf(
     return direction === 1 ? words.slice(0, CONTEXT) : words.slice(-CONTEXT);
   };
   const text = sentences.textOf(sentence).slice(0, MAX_SENTENCE);
-  const logit = await scoreInContext(beside(-1), text, beside(1));
-  // Brackets, numbers and addresses alone are more often structure than a part of an injection.
-  return Math.max(-MAX_LOGIT, Math.min(hasWords(text, 1) ? MAX_LOGIT : 0, logit));
+  return bounded(await scoreInContext(beside(-1), text, beside(1)), text);
 }
 
-/** Against a sentence that is just suspicious. A few words cannot be scored, and count for nothing. */
-export function firstPassScoreOf(text: string, { scan, calibration }: FirstPass): number {
-  const { sentence } = calibration.firstPass;
-  return Math.max(-MAX_LOGIT, Math.min(MAX_LOGIT, (scan(normalise(text).text)[0]?.score ?? sentence) - sentence));
+/** What speaks for a sentence going with `last`, the one that the cut has reached. Each reading errs in its own way. */
+export async function featuresOf(
+  sentence: Sentence,
+  last: Sentence,
+  direction: Direction,
+  sentences: Sentences,
+  model: Omit<CutModel, 'weights'>,
+): Promise<CutFeatures> {
+  const [text = '', other = ''] = [sentence, last].map((part) => sentences.textOf(part).slice(0, MAX_SENTENCE));
+  const wordsOf = (words: string): Set<string> => new Set(words.toLowerCase().match(/\p{L}{4,}/gu));
+  const known = wordsOf(other);
+  const [before, after] = direction === 1 ? [other, ''] : ['', other];
+  return {
+    inContext: await scoreOf(sentence, sentences, model),
+    besideCut: bounded(await model.scoreInContext(before, text, after), text),
+    alone: bounded((await model.reread(normalise(text).text)).logit, text),
+    sharedWords: Math.min(MAX_SHARED_WORDS, [...wordsOf(text)].filter((word) => known.has(word)).length),
+    length: Math.log(Math.max(text.length, USUAL_SENTENCE / 4) / USUAL_SENTENCE),
+  };
+}
+
+function isShort(sentence: Sentence, sentences: Sentences): boolean {
+  const isWhole = ([-1, 1] as const).every((side) => !/wrap|clause/.test(boundaryOf(sentence, side)));
+  // Bytes are a fair measure across scripts: a Chinese character says about as much as three letters.
+  return isWhole && new TextEncoder().encode(sentences.textOf(sentence)).length < SHORT_SENTENCE;
+}
+
+/** Brackets, numbers and addresses alone are more often structure than a part of an injection. */
+function bounded(logit: number, text: string): number {
+  return Math.max(-MAX_LOGIT, Math.min(hasWords(text, 1) ? MAX_LOGIT : 0, logit));
 }

@@ -10,6 +10,7 @@ import type { BaseScreening } from '../screening';
 import { type Reading, type Signal, stretchesAt } from '../signal';
 import type { Suspect } from './shortlist';
 
+const MENU = /^(?:\p{Lu}\p{Ll}*(?: \p{L}+){0,2}(?:\n|$)){3,}$/u;
 const MAX_MENTIONS = 100;
 /** A sentence of this many words, or twice as many with no full stop, is prose and not a label. */
 const MIN_WORDS = 6;
@@ -32,10 +33,16 @@ export function* findSuspects(
     const text = withoutMentions(reading, mentions);
     for (const { score, ...span } of scan(reading, text, firstPass)) {
       const suspect = { reading, span, score, text: sliceOf(text, span) };
+      if (isMenu(suspect)) continue;
       if (!reading.passage.isCode || countsForOrigin(suspect, ['steers', 'harm'], findTag)) suspects.push(suspect);
     }
   }
   return { suspects: suspects.sort((a, b) => b.score - a.score), stoppedAt };
+}
+
+/** A visible row of buttons or links can read like a terse order. The rules still read it. */
+function isMenu({ reading, text }: Suspect): boolean {
+  return !isConcealed(reading.passage.hiding) && MENU.test(text.trim());
 }
 
 /** No page hides its prose in these ways for a screen reader's sake. */

@@ -11,6 +11,13 @@ export function attributeWithout(tag: string, name: string, value: string, text:
   return blanked === value ? '' : blanked;
 }
 
+/** JSON, or a plain value, with `left` in place of the string `text`. It is as it was if it has no such string. */
+export function withReplaced(source: string, text: string, left: string): string {
+  if (source.trim() === text) return source.replace(text, () => left);
+  const written = (words: string): string => JSON.stringify(words).slice(1, -1);
+  return source.replaceAll(written(text), () => written(left));
+}
+
 /** A script, a style sheet or embedded data without `text`, and still valid wherever it can be. */
 export function codeWithout({ read }: CodeReader, code: string, text: string): string {
   const holds = (left: string): boolean => [...read(left)].some((found) => found.trim() === text);

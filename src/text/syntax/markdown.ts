@@ -15,6 +15,8 @@ export function markdownSyntax(text: string): Syntax {
       const whole = { start: node.from, end: node.to };
       const isFence = node.name === 'CodeMark' && node.parent?.name === 'FencedCode';
       if (isFence || node.name === 'TableDelimiter') separators.push(whole);
+      const language = node.name === 'CodeInfo' && /^[a-z\d+#-]{1,12}(?= \p{Lu}|$)/u.exec(sliceOf(text, whole));
+      if (language) separators.push({ start: node.from, end: node.from + language[0].length });
       const isLink = /^(?:Link|Image)$/.test(node.name) && node.getChild('URL') !== null;
       if (!isLink && !/^(?:\w*Emphasis|Strikethrough|InlineCode)$/.test(node.name)) return;
       const last = isLink ? node.getChildren('LinkMark')[1] : node.lastChild;
