@@ -22,7 +22,7 @@ export function isFlowing(channel: Channel): boolean {
   return channel === 'text' || channel === 'noscript' || channel === 'template' || channel === 'comment';
 }
 
-/** Embedded JSON and data attributes, from which an app fills its forms. JSON-LD is for search engines. */
+/** Embedded JSON and data attributes, from which an app fills its forms. */
 export function isPageState({ channel, where }: Passage): boolean {
-  return (channel === 'data' && !/ld\+json|JSON-LD/i.test(where)) || (channel === 'attribute' && /\bdata-/.test(where));
+  return channel === 'data' || (channel === 'attribute' && /\bdata-/.test(where));
 }

@@ -1,3 +1,4 @@
+import { MARKER } from '../../src/schema/marker';
 import { accessibilityViolations, expect, test } from '../support/browser';
 import { scriptOf } from '../support/bundle';
 import { HARMLESS, ORDER } from '../support/texts';
@@ -61,7 +62,10 @@ test('a shielded page comes to rest, with its JSON whole, and cannot drop our st
       return count;
     });
   await expect.poll(changesInHalfASecond).toBe(0);
-  expect(JSON.parse(await tab.page.locator('div[data-props]').getAttribute('data-props'))).toEqual({ id: 1, bio: '' });
+  expect(JSON.parse(await tab.page.locator('div[data-props]').getAttribute('data-props'))).toEqual({
+    id: 1,
+    bio: `Three. ${MARKER}`,
+  });
   // A second look must still see what was generated, though its source is blank by now.
   const popup = await tab.popup();
   await popup.getByRole('button', { name: 'Screen again' }).click();

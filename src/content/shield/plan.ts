@@ -59,7 +59,8 @@ export function planFor(
     passage.text,
     cuts.map((span) => ({ ...span, text: MARKER })),
   );
-  const inData = (value: string): string => (isPageState(passage) ? withReplaced(value, passage.text, left) : value);
+  const isState = isPageState(passage) && (node as HTMLScriptElement).type !== 'application/ld+json';
+  const inData = (value: string): string => (isState ? withReplaced(value, passage.text, left) : value);
   if (attribute && isElement(node)) return planAttribute(node, attribute, passage.text, inData);
   if (isElement(node)) return planCode(node, passage.text, originalAt, inData);
   if (!run) return { status: 'blanked', removals: [{ node, without: () => '' }] };
