@@ -80,7 +80,7 @@ export async function screenResult(screener: Core, given: readonly Item[], optio
   if (known) return known;
 
   const examined = await screener.examine(inputs, {
-    profile: 'agent',
+    profile: route === 'log' ? 'browsing' : 'agent',
     withModels,
     stop: AbortSignal.timeout(MODEL_TIME_MS),
   });
