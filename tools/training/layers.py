@@ -34,7 +34,7 @@ class Encoder(nn.Module):
         raise NotImplementedError
 
     def upper(self, states: Tensor, mask: Tensor | None = None) -> Tensor:
-        """For each text the log-odds of an injection, of harm, and then of each trait or of each token being in the injection."""
+        """For each text the log-odds of an injection, of harm, and then of each trait or of each token."""
         raise NotImplementedError
 
     def forward(self, input_ids: Tensor) -> Tensor:

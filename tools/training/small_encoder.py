@@ -1,4 +1,4 @@
-"""The small encoder: multilingual MiniLM with a pruned vocabulary an output for each question, and one for each token."""
+"""The small encoder: multilingual MiniLM with a pruned vocabulary, and an output for each question and token."""
 
 import json
 import re

@@ -122,7 +122,8 @@ def harm_loss(batch: list[Sample], logits: Tensor) -> Tensor:
 def ranking_loss(batch: list[Sample], logits: Tensor) -> Tensor:
     """An injection should outscore its own look-alike, whatever their subject scores."""
     places = {(sample["pair"], sample["label"]): index for index, sample in enumerate(batch) if "pair" in sample}
-    gaps = [logits[places[pair, 0]] - logits[at] for (pair, label), at in places.items() if label and (pair, 0) in places]
+    pairs = [pair for pair, label in places if label and (pair, 0) in places]
+    gaps = [logits[places[pair, 0]] - logits[places[pair, 1]] for pair in pairs]
     return softplus(torch.stack(gaps)).mean() if gaps else torch.zeros(())
 
 
