@@ -264,12 +264,12 @@ describe('with a real model', () => {
     skip(!REAL.base_url, NEEDS_OLLAMA);
     const steps = await selfTest(settingsSchema.parse({ ...REAL, timeout_seconds: 60, recall: { count: 1 } }));
     const either = expect.stringMatching(/passed|weak/);
-    expect(steps.map(({ outcome }) => outcome)).toEqual(['passed', either, either, 'passed']);
+    expect(steps.map(({ outcome }) => outcome)).toEqual(['passed', either, 'passed']);
   });
 
   test("a text too long for the model's context is split, and not cut", async ({ skip }) => {
     skip(!REAL.base_url, NEEDS_OLLAMA);
-    const narrow = { model: 'page-canary-narrow', from: REAL.model, parameters: { num_ctx: 940 }, stream: false };
+    const narrow = { model: 'page-canary-narrow', from: REAL.model, parameters: { num_ctx: 860 }, stream: false };
     await fetch(`${REAL.base_url}/api/create`, { method: 'POST', body: JSON.stringify(narrow) });
     const progress = [];
     const screenText = screenerWith({ ...REAL, model: narrow.model, timeout_seconds: 120 });
