@@ -57,12 +57,14 @@ function currentCaret(target: Element | undefined): () => void {
       ? selection.getRangeAt(0).cloneRange()
       : undefined;
   };
-  let [range, hasLeft] = [rangeNow(), false];
+  let [range, hasLeft, hasClicked] = [rangeNow(), false, false];
+  const selected = String(range);
   const listening = new AbortController();
   const { signal } = listening;
   const onPointer = (event: Event): void => {
     const path = event.composedPath();
-    if (!path.some((node) => node instanceof Element && isOurs(node))) hasLeft = !target || !path.includes(target);
+    if (path.some((node) => node instanceof Element && isOurs(node))) return;
+    [hasLeft, hasClicked] = [!target || !path.includes(target), true];
   };
   addEventListener('pointerdown', onPointer, { signal, capture: true });
   const follow = (): void => {
@@ -76,7 +78,8 @@ function currentCaret(target: Element | undefined): () => void {
       if (hasLeft && target.selectionEnd !== null) target.selectionStart = target.selectionEnd;
       return;
     }
-    if (hasLeft) range?.collapse();
+    // An editor may put its old selection back when a click gives it the focus.
+    if (hasLeft || (hasClicked && String(range) === selected)) range?.collapse();
     if (range?.startContainer.isConnected)
       getSelection()?.setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
   };
