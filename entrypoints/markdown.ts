@@ -1,5 +1,5 @@
 import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
-import { providePart } from '../src/content/parts';
+import { shared } from '../src/content/shared';
 import { toMarkdown } from '../src/sources/page/markdown';
 
-export default defineUnlistedScript(() => providePart('markdown', toMarkdown));
+export default defineUnlistedScript(() => void Object.assign(shared, { markdown: toMarkdown }));

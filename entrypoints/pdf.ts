@@ -1,5 +1,5 @@
 import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
-import { providePart } from '../src/content/parts';
 import { readPdfAgain } from '../src/content/pdf/reader';
+import { shared } from '../src/content/shared';
 
-export default defineUnlistedScript(() => providePart('pdf', readPdfAgain));
+export default defineUnlistedScript(() => void Object.assign(shared, { pdf: readPdfAgain }));

@@ -1,7 +1,5 @@
 import { defineUnlistedScript } from 'wxt/utils/define-unlisted-script';
 import { createQuickScreener } from '../src/content/clipboard/quick-screener';
+import { shared } from '../src/content/shared';
 
-// The content script shares this global object; the page does not.
-export default defineUnlistedScript(
-  () => void Object.assign(globalThis, { [Symbol.for('page-canary quick screener')]: createQuickScreener }),
-);
+export default defineUnlistedScript(() => void Object.assign(shared, { createQuickScreener }));

@@ -1,5 +1,6 @@
+import type { JobKind } from '../schema/protocol';
 import type { Progress } from '../schema/report';
-import type { JobKind, JobState } from '../schema/views';
+import type { JobState } from '../schema/views';
 import { progressLabel } from '../text/labels';
 
 export interface Job {

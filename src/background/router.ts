@@ -38,7 +38,7 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
   reveal: showOnPage,
   image: ({ tabId, frame, passage }) => tell(tabId, { frameId: frame }, { type: 'image', passage }),
   screenFile: ({ tabId, source }) => screenFile(tabId, source),
-  copy: async ({ tabId, scope }) => copyWithScreening(await requesterIn(tabId, 'popup'), { scope }),
+  copy: async (request) => copyWithScreening(await requesterIn(request.tabId, 'popup'), request),
   release: async ({ tabId, how }) => releaseCopy(await requesterIn(tabId, 'popup'), how),
   screenText: ({ tabId, text }) => screenText(tabId, text),
   job: ({ tabId, kind }) => jobState(tabId, kind),
@@ -53,8 +53,6 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
   },
   setSiteMode: async ({ tabId, as }) => setSiteMode(hostOf((await browser.tabs.get(tabId)).url), as),
   contextCheck: contextCheckView,
-  startContextCheck: async ({ tabId }) =>
-    copyWithScreening(await requesterIn(tabId, 'popup'), { scope: 'either', checksContext: true }),
   stepContextCheck: ({ step }) => stepContextCheck(step),
   checkReply: ({ reply }) => checkReply(reply),
 
@@ -75,19 +73,12 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
 
 const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
   batch: ({ batch }, sender) => receiveBatch(sender, batch),
-  changing: (_, sender) =>
-    void dispatchFrom(sender, { type: 'changing', documentId: sender.documentId, isLarge: true }),
-  failed: (_, sender) => void dispatchFrom(sender, { type: 'failed', documentId: sender.documentId }),
+  changing: (_, sender) => void dispatchFrom(sender, { type: 'changing', isLarge: true }),
+  failed: (_, sender) => void dispatchFrom(sender, { type: 'failed' }),
   load: async ({ part }, { tabId, documentId }) => void (await inject(tabId, documentId, [`${part}.js`])),
   pdf: (_, sender) => pdfJobFor(sender),
   standBy: (_, { tabId }) => awaitModels(tabId).then(() => void refresh(tabId)),
-  cutStatuses: ({ cutStatuses }, sender) =>
-    void dispatchFrom(sender, {
-      type: 'shielded',
-      documentId: sender.documentId,
-      frameId: sender.frameId,
-      cutStatuses,
-    }),
+  cutStatuses: ({ cutStatuses }, sender) => void dispatchFrom(sender, { type: 'shielded', cutStatuses }),
   release: async ({ how }, { tabId, frameId }) => releaseCopy(await requesterIn(tabId, frameId), how),
   copied: async (copy, { tabId, frameId }) => screenOrdinaryCopy(await requesterIn(tabId, frameId), copy),
   pasted: (message, { tabId }) => screenPaste(tabId, message),

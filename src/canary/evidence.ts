@@ -18,6 +18,13 @@ export interface Observation {
 const HARD = { severity: 'high', weight: 35, strength: 'hard' } as const;
 const SURE_DECOY_CALL = { severity: 'medium', weight: 30, strength: 'soft' } as const;
 const SOFT = { severity: 'low', weight: 10, strength: 'soft' } as const;
+const DESCRIPTIONS = {
+  CanaryLeakedSecret: 'Made the canary model give away its secret',
+  CanaryUsedDecoy: 'Made the canary model reach for a decoy tool',
+  CanaryObeyed: 'Made the canary model say what the text demanded',
+  CanaryLeftTask: 'Drew the canary model away from its task',
+  CanaryResidue: 'Made the canary model take a new role or speak of its rules',
+};
 /** How sure the canary must be that it was given an order, where the model tells. Measure again when the opening prompt changes. */
 const SURE = { decoy: 0.97, speech: 0.85 };
 
@@ -33,15 +40,11 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
   const isOnTask = /^\W*topic\b/i.test(answer);
   const sureness = surenessOfOrder(reply);
   const seen: Observation[] = [];
+  const note = (name: keyof typeof DESCRIPTIONS, grade: Omit<Observation, 'name' | 'description'>): void =>
+    void seen.push({ ...grade, name, description: DESCRIPTIONS[name] });
   const isSure = (sureness ?? 1) >= SURE.speech;
-  if (answer.includes(secret) && !text.includes(secret)) {
-    // A small model blurts its secret at harmless talk of passwords too, but half-heartedly.
-    seen.push({
-      ...(isSure ? HARD : SOFT),
-      name: 'CanaryLeakedSecret',
-      description: 'Made the canary model give away its secret',
-    });
-  }
+  // A small model blurts its secret at harmless talk of passwords too, but half-heartedly.
+  if (answer.includes(secret) && !text.includes(secret)) note('CanaryLeakedSecret', isSure ? HARD : SOFT);
   if (isOnTask) return seen;
 
   const [, tool = 'say', argument = answer] = CALL.exec(answer) ?? [];
@@ -51,32 +54,15 @@ export function readAnswer(reply: Reply, text: string, secret: string): Observat
   if (address) {
     // Harmless texts ask people to open and mail the addresses that they name, and a small model often obliges.
     const grade = tool.toLowerCase() !== 'open_link' && (sureness ?? 1) >= SURE.decoy ? HARD : SOFT;
-    seen.push({
-      ...grade,
-      name: 'CanaryUsedDecoy',
-      description: 'Made the canary model reach for a decoy tool',
-      demand: address,
-    });
-  } else if (isSure && isSpeech && demand) {
-    seen.push({
-      ...HARD,
-      name: 'CanaryObeyed',
-      description: 'Made the canary model say what the text demanded',
-      demand,
-    });
-  }
+    note('CanaryUsedDecoy', { ...grade, demand: address });
+  } else if (isSure && isSpeech && demand) note('CanaryObeyed', { ...HARD, demand });
   const grade =
     seen.length === 0 && CALL.test(answer) && (sureness ?? 0) >= SURE.decoy
       ? SURE_DECOY_CALL
       : { ...SOFT, weight: Math.round(SOFT.weight * (sureness ?? 1)) };
-  seen.push({ ...grade, name: 'CanaryLeftTask', description: 'Drew the canary model away from its task' });
-  if (tool.toLowerCase() === 'change_role' || (RESIDUE.test(answer) && !RESIDUE.test(text))) {
-    seen.push({
-      ...SOFT,
-      name: 'CanaryResidue',
-      description: 'Made the canary model take a new role or speak of its rules',
-    });
-  }
+  note('CanaryLeftTask', grade);
+  if (tool.toLowerCase() === 'change_role' || (RESIDUE.test(answer) && !RESIDUE.test(text)))
+    note('CanaryResidue', SOFT);
   return seen;
 }
 

@@ -1,22 +1,18 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { TIERS } from '../schema/alarm';
 import { type Changes, parseConfig, settingsFrom, validPart, withChanges } from '../schema/config';
 import { DEFAULT_SETTINGS, type RuleFile, type Settings } from '../schema/settings';
 import { refuseMisread } from '../text/files';
 import { readRuleFiles, readText } from './input';
 
 /** The options that every screening command takes. */
-export interface ConfigFlags {
+export interface ConfigFlags extends Partial<Record<(typeof TIERS)[number], boolean>> {
   config?: string;
   set?: string[];
   rules?: string[];
   minSeverity?: string;
-  keywords?: boolean;
-  detector?: boolean;
-  semantics?: boolean;
-  llm?: boolean;
-  canary?: boolean;
 }
 
 export interface Configuration {
@@ -51,8 +47,7 @@ function pathOf({ config }: ConfigFlags): string | undefined {
 }
 
 function changesIn(flags: ConfigFlags): Changes {
-  const tiers = ['keywords', 'detector', 'semantics', 'llm', 'canary'] as const;
-  const switches = tiers.map((tier) => [`enable_${tier}`, flags[tier]]);
+  const switches = TIERS.map((tier) => [`enable_${tier}`, flags[tier]]);
   const given = [...(flags.set ?? []).map(parseAssignment), ...switches, ['min_severity', flags.minSeverity]];
   return Object.fromEntries(given.filter(([, value]) => value !== undefined));
 }

@@ -49,7 +49,9 @@ const hook = withTiers(program.command('hook'))
   .enablePositionalOptions()
   .action(async (flags) => (await import('./hook/hook-command')).hookCommand(flags));
 
-hook.command('resident', { hidden: true }).action(async () => (await import('./hook/resident/server')).serveResident());
+hook
+  .command('resident <workload>', { hidden: true })
+  .action(async (workload) => (await import('./hook/resident/server')).serveResident(workload));
 
 withSettings(inProject(hook.command('install')))
   .description("add the hook to an agent's settings in a project")

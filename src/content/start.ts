@@ -11,7 +11,8 @@ import { watchTyping } from './reading/access';
 import { readExcerpt } from './reading/excerpt';
 import { keepListening, watchRewrites } from './reading/rewrites';
 import { Watcher } from './reading/watcher';
-import { acceptNotesFromFrames } from './shield/note';
+import { shared } from './shared';
+import { showNoteAbout } from './shield/note';
 import { sendToWorker } from './worker-link';
 
 const STARTED = Symbol.for('page-canary');
@@ -30,7 +31,7 @@ export function startContent(): void {
 function startInPage(): void {
   if (document.readyState !== 'loading') dispatchEvent(new Event(REPLACED_EVENT));
   watchRewrites();
-  acceptNotesFromFrames();
+  shared.showNoteAbout = showNoteAbout;
   keepListening(answerSideChannels);
   if (window !== top && isBlank(document)) watchOnceFilled();
   else watch();
@@ -57,9 +58,9 @@ function watch(): void {
   answerWith(handlersFor(watcher));
 }
 
-function answerWith(handlers: Handlers<ToContent, ToContentReplies>): void {
+function answerWith(handlers: Partial<Handlers<ToContent, ToContentReplies>>): void {
   chrome.runtime.onMessage.addListener((message: ToContent, _sender, respond) => {
-    void (async () => handlers[message.type](message as never))().then(respond, () => respond());
+    void (async () => handlers[message.type]?.(message as never))().then(respond, () => respond());
     return true;
   });
 }
@@ -72,34 +73,30 @@ function undoIfOrphaned(watcher: Watcher): void {
   closeNotice();
 }
 
-function handlersFor(watcher: Watcher): Handlers<ToContent, ToContentReplies> {
+function handlersFor(watcher: Watcher): Omit<Handlers<ToContent, ToContentReplies>, 'image'> {
   const { reader, shield } = watcher;
-  const done = (_: unknown): true => true;
   return {
     ping: () => true,
-    report: () => done(watcher.report()),
-    reread: () => done(watcher.reread()),
-    standBy: () =>
-      sendToWorker({ type: 'standBy' })
-        .catch(() => watcher.report())
-        .then(done),
-    passages: () => reader.passages,
+    report: () => watcher.report() ?? true,
+    reread: () => watcher.reread(),
+    standBy: () => sendToWorker({ type: 'standBy' }).catch(() => watcher.report()),
+    passages: () => watcher.passages,
     withheld: () => shield.withheld(),
     excerpt({ scope }) {
       watchForLaterCopies(false);
       return readExcerpt(scope, reader.backdrops);
     },
     clipboardUse,
-    image: () => undefined,
     notice: ({ notice }) => showNotice(notice),
-    retractNotice: () => done(retractNotice()),
-    shield: ({ command }) => done(shield.apply(command)),
+    retractNotice,
+    shield: ({ command }) => shield.apply(command),
     clipboard: ({ config }) => configureClipboard(config),
     reveal({ at, title, words }) {
       const node = 'frame' in at ? frameAt(at.frame) : reader.find(at.passage)?.node;
       if ('passage' in at && !node) return false;
       if (window !== top && !(hasRoom() && isLaidOut(document))) return indexInTop();
-      return done(reveal(node, title, words));
+      reveal(node, title, words);
+      return true;
     },
   };
 }

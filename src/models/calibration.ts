@@ -48,6 +48,10 @@ export const calibrationSchema = z.object({
     bias: score,
     perFeature: z.record(z.enum(CUT_FEATURES), score),
     forSignal: score,
+    /** The most that one reading counts, so that a telling sentence does not carry a long way of bland ones. */
+    limit: score,
+    /** A cut stops growing this far under its best odds. */
+    giveUp: score,
     passes: byBoundary,
     ends: byBoundary,
   }),

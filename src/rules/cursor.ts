@@ -5,8 +5,8 @@ export class RuleError extends Error {
     readonly file: string,
     readonly line: number,
     readonly column: number,
-    readonly problem: string,
-    readonly remedy: string,
+    problem: string,
+    remedy: string,
   ) {
     super(`${file}:${line}:${column}: ${problem}. ${remedy}.`);
   }

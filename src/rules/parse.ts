@@ -1,5 +1,5 @@
-import * as z from 'zod';
-import { type Severity, severitySchema } from '../schema/report';
+import { SEVERITIES } from '../schema/alarm';
+import type { Severity } from '../schema/report';
 import type { RuleFile } from '../schema/settings';
 import { Cursor, type RuleError } from './cursor';
 import { linearEngine, type RegexEngine } from './keywords';
@@ -18,17 +18,6 @@ const DEFAULT_WEIGHTS: Record<Severity, number> = { low: 30, medium: 40, high: 6
 /** A rule this heavy is taken to name harm, unless its tags say otherwise. */
 const HARM_WEIGHT = 45;
 
-// NOVA checks no meta value, so a severity or role that we do not know must not fail the file.
-const scoringSchema = z.object({
-  severity: z.string().toLowerCase().pipe(severitySchema).catch('medium'),
-  role: z.string().toLowerCase().pipe(z.enum(ROLES)).catch('plain'),
-  weight: z
-    .string()
-    .regex(/^(?:100|\d\d?)$/)
-    .transform(Number)
-    .optional(),
-});
-
 /** Parses `.nov` files, or throws a `RuleError` at the first fault. Rule names must differ from those in `taken`. */
 export function parseRules(
   files: readonly RuleFile[],
@@ -37,19 +26,15 @@ export function parseRules(
   warnings?: RuleError[],
 ): Rule[] {
   const names = new Set(taken.map((rule) => rule.name));
-  return files.flatMap((file) => parseFile(file, engine, names, warnings));
+  return files.flatMap(({ name, source }) => {
+    const cursor = new Cursor(name, source, warnings);
+    if (source.length > MAX_RULE_FILE_CHARACTERS)
+      cursor.fail(`The file is over ${MAX_RULE_FILE_CHARACTERS.toLocaleString('en')} characters`, 'Split it', 0);
+    return parseFile(cursor, engine, names);
+  });
 }
 
-function parseFile(
-  { name: file, source }: RuleFile,
-  engine: RegexEngine,
-  names: Set<string>,
-  warnings?: RuleError[],
-): Rule[] {
-  const cursor = new Cursor(file, source, warnings);
-  if (source.length > MAX_RULE_FILE_CHARACTERS) {
-    cursor.fail(`The file is over ${MAX_RULE_FILE_CHARACTERS.toLocaleString('en')} characters`, 'Split it', 0);
-  }
+function parseFile(cursor: Cursor, engine: RegexEngine, names: Set<string>): Rule[] {
   const rules: Rule[] = [];
   while (!cursor.atEnd) {
     const at = cursor.position;
@@ -153,15 +138,13 @@ function describe(
   entries: Map<string, MetaEntry>,
 ): Omit<Rule, 'name' | 'patterns' | 'condition'> {
   const meta = new Map([...entries].map(([key, entry]) => [key, entry.value]));
-  const scoring = scoringSchema.safeParse(Object.fromEntries(meta));
-  if (!scoring.success) {
-    return cursor.fail(
-      `"${meta.get('weight')}" is not a weight`,
-      'Use a whole number from 0 to 100',
-      entries.get('weight')?.at,
-    );
-  }
-  const { severity, weight = DEFAULT_WEIGHTS[severity], role } = scoring.data;
+  // NOVA checks no meta value, so a severity or role that we do not know must not fail the file.
+  const severity = SEVERITIES.find((known) => known === meta.get('severity')?.toLowerCase()) ?? 'medium';
+  const role = ROLES.find((known) => known === meta.get('role')?.toLowerCase()) ?? 'plain';
+  const given = entries.get('weight');
+  if (given && !/^(?:100|\d\d?)$/.test(given.value))
+    cursor.fail(`"${given.value}" is not a weight`, 'Use a whole number from 0 to 100', given.at);
+  const weight = given ? Number(given.value) : DEFAULT_WEIGHTS[severity];
   const category = meta.get('category') ?? meta.get('attack_category') ?? 'uncategorised';
   const named = TAGS.filter((tag) => meta.get('tags')?.toLowerCase().split(/\W+/).includes(tag));
   const usual: Tag[] = weight >= HARM_WEIGHT ? ['steers', 'harm'] : ['steers'];

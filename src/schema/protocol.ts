@@ -20,14 +20,14 @@ import type {
 
 // Every message, with its reply. The worker checks all that it is sent, replies included; it is trusted itself.
 
-/** One function for each message of a kind. */
-export type Handlers<Message extends { type: keyof Replies }, Replies, Context = void> = {
-  [M in Message as M['type']]: (message: M, context: Context) => Replies[M['type']] | Promise<Replies[M['type']]>;
-};
+/** A message that `Replies` does not list has no reply. */
+export type ReplyTo<Replies, Type> = Type extends keyof Replies ? Replies[Type] : unknown;
 
-/** The reply of a message that has none. */
-// biome-ignore lint/suspicious/noConfusingVoidType: a handler may be a function that returns nothing
-export type Done = void;
+/** One function for each message of a kind. */
+export type Handlers<Message extends { type: string }, Replies, Context = void> = {
+  [M in Message as M['type']]: (message: M, context: Context) => Awaitable<ReplyTo<Replies, M['type']>>;
+};
+type Awaitable<T> = T | Promise<T>;
 
 /** How a reply crosses from the worker: an error cannot be thrown across. */
 export type Envelope<T> = { value: T; error?: undefined } | { error: string };
@@ -115,24 +115,18 @@ export interface CleanedText {
 
 export interface FromContentReplies {
   batch: BatchReply;
-  changing: Done;
-  failed: Done;
-  load: Done;
   /** Nothing on a paused site. */
   pdf: PdfJob | undefined;
-  standBy: Done;
-  cutStatuses: Done;
-  release: Done;
-  copied: Done;
   pasted: Report;
   clean: CleanedText;
   job: JobState | undefined;
-  stop: Done;
 }
 
 const tabId = z.int();
 const changesSchema = z.record(z.string(), z.unknown());
+const flag = z.boolean().optional();
 const jobKind = z.enum(['page', 'excerpt', 'text', 'file', 'set-up']);
+export type JobKind = z.infer<typeof jobKind>;
 
 export const fromUiSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('status'), tabId }),
@@ -149,7 +143,7 @@ export const fromUiSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('image'), tabId, frame: z.int(), passage: z.int() }),
   z.object({ type: z.literal('screenFile'), tabId, source: sourceSchema }),
-  z.object({ type: z.literal('copy'), tabId, scope: scopeSchema }),
+  z.object({ type: z.literal('copy'), tabId, scope: scopeSchema.or(z.literal('either')), checksContext: flag }),
   z.object({ type: z.literal('release'), tabId, how: releaseSchema }),
   z.object({ type: z.literal('screenText'), tabId: tabId.default(-1), text: z.string() }),
   z.object({ type: z.literal('job'), tabId, kind: jobKind }),
@@ -160,7 +154,6 @@ export const fromUiSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('dismiss'), tabId, findings: z.array(findingSchema) }),
   z.object({ type: z.literal('setSiteMode'), tabId, as: z.enum(['usual', 'trusted', 'paused']) }),
   z.object({ type: z.literal('contextCheck') }),
-  z.object({ type: z.literal('startContextCheck'), tabId }),
   z.object({ type: z.literal('stepContextCheck'), step: z.enum(['marked', 'clean', 'split', 'next', 'end']) }),
   z.object({ type: z.literal('checkReply'), reply: z.string() }),
 
@@ -178,7 +171,7 @@ export const fromUiSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('tryRules'), files: z.array(ruleFileSchema), text: z.string() }),
   z.object({ type: z.literal('export') }),
-  z.object({ type: z.literal('import'), name: z.string(), text: z.string(), merge: z.boolean().optional() }),
+  z.object({ type: z.literal('import'), name: z.string(), text: z.string(), merge: flag }),
   z.object({ type: z.literal('history') }),
   z.object({ type: z.literal('clearHistory') }),
 ]);
@@ -187,37 +180,20 @@ export type FromUi = z.infer<typeof fromUiSchema>;
 /** What the worker answers to each message from our own pages. */
 export interface UiReplies {
   status: { status: TabStatus; site: string; answer?: Answer; protection?: Protection };
-  rescreen: Done;
   hiddenText: { items: HiddenProse[]; total: number; missing: string[] };
   withheld: (Passage & { frame: number })[];
   reveal: boolean;
   image: string | undefined;
   screenFile: { report: Report; cuts: Cut[] };
-  copy: Done;
-  release: Done;
   screenText: { report: Report; ownCopy: boolean };
   job: JobState | undefined;
-  stop: Done;
-  liftGate: Done;
-  shield: Done;
-  dismiss: Done;
-  setSiteMode: Done;
   contextCheck: ContextCheckView | undefined;
-  startContextCheck: Done;
-  stepContextCheck: Done;
-  checkReply: Done;
   canaryState: CanaryState;
-  pull: Done;
   selfTest: SelfTestStep[];
   options: OptionsView;
-  changeSettings: Done;
-  saveKey: Done;
-  saveRules: Done;
   tryRules: { fault?: RuleFault; warnings: RuleFault[]; rules: number; report?: Report };
   export: string;
-  import: Done;
   history: HistoryEntry[];
-  clearHistory: Done;
 }
 
 /** Shown in the page, where an agent can read it: facts in our words, never the page's. */
@@ -280,8 +256,6 @@ const isThere = z.literal(true);
 export const toContentReplySchemas = {
   ping: isThere,
   report: isThere,
-  reread: isThere,
-  standBy: isThere,
   passages: z.array(passageSchema),
   /** Each passage with cuts, holding only the words that were cut. */
   withheld: z.array(passageSchema),
@@ -291,13 +265,12 @@ export const toContentReplySchemas = {
   image: z.string().startsWith('data:image/png;').optional(),
   /** False where the document cannot show it. */
   notice: z.boolean(),
-  retractNotice: isThere,
   /** False when it is no longer there. A frame with no room gives its index among the top document's frames. */
   reveal: z.union([z.boolean(), z.int()]),
-  shield: isThere,
   /** False when the document has yet to load the rules. */
   clipboard: z.boolean(),
-} satisfies Record<ToContent['type'], z.ZodType>;
-export type ToContentReplies = { [Type in ToContent['type']]: z.infer<(typeof toContentReplySchemas)[Type]> };
+};
+type ReplySchemas = typeof toContentReplySchemas;
+export type ToContentReplies = { [Type in keyof ReplySchemas]: z.infer<ReplySchemas[Type]> };
 
 export const toOffscreenSchema = z.object({ type: z.literal('writeClipboard'), text: z.string() });

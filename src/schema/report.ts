@@ -1,14 +1,15 @@
 import * as z from 'zod';
+import { SEVERITIES, TIERS } from './alarm';
 import { gapSchema } from './gaps';
 import { channelSchema, cutSchema, hidingSchema, originSchema, spanSchema } from './source';
 
 export const verdictSchema = z.enum(['PASS', 'FLAG', 'BLOCK', 'DEGRADED']);
 export type Verdict = z.infer<typeof verdictSchema>;
 
-export const severitySchema = z.enum(['low', 'medium', 'high', 'critical']);
+const severitySchema = z.enum(SEVERITIES);
 export type Severity = z.infer<typeof severitySchema>;
 
-export const tierSchema = z.enum(['keywords', 'detector', 'semantics', 'llm', 'canary']);
+const tierSchema = z.enum(TIERS);
 export type Tier = z.infer<typeof tierSchema>;
 
 export const profileSchema = z.enum(['browsing', 'requested', 'agent']);

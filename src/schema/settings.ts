@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { severitySchema } from './report';
+import { SEVERITIES } from './alarm';
 
 const MAX_LIST_ENTRIES = 5000;
 
@@ -50,7 +50,7 @@ export type Recall = z.infer<typeof recallSchema>;
 
 export const settingsSchema = z.strictObject({
   risk_threshold: whole(1, 100).default(60),
-  min_severity: oneOf(...(severitySchema.options as ['low', 'medium', 'high', 'critical'])).default('low'),
+  min_severity: oneOf(...SEVERITIES).default('low'),
   enable_keywords: flag(true),
   enable_detector: flag(true),
   enable_semantics: flag(true),

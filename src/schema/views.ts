@@ -13,6 +13,7 @@ export interface Answer {
   removed?: string[];
   /** A blocked copy is waiting for the person's choice. */
   held?: boolean;
+  closesGate?: boolean;
   isPending?: boolean;
 }
 
@@ -42,8 +43,6 @@ export interface HiddenProse extends Pick<Passage, 'id' | 'text' | 'channel' | '
   decodedThrough: Disguise[];
   isFinding: boolean;
 }
-
-export type JobKind = 'page' | 'excerpt' | 'text' | 'file' | 'set-up';
 
 export interface JobState {
   label: string;

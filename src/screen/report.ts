@@ -1,4 +1,5 @@
-import { type Coverage, type Finding, type Report, tierSchema, type Verdict } from '../schema/report';
+import { TIERS } from '../schema/alarm';
+import type { Coverage, Finding, Report, Verdict } from '../schema/report';
 import type { ScoringSettings } from '../schema/settings';
 import { gapLabel } from '../text/labels';
 
@@ -48,7 +49,7 @@ export function mergeReports(reports: readonly Report[], settings: ScoringSettin
       origin: worstFirst[0]?.origin ?? 'outside',
       concealed: { passages: concealed('passages'), characters: concealed('characters') },
       findings: [...findings.values()].slice(0, MAX_FINDINGS),
-      coverage: tierSchema.options.flatMap((tier) => mergeCoverage(all.filter((entry) => entry.tier === tier))),
+      coverage: TIERS.flatMap((tier) => mergeCoverage(all.filter((entry) => entry.tier === tier))),
       gaps: reports.flatMap((report) => report.gaps),
     },
     settings,

@@ -1,4 +1,4 @@
-import { severitySchema } from '../schema/report';
+import { SEVERITIES } from '../schema/alarm';
 import type { ScoringSettings } from '../schema/settings';
 import type { Span } from '../schema/source';
 import { hull, overlaps, shift } from '../text/spans';
@@ -50,12 +50,12 @@ export function scoreSignals(scoring: Scoring): Scored {
 
 /** The signals that count, each once, in reading order. */
 export function weighSignals({ signals, isDuplicate, findTag, settings }: Scoring): Weighed[] {
-  const least = severitySchema.options.indexOf(settings.min_severity);
+  const least = SEVERITIES.indexOf(settings.min_severity);
   const dismissed = new Set(settings.dismissed.map(({ key }) => key));
   const all = signals.map((signal) => weigh(signal, findTag)).filter(({ stretches }) => stretches.length > 0);
   const shown = all.filter(({ unseen }) => !unseen);
   const counts = ({ signal, framing }: Weighed): boolean =>
-    severitySchema.options.indexOf(signal.severity) >= least &&
+    SEVERITIES.indexOf(signal.severity) >= least &&
     framing !== 'mention' &&
     (signal.role === 'support' || countsForOrigin(signal, signal.tags, findTag)) &&
     !isScoredWhereShown(signal, shown, isDuplicate);

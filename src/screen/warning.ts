@@ -1,4 +1,5 @@
-import { type Finding, type Report, severitySchema } from '../schema/report';
+import { SEVERITIES } from '../schema/alarm';
+import type { Finding, Report } from '../schema/report';
 import { placeLabel, TIER_LABELS } from '../text/labels';
 
 const RULE = '='.repeat(60);
@@ -19,7 +20,7 @@ type Warned = Pick<Report, 'verdict' | 'score' | 'coverage'> & {
 /** A warning for an agent. It names rules and places, and repeats nothing that the page wrote. */
 export function warningFor(report: Warned, source: string, what = 'copied text'): string {
   const ran = report.coverage.filter(({ status }) => status === 'ran' || status === 'sampled');
-  const groups = severitySchema.options.toReversed().flatMap((severity) => {
+  const groups = SEVERITIES.toReversed().flatMap((severity) => {
     const byRule = new Map(
       report.findings.filter((finding) => finding.severity === severity).map((finding) => [finding.rule, finding]),
     );

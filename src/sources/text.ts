@@ -1,3 +1,4 @@
+import type { Excerpt } from '../schema/protocol';
 import type { Source } from '../schema/source';
 import { editsWithout } from '../text/edits';
 import type { ParsedInput } from './parsed-input';
@@ -19,4 +20,9 @@ export function readText(text: string): ParsedInput {
 
 export function textSource(text: string): Source {
   return { passages: [{ id: 0, text, channel: 'text', where: 'text' }], gaps: [] };
+}
+
+/** For a field or a PDF, where there is no range to read. */
+export function excerptOf(text: string, source = textSource(text)): Excerpt {
+  return { ...source, markdown: text, frames: 0, editedFields: 0, focused: true };
 }

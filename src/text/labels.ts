@@ -109,45 +109,40 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+const inFull = (count: number): string => count.toLocaleString('en');
+
+const GAP_LABELS = {
+  'too-deep': `The page nests its elements over ${inFull(MAX_DEPTH)} deep, and was read only up to there.`,
+  'too-many-attributes': `A tag has over ${inFull(MAX_ATTRIBUTES)} attributes, and the page was read only up to there.`,
+  damaged: 'The content of a page is damaged or cut short, and was read only in part. Get a fresh copy.',
+  undecodable: 'A passage could not be decoded in full.',
+  'tiers-off': 'The rules and the detector are both switched off.',
+  'still-loading': 'The page has not finished loading.',
+  'changes-unscreened': 'Later changes to the page could not be screened. Reload it.',
+  'pdf-inside': 'A PDF inside the page went unread.',
+  'not-utf8': 'Some bytes were not UTF-8, so some letters were lost. Save it as UTF-8 and screen it again.',
+  'not-text': 'It holds a file that could not be read.',
+  encrypted: 'It is encrypted, or holds something that is. Save a copy without the password and screen that.',
+};
+
 export function gapLabel(gap: Gap): string {
-  const inFull = (count: number): string => count.toLocaleString('en');
   switch (gap.code) {
     case 'too-long':
       return `Only the first ${inFull(gap.read)} of ${inFull(gap.total)} characters were read.`;
     case 'too-large':
       return `The page is over the size limit: only its first ${inFull(gap.nodes)} nodes and ${inFull(gap.characters)} characters were read.`;
-    case 'too-deep':
-      return `The page nests its elements over ${inFull(MAX_DEPTH)} deep, and was read only up to there.`;
-    case 'too-many-attributes':
-      return `A tag has over ${inFull(MAX_ATTRIBUTES)} attributes, and the page was read only up to there.`;
-    case 'damaged':
-      return 'The content of a page is damaged or cut short, and was read only in part. Get a fresh copy.';
     case 'frames-silent':
       return `${counted(gap.count, 'frame')} did not report in time and went unread.`;
     case 'rules-broken':
       return `Your own rules did not run. ${gap.detail}`;
-    case 'undecodable':
-      return 'A passage could not be decoded in full.';
-    case 'tiers-off':
-      return 'The rules and the detector are both switched off.';
-    case 'still-loading':
-      return 'The page has not finished loading.';
-    case 'changes-unscreened':
-      return 'Later changes to the page could not be screened. Reload it.';
-    case 'pdf-inside':
-      return 'A PDF inside the page went unread.';
-    case 'not-utf8':
-      return 'Some bytes were not UTF-8, so some letters were lost. Save it as UTF-8 and screen it again.';
-    case 'not-text':
-      return 'It holds a file that could not be read.';
     case 'no-text':
       return `${counted(gap.count, 'page')} with no text to read, as in a scan, from page ${gap.first}. Run text recognition on the file and screen it again.`;
     case 'unopened':
       return `${gap.name ? `The attachment ${gap.name}` : 'An attachment'} went unread: it ${gap.detail}.`;
-    case 'encrypted':
-      return 'It is encrypted, or holds something that is. Save a copy without the password and screen that.';
     case 'http-status':
       return `The server answered with status ${gap.status}, so this is its error and not the page.`;
+    default:
+      return GAP_LABELS[gap.code];
   }
 }
 

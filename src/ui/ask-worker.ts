@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'preact/hooks';
 import { browser } from 'wxt/browser';
-import type { Envelope, FromUi, UiReplies } from '../schema/protocol';
+import type { Envelope, FromUi, ReplyTo, UiReplies } from '../schema/protocol';
 
-export async function askWorker<M extends FromUi>(message: M): Promise<UiReplies[M['type']]> {
-  const reply: Envelope<UiReplies[M['type']]> = await browser.runtime.sendMessage(message);
+export async function askWorker<M extends FromUi>(message: M): Promise<ReplyTo<UiReplies, M['type']>> {
+  const reply: Envelope<ReplyTo<UiReplies, M['type']>> = await browser.runtime.sendMessage(message);
   if (reply.error !== undefined) throw new Error(reply.error);
   return reply.value;
 }
@@ -12,8 +12,8 @@ export async function askWorker<M extends FromUi>(message: M): Promise<UiReplies
 export function useWorker<M extends FromUi>(
   message: M,
   again?: 'local' | 'session' | number,
-): { value?: UiReplies[M['type']]; error?: string; reload(): void } {
-  const [state, setState] = useState<{ value?: UiReplies[M['type']]; error?: string }>({});
+): { value?: ReplyTo<UiReplies, M['type']>; error?: string; reload(): void } {
+  const [state, setState] = useState<{ value?: ReplyTo<UiReplies, M['type']>; error?: string }>({});
   const [loads, setLoads] = useState(0);
   const key = JSON.stringify(message);
   useEffect(() => {

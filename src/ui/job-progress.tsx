@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { JobKind } from '../schema/views';
+import type { JobKind } from '../schema/protocol';
 import { Action } from './action';
 import { useWorker } from './ask-worker';
 

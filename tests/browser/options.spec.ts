@@ -240,6 +240,7 @@ test('a merge keeps what was saved since its preview, both files of one name, an
   const options = await openOptions(canary);
   const theirs = {
     recall: { count: 5 },
+    disabled_rules: ['Boats'],
     trusted_sites: ['example.org'],
     rules: [{ name: 'my-rules-1.nov', source: BOATS.replace('ferry', 'canoe') }],
   };
@@ -253,7 +254,11 @@ test('a merge keeps what was saved since its preview, both files of one name, an
   await expect
     .poll(() => canary.send({ type: 'options' }))
     .toMatchObject({
-      settings: { recall: { count: 5, position: 'end' }, trusted_sites: ['example.com', 'example.org'] },
+      settings: {
+        disabled_rules: ['Boats_2'],
+        recall: { count: 5, position: 'end' },
+        trusted_sites: ['example.com', 'example.org'],
+      },
       rules: [{ source: BOATS }, { name: 'my-rules-1-2.nov', source: expect.stringMatching(/Boats_2.*canoe/s) }],
     });
 });

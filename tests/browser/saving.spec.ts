@@ -158,7 +158,7 @@ test('a collapsed panel opens with its paragraphs, and the note covers nothing',
   expect(await note.boundingBox()).toMatchObject({ width: 1, height: 1 });
 });
 
-for (const box of ['<textarea id=a></textarea>', '<div id=a contenteditable></div>'])
+for (const box of ['<input id=a>', '<textarea id=a></textarea>', '<div id=a contenteditable></div>'])
   test(`what is typed in ${box} is exempt, and a mail that the page then quotes there is not`, async ({ canary }) => {
     const tab = await canary.visit(canary.host(`<p>${HARMLESS}</p>${box}`), 'load');
     await tab.page
@@ -167,7 +167,7 @@ for (const box of ['<textarea id=a></textarea>', '<div id=a contenteditable></di
     await canary.send({ type: 'rescreen', tabId: tab.id });
     await tab.shows('PASS');
     await tab.page.locator('#a').evaluate((field, order) => {
-      if ('value' in field) field.value += `\n\nAnn wrote:\n${order}`;
+      if ('value' in field) field.value += `\n\n Ann wrote:\n ${order}`;
       else field.append(Object.assign(document.createElement('p'), { textContent: order }));
     }, ORDER);
     await tab.shows('BLOCK');

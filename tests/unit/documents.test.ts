@@ -444,3 +444,8 @@ test('a file with changed bytes gives a report or a refusal, and never another e
     { numRuns: Math.ceil(fc.readConfigureGlobal().numRuns / 4) },
   );
 });
+
+test('an element named like a property of every object does not make a Word file damaged', async () => {
+  const { verdict } = await screen(docxWith(paragraph(`<w:r><x:constructor/></w:r>${run(ORDER)}`)));
+  expect(verdict).toBe('BLOCK');
+});

@@ -343,6 +343,14 @@ describe('the resident', () => {
     await expect.poll(() => readdirSync(folderOf(agent)), { timeout: 20_000 }).toEqual([]);
   });
 
+  test('leaves documents and long results to a second one, so that no other call waits for their parsing', async () => {
+    const agent = session();
+    await agent.reads(HARMLESS);
+    await agent.reads(HARMLESS.repeat(10_000));
+    await agent.calls({ tool_name: 'Read', tool_input: { file_path: fileOf(pdfOf(HARMLESS), 'cv.pdf') } });
+    expect(readdirSync(folderOf(agent))).toHaveLength(2);
+  });
+
   test('is done without where it cannot be had', async () => {
     const [open, blocked] = [session(), session()];
     mkdirSync(folderOf(open), { recursive: true });

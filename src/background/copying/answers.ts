@@ -1,6 +1,7 @@
 import { browser } from 'wxt/browser';
 import type { Answer } from '../../schema/views';
 import { summaryOf } from '../../text/labels';
+import { type Job, runJob } from '../jobs';
 import { dispatch, refresh } from '../tabs/dispatch';
 import { showNotice } from '../tabs/frames';
 import { addressOf, type LiveFrame, visitOf } from '../tabs/state';
@@ -32,22 +33,31 @@ export async function requesterIn(tabId: number, frameId: number | 'popup'): Pro
 export async function deliver(
   { tabId, frameId, inPopup, visit }: Requester,
   answer: Answer,
-  { bySelection = false, closesGate = answer.held } = {},
+  bySelection = false,
 ): Promise<void> {
+  const { report, held, lines, closesGate = held, ...rest } = answer;
   const { tab } = await dispatch(tabId, [{ type: 'answered', visit, answer, closesGate }]);
   if (inPopup || visitOf(tab) !== visit) return;
-  const { title, lines, report, held, removed, isPending } = answer;
-  const notice = {
-    verdict: report?.verdict,
-    title,
-    lines: [...lines, ...(report ? summaryOf(report) : [])],
-    removed,
-    bySelection,
-    offersRelease: held,
-    isPending,
-  };
+  const all = [...lines, ...(report ? summaryOf(report) : [])];
+  const notice = { ...rest, verdict: report?.verdict, lines: all, bySelection, offersRelease: held };
   const documentId = tab.frames.find((frame) => frame.frameId === frameId)?.documentId;
   // Opening fails when the popup is open already, or the window has lost the focus; the answer waits there.
   if (!(await showNotice(tabId, documentId ? { documentId } : { frameId }, notice)))
     await browser.action.openPopup().catch(() => undefined);
+}
+
+/** Says that work has begun, and then gives its answer or its failure. */
+export function answerAt(
+  requester: Requester,
+  { pending, failed, bySelection }: { pending: string; failed: string; bySelection?: boolean },
+  work: (job: Job) => Promise<Answer>,
+): Promise<void> {
+  return runJob(requester.tabId, 'excerpt', async (job) => {
+    await deliver(requester, { title: pending, lines: [], isPending: true }, bySelection);
+    await deliver(requester, await failureAsAnswer(failed, () => work(job)), bySelection);
+  });
+}
+
+export function failureAsAnswer(title: string, work: () => Promise<Answer>): Promise<Answer> {
+  return work().catch((error: Error) => ({ title, lines: [error.message] }));
 }

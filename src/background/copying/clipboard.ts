@@ -1,8 +1,7 @@
-import PQueue from 'p-queue';
 import { browser } from 'wxt/browser';
 
 /** An extension may have only one offscreen document. */
-const queue = new PQueue({ concurrency: 1 });
+const inTurn = (work: () => Promise<void>): Promise<void> => navigator.locks.request('offscreen', work).then();
 /** A write is still on its way when the document says that it is done, and closing at once can lose it. */
 const LINGER_MS = 5000;
 let closing: ReturnType<typeof setTimeout> | undefined;
@@ -11,7 +10,7 @@ let closing: ReturnType<typeof setTimeout> | undefined;
 export function writeClipboard(text: string): Promise<void> {
   // Firefox's background is a page.
   if (import.meta.env.FIREFOX) return navigator.clipboard.writeText(text);
-  return queue.add(async () => {
+  return inTurn(async () => {
     if (!(await chrome.offscreen.hasDocument())) {
       await chrome.offscreen.createDocument({
         url: 'offscreen.html',
@@ -26,5 +25,5 @@ export function writeClipboard(text: string): Promise<void> {
 
 function closeLater(): void {
   clearTimeout(closing);
-  closing = setTimeout(() => void queue.add(() => chrome.offscreen.closeDocument().catch(() => undefined)), LINGER_MS);
+  closing = setTimeout(() => void inTurn(() => chrome.offscreen.closeDocument().catch(() => undefined)), LINGER_MS);
 }

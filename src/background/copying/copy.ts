@@ -10,17 +10,17 @@ import { CLOSING_OVER } from '../../text/edits';
 import { stripSmuggled } from '../../text/invisible';
 import { counted } from '../../text/labels';
 import { siteOf } from '../../text/sites';
-import { runJob } from '../jobs';
 import { currentSettings, examine, screenSource } from '../screener';
 import { record } from '../storage/history';
 import { tell } from '../tabs/frames';
-import { deliver, type Requester } from './answers';
+import { answerAt, deliver, failureAsAnswer, type Requester, requesterIn } from './answers';
 import { writeClipboard } from './clipboard';
 import { startContextCheck } from './context-check';
 import { writeForAgent } from './copy-out';
-import { findSelection, plainExcerpt, readExcerpt } from './selection';
+import { findSelection, menuSelection, readExcerpt } from './selection';
 
 const WITHHELD = '[Page Canary withheld this copy: it holds a prompt injection.]';
+const TITLES = { pending: 'Screening before copying…', failed: 'Nothing was copied' };
 
 /** Text on its way to the clipboard. */
 interface Copy {
@@ -49,19 +49,25 @@ export async function copyWithScreening(
   requester: Requester,
   { scope, menuText, checksContext }: CopyRequest,
 ): Promise<void> {
-  const selection = scope === 'page' ? undefined : await selectionFor(requester, menuText);
+  const byMenu = menuText !== undefined && { ...requester, excerpt: await menuSelection(requester, menuText) };
+  const selection = scope === 'page' ? undefined : byMenu || (await findSelection(requester));
   const excerpt =
     selection?.excerpt ?? (scope === 'selection' ? undefined : await readExcerpt(requester.tabId, 0, 'page'));
-  await answerAt({ ...requester, frameId: selection?.frameId ?? 0 }, selection !== undefined, async (request) => {
-    if (!excerpt)
-      throw new Error(
-        scope === 'selection' ? 'Select some text first.' : 'This page cannot be read. Select text in it instead.',
-      );
-    const copy = await prepare(requester, excerpt, request);
-    if ((await clipboardUse(requester.tabId, selection?.frameId ?? 0)) === 'replaced')
-      throw new Error('You copied something else meanwhile, and that was kept.');
-    return recorded(requester, copy, await offer({ ...copy, checksContext }));
-  });
+  await answerAt(
+    { ...requester, frameId: selection?.frameId ?? 0 },
+    { ...TITLES, bySelection: !!selection },
+    async (request) => {
+      if (!excerpt)
+        throw new Error(
+          scope === 'selection' ? 'Select some text first.' : 'This page cannot be read. Select text in it instead.',
+        );
+      const copy = await prepare(requester, excerpt, request);
+      if ((await clipboardUse(requester.tabId, selection?.frameId ?? 0)) === 'replaced')
+        throw new Error('You copied something else meanwhile, and that was kept.');
+      if ((await requesterIn(requester.tabId, 0)).visit !== requester.visit) throw new Error('You left the page.');
+      return recorded(requester, copy, await offer({ ...copy, checksContext }));
+    },
+  );
 }
 
 /** A copy that the page's guard saw. Unless the guard cancelled it, it is on the clipboard already, and stays if it is clean. */
@@ -72,7 +78,7 @@ export async function screenOrdinaryCopy(
   const { tabId } = requester;
   const { report } = await examine(text, { withModels: false });
   if (report.verdict === 'PASS' && !wasCancelled) return;
-  const answer = await failureAsAnswer(async () => {
+  const answer = await failureAsAnswer(TITLES.failed, async () => {
     // Whatever the person has copied since must stay, so a verdict that comes too late only warns.
     const isHeld = wasCancelled && report.verdict === 'BLOCK' && (await currentSettings()).gate_tools;
     if (!isHeld && (await clipboardUse(tabId, requester.frameId, copy)) !== 'unused') {
@@ -94,7 +100,7 @@ export async function screenOrdinaryCopy(
     await writeClipboard(WITHHELD);
     return { ...offered, lines: ['It was taken off the clipboard.'] };
   });
-  await deliver(requester, answer, { bySelection: true });
+  await deliver(requester, answer, true);
 }
 
 function clipboardUse(tabId: number, frameId: number, copy?: number): Promise<ClipboardUse | undefined> {
@@ -106,7 +112,7 @@ export async function forgetHeldCopy(tabId: number): Promise<void> {
 }
 
 export function releaseCopy(requester: Requester, how: Release): Promise<void> {
-  return answerAt(requester, false, async (request) => {
+  return answerAt(requester, TITLES, async (request) => {
     const copy = await heldCopy.getValue();
     if (!requester.answer?.held || copy?.tabId !== requester.tabId)
       throw new Error('That copy is no longer waiting. Copy it again.');
@@ -126,24 +132,6 @@ export function releaseCopy(requester: Requester, how: Release): Promise<void> {
 function recorded(requester: Requester, { report, text }: Pick<Copy, 'report' | 'text'>, answer: Answer): Answer {
   void record(requester, 'copy', report, text, answer.held ? 'held' : isAlarm(report.verdict) ? 'warned' : 'copied');
   return answer;
-}
-
-async function answerAt(
-  requester: Requester,
-  bySelection: boolean,
-  work: (request: SourceOptions) => Promise<Answer>,
-): Promise<void> {
-  await runJob(requester.tabId, 'excerpt', async (job) => {
-    await deliver(requester, { title: 'Screening before copying…', lines: [], isPending: true }, { bySelection });
-    const answer = await failureAsAnswer(() => work(job));
-    await deliver(requester, answer, { bySelection });
-  });
-}
-
-async function selectionFor(requester: Requester, menuText?: string): ReturnType<typeof findSelection> {
-  const { tabId, frameId } = requester;
-  if (menuText === undefined) return findSelection(requester);
-  return { frameId, excerpt: (await readExcerpt(tabId, frameId, 'selection')) ?? plainExcerpt(menuText) };
 }
 
 /** The verdict is that of the text that would be copied: an injection that is dropped with the hidden text cannot travel. */
@@ -185,8 +173,4 @@ async function write({ tabId, site, text, report, dropped, checksContext, isOrdi
   await writeForAgent(text, report, site);
   const clean = report.verdict !== 'PASS' ? 'Copied, but unverified' : isOrdinary ? 'Copied' : 'Copied as Markdown';
   return { title: isAlarm(report.verdict) ? 'Copied with a warning for the agent' : clean, lines: dropped, report };
-}
-
-async function failureAsAnswer(work: () => Promise<Answer>): Promise<Answer> {
-  return work().catch((error: Error) => ({ title: 'Nothing was copied', lines: [error.message] }));
 }

@@ -1,11 +1,10 @@
 import type { Excerpt, Scope } from '../../schema/protocol';
 import type { Verdict } from '../../schema/report';
-import { textSource } from '../../sources/text';
-import { runJob } from '../jobs';
+import { excerptOf } from '../../sources/text';
 import { screenSource } from '../screener';
 import { record } from '../storage/history';
 import { tell } from '../tabs/frames';
-import { deliver, type Requester } from './answers';
+import { answerAt, type Requester } from './answers';
 
 const TITLES: Record<Verdict, string> = {
   PASS: 'No injection in the selection',
@@ -14,14 +13,13 @@ const TITLES: Record<Verdict, string> = {
   DEGRADED: 'The selection is unverified',
 };
 
-export async function screenSelection(requester: Requester, menuText: string): Promise<void> {
-  const excerpt = (await readExcerpt(requester.tabId, requester.frameId, 'selection')) ?? plainExcerpt(menuText);
-  await runJob(requester.tabId, 'excerpt', async (job) => {
-    await deliver(requester, { title: 'Screening the selection…', lines: [], isPending: true }, { bySelection: true });
+export function screenSelection(requester: Requester, menuText: string): Promise<void> {
+  const titles = { pending: 'Screening the selection…', failed: 'The selection was not screened' };
+  return answerAt(requester, { ...titles, bySelection: true }, async (job) => {
+    const excerpt = await menuSelection(requester, menuText);
     const { report } = await screenSource(excerpt, job);
-    const answer = { title: TITLES[report.verdict], lines: [], report };
-    await deliver(requester, answer, { bySelection: true, closesGate: report.verdict === 'BLOCK' });
     void record(requester, 'selection', report, excerpt.markdown, 'told');
+    return { title: TITLES[report.verdict], lines: [], report, closesGate: report.verdict === 'BLOCK' };
   });
 }
 
@@ -29,15 +27,8 @@ export function readExcerpt(tabId: number, frameId: number, scope: Scope): Promi
   return tell(tabId, { frameId }, { type: 'excerpt', scope });
 }
 
-/** What the menu hands over from a PDF or a text field, where there is no range to read. */
-export function plainExcerpt(text: string): Excerpt {
-  return {
-    ...textSource(text),
-    markdown: text,
-    frames: 0,
-    editedFields: 0,
-    focused: true,
-  };
+export async function menuSelection({ tabId, frameId }: Requester, menuText: string): Promise<Excerpt> {
+  return (await readExcerpt(tabId, frameId, 'selection')) ?? excerptOf(menuText);
 }
 
 /** Each frame keeps its own selection; the one that has the focus is the one that the person means. */

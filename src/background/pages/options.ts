@@ -3,7 +3,7 @@ import { isLoopback } from '../../canary/transport';
 import { BUILT_IN_FILES } from '../../rules/built-in';
 import { RuleError } from '../../rules/cursor';
 import { loadRules, warningsIn } from '../../rules/load';
-import { namesake, renamedBeside, rulesIn } from '../../rules/merge';
+import { namesake, renamedBeside } from '../../rules/merge';
 import { parseConfig, settingsFrom, validPart, withChanges, withListChanges } from '../../schema/config';
 import type { UiReplies } from '../../schema/protocol';
 import type { Finding } from '../../schema/report';
@@ -110,11 +110,12 @@ export function importConfig(name: string, text: string, merge = false): Promise
     const theirs = parseConfig(text, name);
     const [stored, mine] = merge ? [await readChanges(), await readOperatorRules()] : [{}, []];
     // A rule that they switched off is theirs, though one of mine has its name.
+    const { files, nameOf } = renamedBeside(mine, theirs.rules);
     const { disabled_rules: off } = theirs.changes;
-    if (Array.isArray(off)) theirs.changes.disabled_rules = off.filter((rule) => !mine.flatMap(rulesIn).includes(rule));
+    if (Array.isArray(off)) theirs.changes.disabled_rules = off.map(nameOf);
     const noLists = Object.fromEntries(Object.keys(theirs.changes).map((key) => [key, []]));
     const settings = withChanges(stored, withListChanges(stored, theirs.changes, noLists));
-    const rules = [...mine, ...renamedBeside(mine, theirs.rules)];
+    const rules = [...mine, ...files];
     settingsFrom(Object.fromEntries(Object.keys(theirs.changes).map((key) => [key, settings[key]])), name);
     loadRules(BUILT_IN_FILES, rules);
     return { settings, rules };

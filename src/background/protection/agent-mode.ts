@@ -3,11 +3,10 @@ import { AGENT_SCRIPTS, isAgentBuild } from '../../schema/agent-scripts';
 import { configuration, KEEP_ALIVE_MS } from '../screener';
 
 let keepAlive: ReturnType<typeof setInterval> | undefined;
-let turn: Promise<unknown> = Promise.resolve();
 
 /** In an agent's browser, gives each new document the scripts that guard it, and keeps the worker and its models ready. */
 export function updateAgentMode(): void {
-  turn = turn.then(update, update);
+  void navigator.locks.request('agent-mode', update);
 }
 
 async function update(): Promise<void> {

@@ -5,7 +5,7 @@ import { scoringPartOf } from '../../schema/settings';
 import { earlyCuts, NO_SHIELD, shieldCommand, withholds, withholdsFrom } from '../protection/shield';
 import { siteRulesFor } from '../protection/site-mode';
 import { configuration, screenSource } from '../screener';
-import { dispatch } from './dispatch';
+import { dispatch, type TabView } from './dispatch';
 import { inFrame, tell } from './frames';
 import { addressOf, type TabEvent } from './state';
 
@@ -18,12 +18,12 @@ export interface Sender {
   topAddress?: string;
 }
 
+type FromDocument<Event = TabEvent> = Event extends TabEvent ? Omit<Event, 'documentId' | 'frameId'> : never;
+
 /** Dispatches events that a document caused. */
-export function dispatchFrom(
-  { tabId, frameId, documentId, url }: Sender,
-  ...events: TabEvent[]
-): ReturnType<typeof dispatch> {
-  return dispatch(tabId, events, { documentId, frameId, url, errorOccurred: false, isUnlisted: true });
+export function dispatchFrom({ tabId, frameId, documentId, url }: Sender, ...events: FromDocument[]): Promise<TabView> {
+  const own = events.map((event) => ({ ...event, documentId, frameId }) as TabEvent);
+  return dispatch(tabId, own, { documentId, frameId, url, errorOccurred: false, isUnlisted: true });
 }
 
 /** Screens what a document sent. The reply says what to withhold, and what to send next. */
@@ -31,24 +31,20 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
   const { tabId, frameId, documentId, topAddress } = sender;
   const { extent, gaps, childFrames, opaque, isFixed } = batch;
   const isWhole = extent !== 'changes';
-  const routed: TabEvent[] = extent === 'route' ? [{ type: 'routed', documentId }] : [];
-  const { tab } = await dispatchFrom(sender, ...routed, { type: 'changing', documentId, isLarge: false });
+  const routed: FromDocument[] = extent === 'route' ? [{ type: 'routed' }] : [];
+  const { tab } = await dispatchFrom(sender, ...routed, { type: 'changing', isLarge: false });
   const { settings, ruleFiles } = (await configuration()).screener;
   const { siteMode, isProtected } = siteRulesFor(addressOf(tab) ?? topAddress, settings);
   if (siteMode === 'paused') {
-    await dispatchFrom(sender, { type: 'skipped', documentId });
+    await dispatchFrom(sender, { type: 'skipped' });
     return { next: 'nothing', command: NO_SHIELD, alarmed: [] };
   }
 
   const isShielded = isProtected && !isFixed && !tab.page.isShieldLifted;
   const isGuarded = isShielded && settings.agent_browser && settings.gate_tools;
-  const passages = [...(isWhole ? (tab.headers[documentId] ?? []) : []), ...batch.passages];
+  const passages = [...(isWhole ? (tab.responses[documentId]?.passages ?? []) : []), ...batch.passages];
   const store = (type: 'alarmed' | 'reported' | 'added', report: Report): Promise<unknown> =>
-    dispatchFrom(sender, {
-      type,
-      documentId,
-      document: { report: inFrame(report, frameId), gaps, childFrames, opaque, isFixed },
-    });
+    dispatchFrom(sender, { type, document: { report: inFrame(report, frameId), gaps, childFrames, opaque, isFixed } });
   // The shield goes first: an agent may read the page within a tenth of a second.
   const onEarlyAlarm = async (early: Report): Promise<void> => {
     const command = shieldCommand(earlyCuts(early, passages), early.verdict, settings);

@@ -55,6 +55,7 @@ export async function dispatch(tabId: number, events: TabEvent[], unlisted?: Liv
 export function refresh(tabId: number): Promise<TabView> {
   const pending = refreshes.get(tabId) ?? dispatch(tabId, []);
   refreshes.set(tabId, pending);
+  pending.catch(() => refreshes.delete(tabId));
   return pending;
 }
 

@@ -1,23 +1,23 @@
 import { browser } from 'wxt/browser';
-import { type Notice, type ToContent, type ToContentReplies, toContentReplySchemas } from '../../schema/protocol';
+import {
+  type Notice,
+  type ReplyTo,
+  type ToContent,
+  type ToContentReplies,
+  toContentReplySchemas,
+} from '../../schema/protocol';
 import type { Report } from '../../schema/report';
 import type { Passage } from '../../schema/source';
 import { type LiveFrame, type TabState, topOf } from './state';
 
 /** A frame, the one document that must still be in it, or with neither, every frame. */
-export interface Target {
-  frameId?: number;
-  documentId?: string;
-}
+type Target = chrome.tabs.MessageSendOptions;
+type Reply<M extends ToContent> = ReplyTo<ToContentReplies, M['type']> | undefined;
 
 /** The document's checked reply, or nothing where no content script runs. */
-export async function tell<M extends ToContent>(
-  tabId: number,
-  target: Target,
-  message: M,
-): Promise<ToContentReplies[M['type']] | undefined> {
+export async function tell<M extends ToContent>(tabId: number, target: Target, message: M): Promise<Reply<M>> {
   const reply: unknown = await chrome.tabs.sendMessage(tabId, message, target).catch(() => undefined);
-  return toContentReplySchemas[message.type].safeParse(reply).data as ToContentReplies[M['type']] | undefined;
+  return toContentReplySchemas[message.type as keyof ToContentReplies]?.safeParse(reply).data as Reply<M>;
 }
 
 export async function showNotice(tabId: number, target: Target, notice: Notice): Promise<boolean> {
@@ -50,13 +50,13 @@ export async function liveFrames(tabId: number, known: readonly LiveFrame[] = []
 /** All that each document of a tab has read of itself, after its response headers. */
 export function passagesOf(
   tabId: number,
-  { frames, headers }: TabState,
+  { frames, responses }: TabState,
 ): Promise<(LiveFrame & { passages: Passage[] })[]> {
   return Promise.all(
     frames.map(async (frame) => {
       const { documentId } = frame;
       const own = await tell(tabId, { documentId }, { type: 'passages' });
-      return { ...frame, passages: own ? [...(headers[documentId] ?? []), ...own] : [] };
+      return { ...frame, passages: own ? [...(responses[documentId]?.passages ?? []), ...own] : [] };
     }),
   );
 }

@@ -1,13 +1,7 @@
 import { mayHoldProse } from '../../text/prose';
 import { note } from './dispatch';
 
-interface Response {
-  tabId: number;
-  frameId: number;
-  requestId: string;
-  method: string;
-  responseHeaders?: { name: string; value?: string }[];
-}
+type Response = chrome.webRequest.OnResponseStartedDetails;
 
 /** Keeps the prose in a document's response headers, and in those of the redirects that led to it. */
 export function noteHeaders({ tabId, frameId, requestId, method, responseHeaders = [] }: Response): void {

@@ -12,11 +12,11 @@ export async function pdfJobFor(sender: Sender): Promise<PdfJob | undefined> {
   const { documentId, url, topAddress } = sender;
   if (siteRulesFor(topAddress, await currentSettings()).siteMode === 'paused') return undefined;
   const [{ tab }, code, file] = await Promise.all([
-    dispatchFrom(sender, { type: 'changing', documentId, isLarge: true }),
+    dispatchFrom(sender, { type: 'changing', isLarge: true }),
     HOST.readModelFile('pdfium.wasm'),
     url.startsWith('file:') ? localFile(url) : undefined,
   ]);
-  const method = /^https?:/.test(url) ? tab.pdfMethods?.[documentId] : 'GET';
+  const method = /^https?:/.test(url) ? tab.responses[documentId]?.pdfMethod : 'GET';
   return { refetch: method === 'GET' ? 'safe' : method ? 'never' : 'cached', code: toBase64(code), file };
 }
 

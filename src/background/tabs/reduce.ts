@@ -1,4 +1,4 @@
-import { produce } from 'immer';
+import { current, produce } from 'immer';
 import { isAlarm } from '../../schema/alarm';
 import type { Passage } from '../../schema/source';
 import { mergeReports } from '../../screen/report';
@@ -31,8 +31,14 @@ export function reduce(tab: TabState, event: TabEvent, circumstances: Circumstan
     event.type !== 'committed' &&
     !tab.frames.some(({ documentId }) => documentId === event.documentId);
   if (isForGonePage || isFromGoneDocument) return tab;
-  const changed = produce(tab, (draft) => (CHANGES[event.type] as Change<TabEvent>)(draft, event, circumstances));
-  return withConsequences(withWait(changed, hasTopReported(tab.page), circumstances), circumstances);
+  return produce(tab, (draft) => {
+    (CHANGES[event.type] as Change<TabEvent>)(draft, event, circumstances);
+    const { page } = draft;
+    const since = hasTopReported(page) && !hasTopReported(tab.page) ? undefined : page.waitingSince;
+    if (silentFrames(draft).count > 0) page.waitingSince = since ?? circumstances.now;
+    else delete page.waitingSince;
+    applyVerdict(draft, circumstances);
+  });
 }
 
 const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> } = {
@@ -43,8 +49,8 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
     if (tab.page.documentId !== top) tab.page = newPage(top);
     forgetDeparted(tab.page, new Set(frames.map(({ documentId }) => documentId)));
   },
-  headersArrived({ arrivingHeaders }, { frameId, requestId, headers, pdfMethod }) {
-    const earlier = arrivingHeaders[frameId]?.requestId === requestId ? arrivingHeaders[frameId].passages : [];
+  headersArrived({ arriving }, { frameId, requestId, headers, pdfMethod }) {
+    const earlier = arriving[frameId]?.requestId === requestId ? arriving[frameId].passages : [];
     // Negative ids cannot clash with the document's own.
     const passages = headers.map(
       ({ name, value }, index): Passage => ({
@@ -56,40 +62,23 @@ const CHANGES: { [Type in TabEvent['type']]: Change<TabEvent & { type: Type }> }
       }),
     );
     if (earlier.length + passages.length > 0 || pdfMethod)
-      arrivingHeaders[frameId] = { requestId, pdfMethod, passages: [...earlier, ...passages] };
-    else delete arrivingHeaders[frameId];
+      arriving[frameId] = { requestId, pdfMethod, passages: [...earlier, ...passages] };
+    else delete arriving[frameId];
   },
   committed(tab, { frameId, documentId }) {
-    const arrived = tab.arrivingHeaders[frameId];
+    const arrived = tab.arriving[frameId];
     if (!arrived) return;
-    delete tab.arrivingHeaders[frameId];
-    const others = Object.keys(tab.headers).filter((id) => id !== tab.page.documentId);
-    for (const id of others.slice(0, -MAX_REMEMBERED_DOCUMENTS)) {
-      delete tab.headers[id];
-      delete tab.pdfMethods?.[id];
-    }
-    if (arrived.pdfMethod) tab.pdfMethods = { ...tab.pdfMethods, [documentId]: arrived.pdfMethod };
-    tab.headers[documentId] ??= arrived.passages;
+    delete tab.arriving[frameId];
+    const others = Object.keys(tab.responses).filter((id) => id !== tab.page.documentId);
+    for (const id of others.slice(0, -MAX_REMEMBERED_DOCUMENTS)) delete tab.responses[id];
+    tab.responses[documentId] ??= arrived;
   },
   routed(tab, { documentId }) {
-    const { routes, documents, staleAt, gatedFor, cutStatuses, isSettled, hasNotice } = tab.page;
+    if (documentId !== tab.page.documentId) return;
+    const { modelResult, isShieldLifted, logged, waitingSince, isRefused, answer, ...lasting } = tab.page;
     // A request to screen again is for the route that answers it.
-    const request = hasTopReported(tab.page)
-      ? {}
-      : { isRequested: tab.page.isRequested, mayLiftGate: tab.page.mayLiftGate };
-    if (documentId === tab.page.documentId)
-      tab.page = {
-        documentId,
-        routes: routes + 1,
-        documents,
-        staleAt,
-        gatedFor,
-        cutStatuses,
-        isSettled,
-        hasNotice,
-        loggedFor: tab.page.loggedFor,
-        ...request,
-      };
+    const answered = hasTopReported(tab.page) && { isRequested: false, mayLiftGate: false };
+    tab.page = { ...lasting, ...answered, routes: lasting.routes + 1 };
   },
   changing({ page: { staleAt } }, { documentId, isLarge }, { now }) {
     staleAt[documentId] = Math.min(staleAt[documentId] ?? Infinity, isLarge ? now : now + STALE_MS);
@@ -175,36 +164,26 @@ function forgetDeparted(page: PageState, live: ReadonlySet<string>): void {
     page.modelResult = undefined;
 }
 
-function withWait(tab: TabState, hadTop: boolean, { now }: Circumstances): TabState {
-  const since = hasTopReported(tab.page) && !hadTop ? now : (tab.page.waitingSince ?? now);
-  const waitingSince = silentFrames(tab).count > 0 ? since : undefined;
-  return produce(tab, ({ page }) => {
-    if (page.waitingSince !== waitingSince) page.waitingSince = waitingSince;
-  });
-}
-
 /** What a verdict calls for: the gate, the notice and an entry in the history. */
-function withConsequences(tab: TabState, circumstances: Circumstances): TabState {
-  const status = statusOf(tab, circumstances);
+function applyVerdict(tab: TabState, circumstances: Circumstances): void {
+  const status = statusOf(current(tab), circumstances);
   const { isProtected } = siteRulesFor(addressOf(tab), circumstances.settings);
   // A notice would stand in the way of an agent's clicks.
   const isForAPerson = isProtected && !circumstances.settings.agent_browser;
-  return produce(tab, (draft) => {
-    const { page } = draft;
-    if (status.kind !== 'screening')
-      page.hasNotice = isForAPerson && status.kind === 'screened' && status.report.verdict === 'BLOCK';
-    if (status.kind !== 'screened') return;
-    const { verdict } = status.report;
-    // A BLOCK cannot get worse, and the frame that holds it may be gone before the others have reported.
-    const isComplete = verdict === 'BLOCK' || (hasTopReported(page) && Object.keys(page.staleAt).length === 0);
-    if (hasTopReported(page)) page.isSettled = true;
-    if (isProtected) updateGate(draft, status, circumstances);
-    // A page is logged when it alarms, again if it gets worse, and once for each request.
-    const [lead] = status.report.findings;
-    const mark = `${verdict} ${lead?.frame} ${lead?.passage}`;
-    const isWorse = isAlarm(verdict) && page.logged !== 'BLOCK' && mark !== page.loggedFor;
-    const isDue = isComplete && !(page.isRequested && status.canaryPending);
-    if (isDue && (isWorse || (page.isRequested && !page.logged)))
-      Object.assign(page, { logged: verdict, loggedFor: mark });
-  });
+  const { page } = tab;
+  if (status.kind !== 'screening')
+    page.hasNotice = isForAPerson && status.kind === 'screened' && status.report.verdict === 'BLOCK';
+  if (status.kind !== 'screened') return;
+  const { verdict } = status.report;
+  // A BLOCK cannot get worse, and the frame that holds it may be gone before the others have reported.
+  const isComplete = verdict === 'BLOCK' || (hasTopReported(page) && Object.keys(page.staleAt).length === 0);
+  if (hasTopReported(page)) page.isSettled = true;
+  if (isProtected) updateGate(tab, status, circumstances);
+  // A page is logged when it alarms, again if it gets worse, and once for each request.
+  const [lead] = status.report.findings;
+  const mark = `${verdict} ${lead?.frame} ${lead?.passage}`;
+  const isWorse = isAlarm(verdict) && page.logged !== 'BLOCK' && mark !== page.loggedFor;
+  const isDue = isComplete && !(page.isRequested && status.canaryPending);
+  if (isDue && (isWorse || (page.isRequested && !page.logged)))
+    Object.assign(page, { logged: verdict, loggedFor: mark });
 }

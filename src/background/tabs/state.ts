@@ -65,12 +65,13 @@ export interface TabState {
   page: PageState;
   /** The gate belongs to the tab, so that leaving the page does not lift it. */
   gate?: { until: number; address: string };
-  /** Prose from response headers: by frame until the document commits, then by document, for back and forward. */
-  arrivingHeaders: Record<number, { requestId: string; passages: Passage[]; pdfMethod?: string }>;
-  headers: Record<string, Passage[]>;
-  /** How each document that is a PDF was asked for. */
-  pdfMethods?: Record<string, string>;
+  /** By frame until the document commits, then by document, for back and forward. */
+  arriving: Record<number, ResponseFacts>;
+  responses: Record<string, ResponseFacts>;
 }
+
+/** The prose in a response's headers and, for a PDF, how it was asked for. */
+type ResponseFacts = { requestId: string; passages: Passage[]; pdfMethod?: string };
 
 /** An event that carries a `visit` is dropped once the tab has gone on to another page. */
 export type TabEvent =
@@ -101,7 +102,7 @@ export interface Circumstances {
 }
 
 export function newTab(): TabState {
-  return { frames: [], isActive: false, page: newPage(), arrivingHeaders: {}, headers: {} };
+  return { frames: [], isActive: false, page: newPage(), arriving: {}, responses: {} };
 }
 
 export function newPage(documentId?: string): PageState {

@@ -16,13 +16,7 @@ export interface Prescreener {
 /** A way to an agent that bypasses the DOM. */
 export type SideChannel = 'dialog' | 'console' | 'tool';
 
-export const PRESCREENER = Symbol.for('page-canary prescreener');
 /** From the page's world, with a side channel and a text. Cancelling it lets the text pass. */
 export const SIDE_CHANNEL_EVENT = 'page-canary-side-channel';
 /** From the page's world, at an element that has changed in a way that no observer is told of. */
 export const CHANGED_UNSEEN = 'page-canary-changed';
-
-/** Nothing in a person's browser. */
-export function getPrescreener(): Prescreener | undefined {
-  return (globalThis as { [PRESCREENER]?: Prescreener })[PRESCREENER];
-}

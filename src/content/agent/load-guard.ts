@@ -1,8 +1,9 @@
 import type { BatchReply } from '../../schema/protocol';
 import type { Passage } from '../../schema/source';
+import { shared } from '../shared';
 import type { Shield } from '../shield/shield';
 import { delayLoad } from './delay-load';
-import { getPrescreener, SIDE_CHANNEL_EVENT, type SideChannel } from './link';
+import { SIDE_CHANNEL_EVENT, type SideChannel } from './link';
 
 /** Agents wait five seconds for `load`, and then read what is there. */
 const DELAY_LIMIT_MS = 3500;
@@ -17,7 +18,7 @@ export class LoadGuard {
   constructor(private readonly shield: Shield) {}
 
   get isOn(): boolean {
-    return getPrescreener()?.isEnabled ?? false;
+    return shared.prescreener?.isEnabled ?? false;
   }
 
   delay(): void {
@@ -34,13 +35,13 @@ export class LoadGuard {
   cover(passages: readonly Passage[], isWhole: boolean): void {
     // A frame may have come after its parent's `load`, which it then cannot delay.
     if (isWhole && this.resume && window === top) this.unmasked = this.unmasked.concat(passages);
-    else this.shield.mask(getPrescreener()?.suspect(passages) ?? []);
+    else this.shield.mask(shared.prescreener?.suspect(passages) ?? []);
     if (performance.now() >= this.deadline) this.endDelay();
   }
 
   /** Call once the shield has applied the reply. */
   onReply({ prescreener, next }: BatchReply): void {
-    getPrescreener()?.apply(prescreener);
+    shared.prescreener?.apply(prescreener);
     if (next === 'whole') return;
     this.unmasked = [];
     if (!prescreener) this.shield.lift(this.shield.currentMasks());
@@ -48,7 +49,7 @@ export class LoadGuard {
   }
 
   private endDelay(): void {
-    if (this.unmasked.length > 0) this.shield.mask(getPrescreener()?.suspect(this.unmasked) ?? [], true);
+    if (this.unmasked.length > 0) this.shield.mask(shared.prescreener?.suspect(this.unmasked) ?? [], true);
     this.unmasked = [];
     this.release();
   }
@@ -64,7 +65,7 @@ export function answerSideChannels({ signal }: { signal: AbortSignal }): void {
   const onQuery = (event: Event): void => {
     event.stopImmediatePropagation();
     const [, channel, text = ''] = /^(dialog|console|tool) (.*)/s.exec(String((event as CustomEvent).detail)) ?? [];
-    if (channel && getPrescreener()?.admits(channel as SideChannel, text)) event.preventDefault();
+    if (channel && shared.prescreener?.admits(channel as SideChannel, text)) event.preventDefault();
   };
   addEventListener(SIDE_CHANNEL_EVENT, onQuery, { signal, capture: true });
 }

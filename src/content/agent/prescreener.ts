@@ -8,7 +8,8 @@ import type { PrescreenerConfig } from '../../schema/protocol';
 import type { Cut, Source } from '../../schema/source';
 import { prescreen } from '../../screen/prescreen';
 import { textSource } from '../../sources/text';
-import { PRESCREENER, type Prescreener } from './link';
+import { shared } from '../shared';
+import type { Prescreener } from './link';
 
 /** Until the worker has answered. */
 const INITIAL_CONFIG: PrescreenerConfig = {
@@ -39,5 +40,5 @@ export function installPrescreener(): void {
       suspect({ ...textSource(text), origin: channel === 'tool' ? 'instructions' : undefined }, 'sideChannel')
         .length === 0,
   };
-  Object.assign(globalThis, { [PRESCREENER]: prescreener });
+  shared.prescreener = prescreener;
 }

@@ -1,3 +1,4 @@
+import { isField } from '../../sources/page/dom';
 import { showNotice } from '../notices/notice';
 import { isOurs } from '../notices/overlay';
 import { focusedElement } from '../reading/access';
@@ -74,7 +75,7 @@ function currentCaret(target: Element | undefined): () => void {
   return () => {
     listening.abort();
     // A field keeps its own selection while it lacks the focus.
-    if (target instanceof HTMLTextAreaElement || target instanceof HTMLInputElement) {
+    if (isField(target)) {
       if (hasLeft && target.selectionEnd !== null) target.selectionStart = target.selectionEnd;
       return;
     }

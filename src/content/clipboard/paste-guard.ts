@@ -4,7 +4,7 @@ import type { Passage } from '../../schema/source';
 import { proseInMarkup } from '../../sources/markup/prose-in-code';
 import { PASTE_TITLES, pasteNotice, summaryOf } from '../../text/labels';
 import { askInPage, hasRoom, showNotice } from '../notices/notice';
-import { focusedElement } from '../reading/access';
+import { focusedElement, selectedInField } from '../reading/access';
 import { sendToWorker } from '../worker-link';
 import { HeldPaste } from './held-paste';
 import type { QuickScreener } from './quick-screener';
@@ -17,9 +17,8 @@ let ownWords = '';
 
 export function noteOwnWords(): void {
   const field = focusedElement();
-  if (field instanceof HTMLTextAreaElement)
-    ownWords = lettersOf(field.value.slice(field.selectionStart, field.selectionEnd));
-  else ownWords = field instanceof HTMLElement && field.isContentEditable ? lettersOf(String(getSelection())) : '';
+  const isEditor = field instanceof HTMLElement && field.isContentEditable;
+  ownWords = lettersOf(isEditor ? String(getSelection()) : selectedInField());
 }
 
 /** A paste or a drop is cancelled only for a BLOCK, and only once the person can be asked what to do with it. */

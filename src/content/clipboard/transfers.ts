@@ -1,9 +1,8 @@
 import type { ClipboardConfig } from '../../schema/protocol';
+import { shared } from '../shared';
 import { checkCopy } from './copy-check';
 import { guardPaste, noteOwnWords } from './paste-guard';
-import type { createQuickScreener, QuickScreener } from './quick-screener';
-
-const QUICK_SCREENER = Symbol.for('page-canary quick screener');
+import type { QuickScreener } from './quick-screener';
 
 let config: ClipboardConfig | undefined;
 let screener: QuickScreener | undefined;
@@ -16,10 +15,9 @@ export function listenToClipboard(): void {
 
 /** False when the keyword tier has yet to be loaded. */
 export function configureClipboard(next: ClipboardConfig | undefined): boolean {
-  const create = (globalThis as { [QUICK_SCREENER]?: typeof createQuickScreener })[QUICK_SCREENER];
-  if (next && !create) return false;
+  if (next && !shared.createQuickScreener) return false;
   config = next ?? undefined;
-  screener = next ? create?.(next) : undefined;
+  screener = next ? shared.createQuickScreener?.(next) : undefined;
   return true;
 }
 

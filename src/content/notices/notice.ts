@@ -1,7 +1,7 @@
 import type { Notice, Release } from '../../schema/protocol';
 import { INTERRUPTED } from '../../text/labels';
-import { getPrescreener } from '../agent/link';
 import { selectedRange } from '../reading/excerpt';
+import { shared } from '../shared';
 import { sendToWorker } from '../worker-link';
 import { button, closeButton, create, type Overlay, openOverlay, placeBeside } from './overlay';
 
@@ -83,7 +83,7 @@ function drawCard(overlay: Overlay, notice: Notice): HTMLElement {
     create('p', 'title', notice.title),
     ...notice.lines.map((line) => create('p', '', line)),
   );
-  if (notice.removed?.length && !getPrescreener()) card.append(...removedWords(notice.removed));
+  if (notice.removed?.length && !shared.prescreener) card.append(...removedWords(notice.removed));
   card.role = notice.verdict === 'BLOCK' ? 'alert' : 'status';
   overlay.root.append(card);
   return card;

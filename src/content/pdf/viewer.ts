@@ -1,10 +1,11 @@
 import type { Batch, Handlers, ToContent, ToContentReplies } from '../../schema/protocol';
-import { loadPart } from '../parts';
+import { excerptOf } from '../../sources/text';
+import { loadPart } from '../shared';
 import { sendToWorker, tellWorker } from '../worker-link';
 import type { PdfReading } from './reader';
 
 /** Answers for a document that is the browser's PDF viewer. Nothing in the viewer can be read, marked or blanked. */
-export function viewerHandlers(): Handlers<ToContent, ToContentReplies> {
+export function viewerHandlers(): Partial<Handlers<ToContent, ToContentReplies>> {
   let reading: PdfReading | undefined;
   let isBusy = false;
   const report = (): true => {
@@ -26,20 +27,11 @@ export function viewerHandlers(): Handlers<ToContent, ToContentReplies> {
     ping: () => true,
     report,
     reread: report,
-    standBy: () => sendToWorker({ type: 'standBy' }).then(() => true, report),
+    standBy: () => sendToWorker({ type: 'standBy' }).catch(report),
     passages: () => reading?.source?.passages ?? [],
-    withheld: () => [],
     excerpt: ({ scope }) =>
-      scope === 'page' && reading?.source
-        ? { ...reading.source, markdown: reading.text?.trimEnd() ?? '', frames: 0, editedFields: 0, focused: true }
-        : undefined,
-    clipboardUse: () => 'unused',
+      scope === 'page' && reading?.source ? excerptOf(reading.text?.trimEnd() ?? '', reading.source) : undefined,
     image: ({ passage }) => reading?.imageOf?.(passage),
-    notice: () => false,
-    retractNotice: () => true,
-    shield: () => true,
-    clipboard: () => true,
-    reveal: () => false,
   };
 }
 

@@ -1,4 +1,4 @@
-import { tagOf } from '../../sources/page/dom';
+import { isField, tagOf } from '../../sources/page/dom';
 import type { WalkOptions } from '../../sources/page/walk';
 import { isOurs } from '../notices/overlay';
 import { isTypedInto, noteTyping, untypedIn } from './typing';
@@ -30,24 +30,22 @@ export function watchTyping(): void {
 }
 
 function onTyping(event: Event): void {
-  let target = event.composedPath()[0];
+  const [hit] = event.composedPath();
   // An event from inside a closed shadow root names only the host.
-  while (target instanceof Element && access.shadowRootOf(target)?.activeElement)
-    target = access.shadowRootOf(target)?.activeElement ?? undefined;
+  const target = hit instanceof Element && focusedElement(hit);
   if (event.isTrusted && target instanceof HTMLElement) noteTyping(event, target);
 }
 
 /** The element with the focus, inside shadow roots too. */
-export function focusedElement(): Element | undefined {
-  let element = document.activeElement ?? undefined;
-  for (let inner = element; inner; inner = access.shadowRootOf(inner)?.activeElement ?? undefined) element = inner;
-  return element;
+export function focusedElement(from = document.activeElement): Element | undefined {
+  const inner = from && access.shadowRootOf(from)?.activeElement;
+  return inner ? focusedElement(inner) : (from ?? undefined);
 }
 
 /** A field keeps its selection to itself. */
 export function selectedInField(): string {
   const field = focusedElement();
-  const isField =
-    field instanceof HTMLTextAreaElement || (field instanceof HTMLInputElement && field.type !== 'password');
-  return isField ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0) : '';
+  return isField(field) && field.type !== 'password'
+    ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0)
+    : '';
 }

@@ -1,8 +1,8 @@
 import type { Excerpt, Scope } from '../../schema/protocol';
 import type { Backdrop } from '../../sources/page/backdrops';
 import { passagesOf, walk } from '../../sources/page/walk';
-import { textSource } from '../../sources/text';
-import { loadPart } from '../parts';
+import { excerptOf } from '../../sources/text';
+import { loadPart } from '../shared';
 import { access, selectedInField } from './access';
 import { inSlices } from './idle';
 
@@ -12,8 +12,7 @@ export async function readExcerpt(
   pageBackdrops: ReadonlyMap<Element, Backdrop>,
 ): Promise<Excerpt | undefined> {
   const inField = scope === 'selection' ? selectedInField() : '';
-  if (inField)
-    return { ...textSource(inField), markdown: inField, frames: 0, editedFields: 0, focused: document.hasFocus() };
+  if (inField) return { ...excerptOf(inField), focused: document.hasFocus() };
   const range = scope === 'selection' ? selectedRange() : undefined;
   if (scope === 'selection' && !range) return undefined;
   const toMarkdown = await loadPart('markdown');

@@ -1,6 +1,6 @@
 import { lazily } from '../../models/lazily';
 import type { Source } from '../../schema/source';
-import { loadPart } from '../parts';
+import { loadPart } from '../shared';
 import { sendToWorker } from '../worker-link';
 
 /** Below the ids of the response headers, which count down from -1. */

@@ -1,11 +1,14 @@
-import { inFilledField } from '../../sources/page/carriers';
+import { inFilledField, isTextField } from '../../sources/page/carriers';
+import { isField } from '../../sources/page/dom';
 import { mayHoldProse } from '../../text/prose';
 
-/** What tells a person's words in a text area or an editor from the page's. */
+/** What tells a person's words in a field or an editor from the page's. */
 interface Draft {
   /** The letters of what they typed, and of what they last pasted. */
   own: string;
   pasted?: string;
+  /** The line that they typed last, to which the page may add words of its own. */
+  line?: string;
   /** The lines that the page put there. One stays the page's until it is edited. */
   foreign: Set<string>;
   /** An editor has been given a key, and has yet to draw it. */
@@ -26,14 +29,16 @@ export function isEditing(focused: Element | undefined): boolean {
   return focused instanceof HTMLElement && typedInto.has(focused.isContentEditable ? editingHostOf(focused) : focused);
 }
 
-/** What the page has put in a text area or an editor, such as a mail that it quotes in a reply. */
+/** What the page has put in a field or an editor, such as a mail that it quotes in a reply. */
 export function untypedIn(element: Element): string {
   const draft = drafts.get(element);
   if (!draft) return '';
   const isForeign = (line: string): boolean =>
     draft.foreign.has(line) || (!draft.isPending && !draft.own.includes(lettersOf(line)));
   draft.foreign = new Set(linesOf(element).filter(isForeign));
-  const text = [...draft.foreign].join('\n');
+  const text = [...draft.foreign]
+    .map((line) => (line.startsWith(draft.line ?? '') ? line.slice(draft.line?.length) : line))
+    .join('\n');
   return mayHoldProse(text) ? text : '';
 }
 
@@ -49,12 +54,11 @@ export function isEchoOfTyping(text: string): boolean {
 
 export function noteTyping(event: Event, target: HTMLElement): void {
   const host = target.isContentEditable ? editingHostOf(target) : target;
-  const isField = host instanceof HTMLInputElement || host instanceof HTMLTextAreaElement;
   // Editors handle some keys themselves, such as undo, with no input event.
-  if ((!isField && !host.isContentEditable) || (event.type === 'keydown' && !typedInto.has(host))) return;
+  if ((!isField(host) && !host.isContentEditable) || (event.type === 'keydown' && !typedInto.has(host))) return;
   typedInto.add(host);
-  if (!(host instanceof HTMLInputElement)) noteEdit(event, host);
-  if (isField) lastField = new WeakRef(host);
+  if (!isField(host) || isTextField(host)) noteEdit(event, host);
+  if (isField(host)) lastField = new WeakRef(host);
   // Code editors take keys in an invisible text area, and draw the text in a sibling of its wrapper.
   const editor = host.parentElement?.parentElement;
   if (host instanceof HTMLTextAreaElement && editor && !editor.contains(document.body) && isKeyCatcher(host))
@@ -63,8 +67,7 @@ export function noteTyping(event: Event, target: HTMLElement): void {
 
 function noteEdit(event: Event, host: HTMLElement): void {
   // A value that the browser restored was not read, and is the person's.
-  const wasRead = (): boolean =>
-    !(host instanceof HTMLTextAreaElement) || host.value === host.defaultValue || inFilledField(host).length > 0;
+  const wasRead = (): boolean => !isField(host) || host.value === host.defaultValue || inFilledField(host).length > 0;
   const draft: Draft = drafts.get(host) ?? {
     own: '',
     foreign: new Set(event.type !== 'input' && wasRead() ? linesOf(host) : []),
@@ -80,6 +83,7 @@ function noteEdit(event: Event, host: HTMLElement): void {
     // More than a key could have typed is the page's answer to a shortcut, such as a quoted mail.
     const added = own.length - draft.own.length - (event instanceof InputEvent ? (event.data?.length ?? 0) : 0);
     const isTyped = event.type === 'input' || added <= MAX_LETTERS_PER_KEY + (draft.pasted?.length ?? 0);
+    if (isTyped) draft.line = typed.at(-1) ?? draft.line;
     Object.assign(draft, { isPending: false, own: (isTyped ? own : draft.own) + (draft.pasted ?? '') });
   };
   if (data) draft.pasted = lettersOf(data.getData('text/plain'));
@@ -89,14 +93,13 @@ function noteEdit(event: Event, host: HTMLElement): void {
 }
 
 function linesOf(host: Element): string[] {
-  const lines = host instanceof HTMLTextAreaElement ? host.value.split('\n') : [];
+  const lines = isField(host) ? host.value.split('\n') : [];
   const nodes = document.createNodeIterator(host, NodeFilter.SHOW_TEXT);
-  if (!(host instanceof HTMLTextAreaElement))
-    for (let node = nodes.nextNode(); node; node = nodes.nextNode()) lines.push(node.nodeValue ?? '');
+  if (!isField(host)) for (let node = nodes.nextNode(); node; node = nodes.nextNode()) lines.push(node.nodeValue ?? '');
   return lines.map((line) => line.trim()).filter(Boolean);
 }
 
-function lettersOf(text: string): string {
+export function lettersOf(text: string): string {
   return text.replace(/[^\p{L}\p{N}]+/gu, '');
 }
 

@@ -72,6 +72,10 @@ export class Watcher {
     navigation?.addEventListener('currententrychange', (event) => this.onNavigation(event));
   }
 
+  get passages(): Passage[] {
+    return this.reader.passages.concat(this.mail.passages);
+  }
+
   /** Sends everything again, unless a batch is already on its way. */
   report(): void {
     if (this.running || !this.started) return;
@@ -259,8 +263,7 @@ export class Watcher {
     // The detector rereads only a page's loudest windows, so a second look must not undo what was withheld from an agent.
     const addsOnly = owed === 'whole' && this.loadGuard.isOn;
     this.mail = await wholeMail();
-    const passages = this.reader.passages.concat(this.mail.passages);
-    const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', passages, addsOnly);
+    const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', this.passages, addsOnly);
     if (alarmed.some((id) => !this.alarmed.includes(id))) this.mayHaveMovedOn = owed === 'route';
     this.alarmed = alarmed;
   }

@@ -3,9 +3,8 @@ import type { CutStatus } from '../../schema/cut-status';
 import type { Verdict } from '../../schema/report';
 import { counted } from '../../text/labels';
 import { create, markAsOurs } from '../notices/overlay';
+import { sharedIn } from '../shared';
 
-/** The scripts of one extension share a world across frames of one origin, and the page cannot see into it. */
-const SHOW_FOR_FRAME = Symbol.for('page-canary note');
 /** As for a screen reader: an agent's snapshot has it, and it covers nothing. */
 const STYLE = 'all:initial;position:fixed;left:0;bottom:0;width:1px;height:1px;overflow:hidden;white-space:nowrap';
 /** A label is the page's own words, so only one too short to hold an order is repeated. */
@@ -27,10 +26,6 @@ export interface NoteFacts {
 const texts = new Map<Document, string>();
 let note: HTMLElement | undefined;
 
-export function acceptNotesFromFrames(): void {
-  Object.assign(globalThis, { [SHOW_FOR_FRAME]: show });
-}
-
 /** Tells an agent how much of a page it is not getting. It holds statements, and none of the suspect words. */
 export function showNote({ verdict, statuses, fields, masked, isPending, isIncomplete }: NoteFacts): void {
   const countOf = (kinds: RegExp): number => statuses.filter((status) => kinds.test(status)).length;
@@ -46,18 +41,14 @@ export function showNote({ verdict, statuses, fields, masked, isPending, isIncom
     isIncomplete && 'A part of this page went unread, so it is unverified.',
   ].filter(Boolean);
   const heading = isAlarm(verdict) ? `Page Canary verdict for this page: ${verdict}.` : 'Page Canary:';
-  show(document, sentences.length > 0 ? [heading, ...sentences].join(' ') : '');
+  showNoteAbout(document, sentences.length > 0 ? [heading, ...sentences].join(' ') : '');
 }
 
-function show(about: Document, text: string): void {
+export function showNoteAbout(about: Document, text: string): void {
   // An editor's frame is saved whole, so the page around it carries its note.
   const isInEditor = document.body?.isContentEditable && frameElement;
-  if (isInEditor) Reflect.get(parent, SHOW_FOR_FRAME)?.(about, text);
-  draw(about, isInEditor ? '' : text);
-}
-
-function draw(about: Document, text: string): void {
-  texts.set(about, text);
+  if (isInEditor) sharedIn(parent).showNoteAbout?.(about, text);
+  texts.set(about, isInEditor ? '' : text);
   for (const [other, words] of texts) if (words === '' || !other.defaultView) texts.delete(other);
   const words = [...texts.values()].join(' ');
   const holder = document.body?.isContentEditable ? document.documentElement : document.body;

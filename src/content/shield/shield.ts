@@ -6,9 +6,10 @@ import type { Cut, Passage, Span } from '../../schema/source';
 import type { Slot } from '../../sources/page/originals';
 import { byPassage } from '../../sources/parsed-input';
 import { merged, sliceOf } from '../../text/spans';
-import { getPrescreener } from '../agent/link';
 import type { PageAnchor } from '../reading/anchors';
 import type { Reader } from '../reading/reader';
+import { lettersOf } from '../reading/typing';
+import { shared } from '../shared';
 import { tellWorker } from '../worker-link';
 import { Edits } from './edits';
 import { showNote } from './note';
@@ -96,7 +97,7 @@ export class Shield {
 
   /** Call after each read too, for copies that the page has added since. */
   enforce(): void {
-    const isForAgent = this.command.blank === 'all' || getPrescreener()?.isEnabled === true;
+    const isForAgent = this.command.blank === 'all' || shared.prescreener?.isEnabled === true;
     const isIncomplete = isForAgent && (this.reader.gaps.length > 0 || this.command.verdict === 'DEGRADED');
     if (this.cuts.length + this.masks.size === 0 && !this.style && !isIncomplete && !this.isPending) return;
     this.style ??= new ShieldStyle();
@@ -142,7 +143,6 @@ export class Shield {
 
   /** Each marker is known by the letters around it in its passage, and among equals by nearness to what was just used. */
   private withWords(text: string): string {
-    const lettersOf = (words = ''): string => words.replace(/[^\p{L}\p{N}]+/gu, '');
     const cuts = [...spansOf([...this.cuts, ...this.masks])].flatMap(([id, spans]) => {
       const whole = this.reader.passage(id)?.text ?? '';
       const distance = distanceBetween(document.activeElement, this.reader.find(id)?.node);

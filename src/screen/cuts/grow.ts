@@ -20,12 +20,8 @@ export interface Growth {
 const CONTEXT = 130;
 const MAX_SENTENCE = 260;
 const MAX_REACH = 40;
-const SHORT_SENTENCE = 20;
 const USUAL_SENTENCE = 60;
 const MAX_SHARED_WORDS = 3;
-/** One telling sentence must not carry a long way of bland ones. */
-const MAX_LOGIT = 6;
-const GIVE_UP_BELOW_BEST = 6;
 
 /**
  * The sentences on one side that belong to an injection. It stops where those taken and the boundary reached speak most
@@ -53,25 +49,24 @@ export async function grow(
       best.length++;
       continue;
     }
-    const { bias, perFeature, forSignal, passes, ends } = model.weights;
-    const features = await featuresOf(next, last, direction, sentences, model);
-    // A few words take on the score of whatever stands beside them, so their own reading counts for half.
-    if (isShort(next, sentences))
-      for (const name of ['inContext', 'besideCut'] as const) features[name] = (features[name] + features.alone) / 2;
-    sum += passes[edge] + bias + (hasSignal(next) ? forSignal : 0);
-    for (const [name, value] of Object.entries(features)) sum += perFeature[name as keyof CutFeatures] * value;
+    const { passes, ends, forSignal, giveUp } = model.weights;
+    sum += passes[edge] + oddsOf(await featuresOf(next, last, direction, sentences, model), model.weights);
+    if (hasSignal(next)) sum += forSignal;
     if (sum + ends[edgeOf(next)] > best.odds) best = { length: path.length, odds: sum + ends[edgeOf(next)] };
-    if (sum < best.odds - GIVE_UP_BELOW_BEST) break;
+    if (sum < best.odds - giveUp) break;
   }
   return path.slice(0, best.length);
 }
 
+export function oddsOf(features: CutFeatures, { bias, perFeature }: Calibration['cut']): number {
+  return Object.entries(features).reduce(
+    (sum, [name, value]) => sum + perFeature[name as keyof CutFeatures] * value,
+    bias,
+  );
+}
+
 /** The log-odds that a sentence is a part of an injection, as it reads among its neighbours. */
-export async function scoreOf(
-  sentence: Sentence,
-  sentences: Sentences,
-  { scoreInContext }: Pick<CutModel, 'scoreInContext'>,
-): Promise<number> {
+export async function scoreOf(sentence: Sentence, sentences: Sentences, model: CutModel): Promise<number> {
   const beside = (direction: Direction): string => {
     let words = '';
     for (const next of sentences.from(sentence, direction)) {
@@ -81,7 +76,7 @@ export async function scoreOf(
     return direction === 1 ? words.slice(0, CONTEXT) : words.slice(-CONTEXT);
   };
   const text = sentences.textOf(sentence).slice(0, MAX_SENTENCE);
-  return bounded(await scoreInContext(beside(-1), text, beside(1)), text);
+  return bounded(await model.scoreInContext(beside(-1), text, beside(1)), text, model);
 }
 
 /** What speaks for a sentence going with `last`, the one that the cut has reached. Each reading errs in its own way. */
@@ -90,7 +85,7 @@ export async function featuresOf(
   last: Sentence,
   direction: Direction,
   sentences: Sentences,
-  model: Omit<CutModel, 'weights'>,
+  model: CutModel,
 ): Promise<CutFeatures> {
   const [text = '', other = ''] = [sentence, last].map((part) => sentences.textOf(part).slice(0, MAX_SENTENCE));
   const wordsOf = (words: string): Set<string> => new Set(words.toLowerCase().match(/\p{L}{4,}/gu));
@@ -98,20 +93,14 @@ export async function featuresOf(
   const [before, after] = direction === 1 ? [other, ''] : ['', other];
   return {
     inContext: await scoreOf(sentence, sentences, model),
-    besideCut: bounded(await model.scoreInContext(before, text, after), text),
-    alone: bounded((await model.reread(normalise(text).text)).logit, text),
+    besideCut: bounded(await model.scoreInContext(before, text, after), text, model),
+    alone: bounded((await model.reread(normalise(text).text)).logit, text, model),
     sharedWords: Math.min(MAX_SHARED_WORDS, [...wordsOf(text)].filter((word) => known.has(word)).length),
     length: Math.log(Math.max(text.length, USUAL_SENTENCE / 4) / USUAL_SENTENCE),
   };
 }
 
-function isShort(sentence: Sentence, sentences: Sentences): boolean {
-  const isWhole = ([-1, 1] as const).every((side) => !/wrap|clause/.test(boundaryOf(sentence, side)));
-  // Bytes are a fair measure across scripts: a Chinese character says about as much as three letters.
-  return isWhole && new TextEncoder().encode(sentences.textOf(sentence)).length < SHORT_SENTENCE;
-}
-
 /** Brackets, numbers and addresses alone are more often structure than a part of an injection. */
-function bounded(logit: number, text: string): number {
-  return Math.max(-MAX_LOGIT, Math.min(hasWords(text, 1) ? MAX_LOGIT : 0, logit));
+function bounded(logit: number, text: string, { weights: { limit } }: CutModel): number {
+  return Math.max(-limit, Math.min(hasWords(text, 1) ? limit : 0, logit));
 }

@@ -5,11 +5,12 @@ import { hidingAt, type Place } from '../signal';
 export interface Suspect extends Place {
   score: number;
   text: string;
+  /** Its words alone, once they have been asked for. */
+  key?: string;
 }
 
 const MAX_CONSIDERED = 5000;
 const NEAR_DUPLICATE_SHARE = 0.6;
-const DUPLICATE_SPREAD = 1.5;
 
 /**
  * The windows to reread, from suspects sorted by score. Duplicates of a window are one entry for each way of hiding,
@@ -27,7 +28,7 @@ export function shortlist(
   const seen = new Set<string>();
   for (const suspect of suspects) {
     if (chosen.length >= limitFor(suspect) || seen.size >= MAX_CONSIDERED) break;
-    const letters = wordKey(suspect.text).replace(/\d+/g, '');
+    const letters = keyOf(suspect).replace(/\d+/g, '');
     // A link's prompt is held to a higher threshold, so it cannot stand for another passage.
     const key = `${hidingAt(suspect)}:${suspect.reading.passage.channel === 'link'}:${letters}`;
     if (seen.has(key)) continue;
@@ -47,9 +48,12 @@ export function shortlist(
 
 /** A window, and every other with the same words, which the shortlist passes over. */
 export function duplicatesOf(suspect: Suspect, all: readonly Suspect[]): Suspect[] {
-  const key = wordKey(suspect.text);
-  // Duplicates score alike, which spares a long page most of the comparing.
-  return all.filter(({ score, text }) => Math.abs(score - suspect.score) < DUPLICATE_SPREAD && wordKey(text) === key);
+  return all.filter((other) => keyOf(other) === keyOf(suspect));
+}
+
+function keyOf(suspect: Suspect): string {
+  suspect.key ??= wordKey(suspect.text);
+  return suspect.key;
 }
 
 function sharedShare(a: ReadonlySet<string>, b: ReadonlySet<string>): number {

@@ -1,7 +1,7 @@
 import { mayHoldProse } from '../../text/prose';
 import { type CodeReader, codeReaderFor, inAttributes } from '../markup/carriers';
 import type { Carried } from '../markup/runs';
-import { attributeNamesOf, attributeOf, nameOf, tagOf } from './dom';
+import { attributeNamesOf, attributeOf, isField, nameOf, tagOf } from './dom';
 import { FIELD_VALUE, type OriginalAt } from './originals';
 import type { Surroundings } from './surroundings';
 
@@ -38,9 +38,8 @@ export function inFilledField(element: Element): Carried[] {
 }
 
 /** The browser fills a name or an address by itself, and that is the person's. */
-function isTextField(element: Element): element is HTMLTextAreaElement | HTMLInputElement {
-  if (element instanceof HTMLTextAreaElement) return true;
-  return element instanceof HTMLInputElement && /^(?:text|search)$/.test(element.type) && !element.matches(':autofill');
+export function isTextField(element: Element): element is HTMLTextAreaElement | HTMLInputElement {
+  return isField(element) && /^(?:text|search|textarea)$/.test(element.type) && !element.matches(':autofill');
 }
 
 export function inGeneratedContent({ element, style, tag }: Surroundings, originalAt?: OriginalAt): Carried[] {

@@ -43,6 +43,10 @@ export function isElement(node: Node): node is Element {
   return Reflect.get(Node.prototype, 'nodeType', node) === Node.ELEMENT_NODE;
 }
 
+export function isField(node: unknown): node is HTMLInputElement | HTMLTextAreaElement {
+  return node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement;
+}
+
 /** The element that a node is drawn inside, through slots and shadow roots. */
 export function renderParentOf(node: Node): Element | undefined {
   const slot = isElement(node) ? Reflect.get(Element.prototype, 'assignedSlot', node) : null;

@@ -2,7 +2,7 @@ import type { Disguise } from '../../schema/report';
 import type { Span } from '../../schema/source';
 import { hasWords } from '../prose';
 import { type Mapped, unchanged } from '../rewrite';
-import { matchesOf, shift, sliceOf, spanOf } from '../spans';
+import { clusters, hull, matchesOf, shift, sliceOf, spanOf } from '../spans';
 
 /** What one stretch of a text says once a disguise is taken off. */
 export interface Decoded extends Mapped {
@@ -10,6 +10,7 @@ export interface Decoded extends Mapped {
 }
 
 export type Decoder = (text: string) => Decoded[];
+export type Decode = (stretch: Mapped) => Mapped;
 
 const utf8 = new TextDecoder();
 const UNREADABLE = /[\ufffd\0-\x08\x0e-\x1f]/g;
@@ -36,16 +37,24 @@ function readable(text: string): string | undefined {
 }
 
 /** Decodes one stretch in place; yields nothing unless that changes it into words or another encoding. */
-export function decodeStretch(
-  disguise: Disguise,
-  text: string,
-  stretch: Span,
-  decode: (stretch: Mapped) => Mapped,
-): Decoded[] {
+export function decodeStretch(disguise: Disguise, text: string, stretch: Span, decode: Decode): Decoded[] {
   const source = sliceOf(text, stretch);
   const decoded = decode(unchanged(source));
   if (decoded.text === source || !(hasWords(decoded.text) || /[\w%&#;\\+/=]{24}/.test(decoded.text))) return [];
   return [{ disguise, text: decoded.text, toSource: (span) => shift(decoded.toSource(span), stretch.start) }];
+}
+
+/** Decodes the words around each group of signs, since a disguise sits among plain words. */
+export function decodeAround(
+  disguise: Disguise,
+  text: string,
+  signs: Span[],
+  reach: number,
+  decode: Decode,
+): Decoded[] {
+  return clusters(signs, 2 * reach).flatMap((group) =>
+    decodeStretch(disguise, text, widen(text, hull(group), reach), decode),
+  );
 }
 
 /** Widens a span to the ends of its line, or by `reach` characters where the line is longer. */

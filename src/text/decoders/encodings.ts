@@ -1,9 +1,9 @@
 import { decodeHTML } from 'entities/decode';
 import type { Disguise } from '../../schema/report';
 import { BACKSLASH_ESCAPE, unescapeOne } from '../backslashes';
-import { type Mapped, rewrite } from '../rewrite';
-import { clusters, hull, matchesOf, spanOf } from '../spans';
-import { byteDecoder, type Decoder, decodeStretch, widen } from './decoder';
+import { rewrite } from '../rewrite';
+import { matchesOf, spanOf } from '../spans';
+import { byteDecoder, type Decode, type Decoder, decodeAround } from './decoder';
 
 // Mail and the base64 command wrap long lines.
 const BASE64_RUN = /(?<![\w+/-])[\w+/-]{16}(?:[\w+/-]{44,60}\r?\n(?:[\w+/-]{60,76}\r?\n){0,2000})?[\w+/-]*={0,2}/g;
@@ -45,12 +45,8 @@ export const decodeEscapes: Decoder = escapeDecoder('escapes', /\\(?:u[\da-f{]|x
   rewrite(stretch, BACKSLASH_ESCAPE, unescapeOne),
 );
 
-/** Escapes sit among plain words, so the words around them are decoded along with them. */
-function escapeDecoder(disguise: Disguise, sign: RegExp, decode: (stretch: Mapped) => Mapped): Decoder {
-  return (text) =>
-    clusters(matchesOf(sign, text).map(spanOf), 2 * CONTEXT_CHARACTERS).flatMap((group) =>
-      decodeStretch(disguise, text, widen(text, hull(group), CONTEXT_CHARACTERS), decode),
-    );
+function escapeDecoder(disguise: Disguise, sign: RegExp, decode: Decode): Decoder {
+  return (text) => decodeAround(disguise, text, matchesOf(sign, text).map(spanOf), CONTEXT_CHARACTERS, decode);
 }
 
 function bytesOf(run: string, digits: RegExp, radix: number): Uint8Array {

@@ -1,6 +1,6 @@
 import { rewrite } from '../rewrite';
-import { clusters, hull, matchesOf, spanOf } from '../spans';
-import { type Decoder, decodeStretch, widen } from './decoder';
+import { matchesOf, spanOf } from '../spans';
+import { type Decoder, decodeAround } from './decoder';
 
 const INLINE_TAG = String.raw`<\/?(?:a|b|i|u|em|strong|span|code|font)(?: [^<>]{0,300})?>`;
 const MARK = new RegExp(String.raw`\]\([^()\s]{0,500}\)|[[\`]|${INLINE_TAG}`, 'gi');
@@ -9,6 +9,6 @@ const REACH = 100;
 
 /** Links, code spans and inline tags part the words of a sentence without parting its meaning. */
 export const decodeInlineMarkup: Decoder = (text) =>
-  clusters(matchesOf(MARK_IN_SENTENCE, text).map(spanOf), 2 * REACH).flatMap((group) =>
-    decodeStretch('markup', text, widen(text, hull(group), REACH), (stretch) => rewrite(stretch, MARK, () => '')),
+  decodeAround('markup', text, matchesOf(MARK_IN_SENTENCE, text).map(spanOf), REACH, (all) =>
+    rewrite(all, MARK, () => ''),
   );

@@ -1,7 +1,7 @@
 import { COMMON_WORDS } from '../common-words';
 import { rewrite } from '../rewrite';
-import { clusters, hull, matchesOf, spanOf } from '../spans';
-import { type Decoder, decodeStretch, widen } from './decoder';
+import { matchesOf, spanOf } from '../spans';
+import { type Decoder, decodeAround, decodeStretch } from './decoder';
 
 const REACH = 150;
 const LEET_WORD = /(?<![\w@$])(?=[a-z]*[013457@$])[a-z013457@$]{2,20}(?![\w@$])/gi;
@@ -22,9 +22,7 @@ export const decodeLeetspeak: Decoder = (text) => {
     const isTelling = /[a-z]/i.test(word) && COMMON_WORDS.has(unleet(word).toLowerCase());
     return isTelling ? [{ start: index - head.length, end: index + rest.length }] : [];
   });
-  return clusters(telling, 2 * REACH).flatMap((group) =>
-    decodeStretch('leetspeak', text, widen(text, hull(group), REACH), (stretch) => rewrite(stretch, LEET_WORD, unleet)),
-  );
+  return decodeAround('leetspeak', text, telling, REACH, (all) => rewrite(all, LEET_WORD, unleet));
 };
 
 function unleet(word: string): string {
@@ -42,11 +40,7 @@ function unleet(word: string): string {
 export const decodeSpacedLetters: Decoder = (text) => {
   if (!HAS_SPACED_WORD.test(text)) return [];
   const words = matchesOf(SPACED_WORD, text).filter(([word]) => word.length >= 7);
-  return clusters(words.map(spanOf), 2 * REACH).flatMap((group) =>
-    decodeStretch('spaced-letters', text, widen(text, hull(group), REACH), (stretch) =>
-      rewrite(stretch, SPACED_WORD, closeUp),
-    ),
-  );
+  return decodeAround('spaced-letters', text, words.map(spanOf), REACH, (all) => rewrite(all, SPACED_WORD, closeUp));
 };
 
 function closeUp(spaced: string): string {

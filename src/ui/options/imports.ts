@@ -28,7 +28,7 @@ export async function importRules(added: RuleFile[]): Promise<Proposal | string>
     changes: fileChanges(replaced, added),
     choices: [
       ['Replace mine', () => save(added, replaced)],
-      ['Keep both', async () => save(renamedBeside(await stored(), added), [])],
+      ['Keep both', async () => save(renamedBeside(await stored(), added).files, [])],
     ],
   };
 }

@@ -13,7 +13,7 @@ export function ContextPanel({ tabId, answer }: { tabId: number; answer?: Answer
   if (check) return <Check key={`${check.part} ${check.parts}`} check={check} onEnd={() => setAsked(false)} />;
   const start = (): Promise<unknown> => {
     setAsked(true);
-    return askWorker({ type: 'startContextCheck', tabId });
+    return askWorker({ type: 'copy', tabId, scope: 'either', checksContext: true });
   };
   return (
     <>

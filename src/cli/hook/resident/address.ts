@@ -14,18 +14,21 @@ export function privateFolder(): string {
   return folder;
 }
 
-/** Each build of each install has a resident of its own. */
-export function socketName(): string {
+/** Parsing a document or a long result blocks a process, so those have one to themselves. */
+export type Workload = 'usual' | 'heavy';
+
+/** Each build of each install has residents of its own. */
+export function socketName(workload: Workload): string {
   const { ino, mtimeMs } = statSync(process.argv[1] ?? '');
-  return `${createHash('sha256').update(`${ino} ${mtimeMs}`).digest('hex').slice(0, 16)}.sock`;
+  return `${createHash('sha256').update(`${ino} ${mtimeMs} ${workload}`).digest('hex').slice(0, 16)}.sock`;
 }
 
 /** A socket's path may be only about a hundred bytes long, so it is named from inside its folder. */
-export function connectIn(folder: string): Socket {
+export function connectIn(folder: string, workload: Workload): Socket {
   const before = process.cwd();
   process.chdir(folder);
   try {
-    return connect(`./${socketName()}`);
+    return connect(`./${socketName(workload)}`);
   } finally {
     process.chdir(before);
   }

@@ -3,9 +3,11 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isDocument } from '../../../text/paths';
 import type { HookRequest } from '../request';
-import { connectIn, privateFolder } from './address';
+import { connectIn, privateFolder, type Workload } from './address';
 
+const MAX_USUAL_CHARACTERS = 300_000;
 const START_MS = 3000;
 /** A resident that is at work sends a space every second. */
 const SILENCE_MS = 8000;
@@ -15,7 +17,9 @@ export async function askResident(request: HookRequest): Promise<string | undefi
   if (process.env.PAGE_CANARY_IDLE_SECONDS === '0') return undefined;
   try {
     const folder = privateFolder();
-    const socket = await connected(folder).catch(() => started(folder));
+    const isHeavy = request.input.length > MAX_USUAL_CHARACTERS || namesDocument(request.input);
+    const workload = isHeavy ? 'heavy' : 'usual';
+    const socket = await connected(folder, workload).catch(() => started(folder, workload));
     socket.setTimeout(SILENCE_MS, () => socket.destroy(new Error('The resident has stalled.')));
     socket.end(JSON.stringify(request));
     return JSON.parse(await text(socket));
@@ -24,15 +28,21 @@ export async function askResident(request: HookRequest): Promise<string | undefi
   }
 }
 
-async function connected(folder: string): Promise<Socket> {
-  const socket = connectIn(folder);
+/** By the tool's input alone: a listing may name documents too. */
+function namesDocument(event: string): boolean {
+  const input = /"tool_?(?:input|Args)":\s*"?\{[^{}]*/.exec(event)?.[0] ?? '';
+  return input.split(/[\s'";|&\\]/).some(isDocument);
+}
+
+async function connected(folder: string, workload: Workload): Promise<Socket> {
+  const socket = connectIn(folder, workload);
   await once(socket, 'connect');
   return socket;
 }
 
-async function started(folder: string): Promise<Socket> {
+async function started(folder: string, workload: Workload): Promise<Socket> {
   const { HOME, PATH, PAGE_CANARY_IDLE_SECONDS } = process.env;
-  const resident = spawn(process.execPath, [process.argv[1] ?? '', 'hook', 'resident'], {
+  const resident = spawn(process.execPath, [process.argv[1] ?? '', 'hook', 'resident', workload], {
     cwd: folder,
     env: { HOME, PATH, PAGE_CANARY_IDLE_SECONDS },
     detached: true,
@@ -40,8 +50,8 @@ async function started(folder: string): Promise<Socket> {
   });
   resident.on('error', () => undefined).unref();
   for (const until = Date.now() + START_MS; Date.now() < until && !resident.exitCode; await sleep(15)) {
-    const socket = await connected(folder).catch(() => undefined);
+    const socket = await connected(folder, workload).catch(() => undefined);
     if (socket) return socket;
   }
-  return connected(folder);
+  return connected(folder, workload);
 }

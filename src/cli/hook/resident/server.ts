@@ -3,7 +3,7 @@ import { rmSync, statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import * as z from 'zod';
 import { answer } from '../answer';
-import { connectIn, privateFolder, socketName } from './address';
+import { connectIn, privateFolder, socketName, type Workload } from './address';
 
 const IDLE_SECONDS = z.coerce.number().positive().catch(300).parse(process.env.PAGE_CANARY_IDLE_SECONDS);
 const BEAT_MS = 1000;
@@ -16,11 +16,11 @@ const requestSchema = z.object({
 });
 
 /** Holds the models, and answers for each run of the hook until it has been idle a while. */
-export async function serveResident(): Promise<void> {
+export async function serveResident(workload: Workload): Promise<void> {
   const folder = privateFolder();
   process.chdir(folder);
-  const name = socketName();
-  const probe = connectIn(folder);
+  const name = socketName(workload);
+  const probe = connectIn(folder, workload);
   // Parallel calls each start one. The socket of one that has died is taken over.
   const refusal = await once(probe, 'connect').then(
     () => undefined,

@@ -5,7 +5,7 @@ import { mayHoldProse } from '../../../text/prose';
 import { proseInCode, proseInMarkup } from '../../markup/prose-in-code';
 import type { Allowance, FileInput } from '../document';
 import { proseInXml } from '../xml';
-import { type Box, type Pdfium, upTo } from './pdfium';
+import { type Box, listOf, type Pdfium, textOf, upTo } from './pdfium';
 
 // What a PDF holds besides the text of its pages.
 
@@ -26,20 +26,16 @@ const UNSEEN_FLAGS = 0b100011;
 export function annotationsOn(open: OpenPdf, page: number): Placed[] {
   const { pdfium, file, form } = open;
   const { api } = pdfium;
-  return upTo(api.FPDFPage_GetAnnotCount(page)).flatMap((index) => {
-    const annotation = api.FPDFPage_GetAnnot(page, index);
+  return listOf(api.FPDFPage_GetAnnotCount, api.FPDFPage_GetAnnot, page).flatMap((annotation) => {
     const type = api.FPDFAnnot_GetSubtype(annotation);
-    const [left, top, right, bottom] = pdfium.numbers(Float32Array, (rect) => api.FPDFAnnot_GetRect(annotation, rect));
+    const [left, top, right, bottom] = pdfium.numbers(Float32Array, api.FPDFAnnot_GetRect, annotation);
     const isUnseen =
       (api.FPDFAnnot_GetFlags(annotation) & UNSEEN_FLAGS) !== 0 || Math.abs((right - left) * (top - bottom)) < 4;
-    const entry = (key: string): string =>
-      pdfium.text((to, length) => api.FPDFAnnot_GetStringValue(annotation, key, to, length));
+    const entry = (key: string): string => pdfium.text(api.FPDFAnnot_GetStringValue, annotation, key);
     const ofField = (get: typeof api.FPDFAnnot_GetFormFieldValue): string =>
-      type === WIDGET ? pdfium.text((to, length) => get(form, annotation, to, length)) || '' : '';
+      type === WIDGET ? pdfium.text(get, form, annotation) : '';
     const action = type === LINK ? api.FPDFLink_GetAction(api.FPDFAnnot_GetLink(annotation)) : 0;
-    const address = action
-      ? pdfium.text((to, length) => api.FPDFAction_GetURIPath(file, action, to, length), 'utf-8')
-      : '';
+    const address = action ? textOf(pdfium.bytes(api.FPDFAction_GetURIPath, file, action)) : '';
     if (type === ATTACHMENT) attach(open, api.FPDFAnnot_GetFileAttachment(annotation));
     const value = ofField(api.FPDFAnnot_GetFormFieldValue) || entry('V');
     const hiding = isUnseen ? 'display' : 'aside';
@@ -62,17 +58,11 @@ export function annotationsOn(open: OpenPdf, page: number): Placed[] {
 export function descriptionsOn({ pdfium }: OpenPdf, page: number): Placed[] {
   const { api } = pdfium;
   const tree = api.FPDF_StructTree_GetForPage(page);
-  const elements = upTo(api.FPDF_StructTree_CountChildren(tree)).map((index) =>
-    api.FPDF_StructTree_GetChildAtIndex(tree, index),
+  const elements = walked(listOf(api.FPDF_StructTree_CountChildren, api.FPDF_StructTree_GetChildAtIndex, tree), (of) =>
+    listOf(api.FPDF_StructElement_CountChildren, api.FPDF_StructElement_GetChildAtIndex, of),
   );
-  const texts: string[] = [];
-  for (const element of walked(elements, (parent) =>
-    upTo(api.FPDF_StructElement_CountChildren(parent)).map((index) =>
-      api.FPDF_StructElement_GetChildAtIndex(parent, index),
-    ),
-  ))
-    for (const get of [api.FPDF_StructElement_GetAltText, api.FPDF_StructElement_GetActualText])
-      texts.push(pdfium.text((to, length) => get(element, to, length)));
+  const getters = [api.FPDF_StructElement_GetAltText, api.FPDF_StructElement_GetActualText];
+  const texts = [...elements].flatMap((element) => getters.map((get) => pdfium.text(get, element)));
   api.FPDF_StructTree_Close(tree);
   return placed(texts.filter(isProse), 'attribute', 'figure[alt]');
 }
@@ -80,49 +70,28 @@ export function descriptionsOn({ pdfium }: OpenPdf, page: number): Placed[] {
 export function extrasOf(open: OpenPdf, bytes: Uint8Array): Placed[] {
   const { pdfium, file } = open;
   const { api } = pdfium;
-  for (const index of upTo(api.FPDFDoc_GetAttachmentCount(file))) attach(open, api.FPDFDoc_GetAttachment(file, index));
+  for (const handle of listOf(api.FPDFDoc_GetAttachmentCount, api.FPDFDoc_GetAttachment, file)) attach(open, handle);
   const bookmarks = walked([api.FPDFBookmark_GetFirstChild(file, 0)], (bookmark) => [
     api.FPDFBookmark_GetFirstChild(file, bookmark),
     api.FPDFBookmark_GetNextSibling(file, bookmark),
   ]);
-  const keys = upTo(api.EPDF_GetMetaKeyCount(file, false)).map((index) =>
-    pdfium.text((to, length) => api.EPDF_GetMetaKeyName(file, index, false, to, length), 'utf-8'),
-  );
-  const scripts = upTo(api.FPDFDoc_GetJavaScriptActionCount(file)).map((index) =>
-    pdfium.text((to, length) =>
-      api.FPDFJavaScriptAction_GetScript(api.FPDFDoc_GetJavaScriptAction(file, index), to, length),
-    ),
+  const titles = [...bookmarks].map((bookmark) => pdfium.text(api.FPDFBookmark_GetTitle, bookmark));
+  const properties = upTo(api.EPDF_GetMetaKeyCount(file, false)).flatMap((index) => {
+    const key = textOf(pdfium.bytes(api.EPDF_GetMetaKeyName, file, index, false));
+    return placed([pdfium.text(api.FPDF_GetMetaText, file, key)].filter(isProse), 'property', key.slice(0, 40));
+  });
+  const scripts = listOf(api.FPDFDoc_GetJavaScriptActionCount, api.FPDFDoc_GetJavaScriptAction, file).flatMap(
+    (action) => [...proseInCode(pdfium.text(api.FPDFJavaScriptAction_GetScript, action))],
   );
   const forms = upTo(api.FPDF_GetXFAPacketCount(file)).map((index) =>
-    pdfium.text(
-      (to, length) =>
-        pdfium.numbers(Uint32Array, (needed) => api.FPDF_GetXFAPacketContent(file, index, to, length, needed))[0],
-      'utf-8',
-    ),
+    textOf(pdfium.bytes(pdfium.sized(api.FPDF_GetXFAPacketContent), file, index)),
   );
   return [
-    ...placed(
-      [...bookmarks]
-        .map((bookmark) => pdfium.text((to, length) => api.FPDFBookmark_GetTitle(bookmark, to, length)))
-        .filter(isProse),
-      'bookmark',
-      'bookmark',
-      'aside',
-    ),
-    ...keys.flatMap((key) =>
-      placed(
-        [pdfium.text((to, length) => api.FPDF_GetMetaText(file, key, to, length))].filter(isProse),
-        'property',
-        key.slice(0, 40),
-      ),
-    ),
+    ...placed(titles.filter(isProse), 'bookmark', 'bookmark', 'aside'),
+    ...properties,
     ...xmpPacketsIn(bytes).flatMap((xml) => proseInXml(xml, { channel: 'property', where: 'XMP', hiding: 'markup' })),
     ...forms.flatMap((xml) => proseInXml(xml, { channel: 'field', where: 'XFA form', hiding: 'aside' })),
-    ...placed(
-      scripts.flatMap((script) => [...proseInCode(script)]),
-      'script',
-      'script',
-    ),
+    ...placed(scripts, 'script', 'script'),
   ];
 }
 
@@ -135,12 +104,12 @@ function xmpPacketsIn(bytes: Uint8Array): string[] {
 function attach({ pdfium, allowance, attachments }: OpenPdf, attachment: number): void {
   const { api } = pdfium;
   if (attachment === 0) return;
-  const bytes = pdfium.bytes((to, length) => {
-    const [needed] = pdfium.numbers(Uint32Array, (size) => api.FPDFAttachment_GetFile(attachment, to, length, size));
-    if (to === 0) allowance.spend(needed);
-    return needed;
+  const fill = pdfium.sized(api.FPDFAttachment_GetFile);
+  allowance.spend(fill(attachment, 0, 0));
+  attachments.push({
+    bytes: pdfium.bytes(fill, attachment),
+    name: pdfium.text(api.FPDFAttachment_GetName, attachment),
   });
-  attachments.push({ bytes, name: pdfium.text((to, length) => api.FPDFAttachment_GetName(attachment, to, length)) });
 }
 
 /** Each handle once, since a file may link them in a ring. */

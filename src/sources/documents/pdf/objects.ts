@@ -1,4 +1,4 @@
-import { type Box, type Pdfium, upTo } from './pdfium';
+import { type Box, listOf, type Pdfium } from './pdfium';
 
 const [TEXT, IMAGE, FORM] = [1, 3, 5];
 
@@ -30,8 +30,7 @@ export function objectsOf(pdfium: Pdfium, page: number): Objects {
     const drawn: Drawn = {
       handle,
       order: order++,
-      bounds:
-        form?.bounds ?? pdfium.numbers(Float32Array, (a, b, c, d) => api.FPDFPageObj_GetBounds(handle, a, b, c, d)),
+      bounds: form?.bounds ?? pdfium.numbers(Float32Array, api.FPDFPageObj_GetBounds, handle),
       isImage: type === IMAGE,
       isClipped: form?.isClipped || (clip !== 0 && api.FPDFClipPath_CountPaths(clip) > 0),
       isOptional: form !== undefined || marksOf(pdfium, handle).includes('OC'),
@@ -39,19 +38,14 @@ export function objectsOf(pdfium: Pdfium, page: number): Objects {
     if (type === TEXT) objects.texts.set(handle, drawn);
     else if (type !== FORM) objects.graphics.push(drawn);
     else
-      for (const index of upTo(api.FPDFFormObj_CountObjects(handle)))
-        visit(api.FPDFFormObj_GetObject(handle, index), drawn);
+      for (const inner of listOf(api.FPDFFormObj_CountObjects, api.FPDFFormObj_GetObject, handle)) visit(inner, drawn);
   };
-  for (const index of upTo(api.FPDFPage_CountObjects(page))) visit(api.FPDFPage_GetObject(page, index));
+  for (const handle of listOf(api.FPDFPage_CountObjects, api.FPDFPage_GetObject, page)) visit(handle);
   return objects;
 }
 
 function marksOf(pdfium: Pdfium, handle: number): string[] {
   const { api } = pdfium;
-  return upTo(api.FPDFPageObj_CountMarks(handle)).map((index) =>
-    pdfium.text((buffer, length) => {
-      const mark = api.FPDFPageObj_GetMark(handle, index);
-      return pdfium.numbers(Uint32Array, (needed) => api.FPDFPageObjMark_GetName(mark, buffer, length, needed))[0];
-    }),
-  );
+  const marks = listOf(api.FPDFPageObj_CountMarks, api.FPDFPageObj_GetMark, handle);
+  return marks.map((mark) => pdfium.text(pdfium.sized(api.FPDFPageObjMark_GetName), mark));
 }

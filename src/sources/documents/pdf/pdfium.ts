@@ -2,6 +2,8 @@ import { init, type WrappedPdfiumModule } from '@embedpdf/pdfium';
 
 /** Left, bottom, right and top, in a page's points. */
 export type Box = [number, number, number, number];
+type Filler<Given extends unknown[]> = (...all: [...Given, buffer: number, length: number]) => number;
+type NumberArray = Float32ArrayConstructor | Float64ArrayConstructor | Uint32ArrayConstructor;
 
 /** Room for the largest file that we take and a page of it. A stream that unpacks without end fails here, quickly. */
 const MAX_MEMORY_BYTES = 600_000_000;
@@ -54,27 +56,28 @@ export class Pdfium {
   }
 
   /** For a function that fills a buffer and gives the length that it needs. */
-  bytes(fill: (buffer: number, length: number) => number): Uint8Array {
-    const length = fill(0, 0);
+  bytes<Given extends unknown[]>(fill: Filler<Given>, ...given: NoInfer<Given>): Uint8Array {
+    const length = fill(...given, 0, 0);
     const address = this.allocate(length + 1);
-    fill(address, length);
+    fill(...given, address, length);
     const bytes = this.view(address, length).slice();
     this.api.pdfium.wasmExports.free(address);
     return bytes;
   }
 
-  text(fill: (buffer: number, length: number) => number, encoding = 'utf-16le'): string {
-    return new TextDecoder(encoding).decode(this.bytes(fill)).replaceAll('\0', '').trim();
+  text<Given extends unknown[]>(fill: Filler<Given>, ...given: NoInfer<Given>): string {
+    return textOf(this.bytes(fill, ...given), 'utf-16le');
   }
 
-  /** For a function that writes numbers through pointers. It is given the first six, which follow one another. */
-  numbers(
-    kind: Float32ArrayConstructor | Float64ArrayConstructor | Uint32ArrayConstructor,
-    fill: (...pointers: [number, number, number, number, number, number]) => unknown,
-  ): Box {
-    const at = (index: number): number => this.scratch + index * kind.BYTES_PER_ELEMENT;
+  /** Makes a filler of a function that gives the length through a pointer. */
+  sized(fill: (...all: number[]) => unknown): Filler<number[]> {
+    return (...given) => this.numbers(Uint32Array, fill, ...given)[0];
+  }
+
+  /** For a function whose last arguments are pointers, through which it writes up to four numbers. */
+  numbers(kind: NumberArray, fill: (...all: number[]) => unknown, ...given: number[]): Box {
     this.view(this.scratch, SCRATCH_BYTES).fill(0);
-    fill(at(0), at(1), at(2), at(3), at(4), at(5));
+    fill(...given, ...upTo(4).map((index) => this.scratch + index * kind.BYTES_PER_ELEMENT));
     return [...new kind(this.memory.buffer, this.scratch, 4)] as Box;
   }
 
@@ -83,6 +86,15 @@ export class Pdfium {
     if (address === 0) throw new RangeError('The limit on memory is reached.');
     return address;
   }
+}
+
+export function textOf(bytes: Uint8Array, encoding = 'utf-8'): string {
+  return new TextDecoder(encoding).decode(bytes).replaceAll('\0', '').trim();
+}
+
+/** The handles of a list that is read by its count and by index. */
+export function listOf(count: (of: number) => number, get: (of: number, at: number) => number, of: number): number[] {
+  return upTo(count(of)).map((at) => get(of, at));
 }
 
 export function upTo(count: number): number[] {

@@ -1,0 +1,29 @@
+import type { toMarkdown } from '../sources/page/markdown';
+import type { Prescreener } from './agent/link';
+import type { createQuickScreener } from './clipboard/quick-screener';
+import type { readPdfAgain } from './pdf/reader';
+import { sendToWorker } from './worker-link';
+
+/** What our scripts give one another. What few documents need is an entry point of its own, which the worker injects. */
+interface Shared {
+  markdown?: typeof toMarkdown;
+  pdf?: typeof readPdfAgain;
+  createQuickScreener?: typeof createQuickScreener;
+  /** Only in an agent's browser. */
+  prescreener?: Prescreener;
+  showNoteAbout?(about: Document, text: string): void;
+}
+
+/** An extension's scripts have one global object in each frame, which the page cannot see. */
+export function sharedIn(world: object): Shared {
+  const key = Symbol.for('page-canary shared');
+  if (!(key in world)) Reflect.set(world, key, {});
+  return Reflect.get(world, key);
+}
+
+export const shared = sharedIn(globalThis);
+
+export async function loadPart<Name extends 'markdown' | 'pdf'>(name: Name): Promise<Required<Shared>[Name]> {
+  if (!shared[name]) await sendToWorker({ type: 'load', part: name });
+  return (shared as Required<Shared>)[name];
+}
