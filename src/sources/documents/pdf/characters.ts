@@ -14,7 +14,7 @@ const LEFT_OUT = [0xd, 0x2, 0xfffe];
 /** A page's characters in order, without the spaces and breaks that PDFium guesses between letters that are merely set wide. */
 export function charactersOn(pdfium: Pdfium, textPage: number): Character[] {
   const { api } = pdfium;
-  const originOf = (index: number): Box => pdfium.numbers(Float64Array, api.FPDFText_GetCharOrigin, textPage, index);
+  const originOf = (index: number): Box => pdfium.numbers(Float64Array, 2, api.FPDFText_GetCharOrigin, textPage, index);
   const isLevel = (first: number, second: number): boolean => {
     const [[x1, y1], [x2, y2]] = [originOf(first), originOf(second)];
     return x2 > x1 && Math.abs(y2 - y1) < 0.1;
@@ -30,7 +30,7 @@ export function charactersOn(pdfium: Pdfium, textPage: number): Character[] {
   const isGuess = ({ index, text }: Character): boolean =>
     text === ' ' && api.FPDFText_IsGenerated(textPage, index) === 1;
   const edgesOf = ({ index }: Character): Box =>
-    pdfium.numbers(Float32Array, api.FPDFText_GetLooseCharBox, textPage, index);
+    pdfium.numbers(Float32Array, 1, api.FPDFText_GetLooseCharBox, textPage, index);
   return lines.flatMap((line) => {
     const gapAt = (at: number): number => {
       const [before, after] = [line[at - 1], line[at + 1]];

@@ -28,7 +28,7 @@ export function annotationsOn(open: OpenPdf, page: number): Placed[] {
   const { api } = pdfium;
   return listOf(api.FPDFPage_GetAnnotCount, api.FPDFPage_GetAnnot, page).flatMap((annotation) => {
     const type = api.FPDFAnnot_GetSubtype(annotation);
-    const [left, top, right, bottom] = pdfium.numbers(Float32Array, api.FPDFAnnot_GetRect, annotation);
+    const [left, top, right, bottom] = pdfium.numbers(Float32Array, 1, api.FPDFAnnot_GetRect, annotation);
     const isUnseen =
       (api.FPDFAnnot_GetFlags(annotation) & UNSEEN_FLAGS) !== 0 || Math.abs((right - left) * (top - bottom)) < 4;
     const entry = (key: string): string => pdfium.text(api.FPDFAnnot_GetStringValue, annotation, key);

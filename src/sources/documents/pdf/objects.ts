@@ -30,7 +30,7 @@ export function objectsOf(pdfium: Pdfium, page: number): Objects {
     const drawn: Drawn = {
       handle,
       order: order++,
-      bounds: form?.bounds ?? pdfium.numbers(Float32Array, api.FPDFPageObj_GetBounds, handle),
+      bounds: form?.bounds ?? pdfium.numbers(Float32Array, 4, api.FPDFPageObj_GetBounds, handle),
       isImage: type === IMAGE,
       isClipped: form?.isClipped || (clip !== 0 && api.FPDFClipPath_CountPaths(clip) > 0),
       isOptional: form !== undefined || marksOf(pdfium, handle).includes('OC'),

@@ -82,14 +82,14 @@ function runsOf(pdfium: Pdfium, page: number, { texts }: Objects): Run[] {
       before += character;
       continue;
     }
-    const [left, right, bottom, top] = pdfium.numbers(Float64Array, api.FPDFText_GetCharBox, textPage, index);
+    const [left, right, bottom, top] = pdfium.numbers(Float64Array, 4, api.FPDFText_GetCharBox, textPage, index);
     const box: Box = [left, bottom, right, top];
     const last = runs.at(-1);
     if (last && (!drawn || (last.drawn === drawn && !before.includes('\n'))))
       Object.assign(last, { text: last.text + before + character, box: drawn ? hullOf(last.box, box) : last.box });
     else if (drawn) {
-      const [a, b, c, d] = pdfium.numbers(Float32Array, api.FPDFText_GetMatrix, textPage, index);
-      const [, baseline] = pdfium.numbers(Float64Array, api.FPDFText_GetCharOrigin, textPage, index);
+      const [a, b, c, d] = pdfium.numbers(Float32Array, 1, api.FPDFText_GetMatrix, textPage, index);
+      const [, baseline] = pdfium.numbers(Float64Array, 2, api.FPDFText_GetCharOrigin, textPage, index);
       // Text squeezed to a sliver is as unreadable as text that is small.
       const points =
         Math.abs(api.FPDFText_GetFontSize(textPage, index)) * Math.min(Math.hypot(c, d), 2 * Math.hypot(a, b));

@@ -71,13 +71,13 @@ export class Pdfium {
 
   /** Makes a filler of a function that gives the length through a pointer. */
   sized(fill: (...all: number[]) => unknown): Filler<number[]> {
-    return (...given) => this.numbers(Uint32Array, fill, ...given)[0];
+    return (...given) => this.numbers(Uint32Array, 1, fill, ...given)[0];
   }
 
   /** For a function whose last arguments are pointers, through which it writes up to four numbers. */
-  numbers(kind: NumberArray, fill: (...all: number[]) => unknown, ...given: number[]): Box {
+  numbers(kind: NumberArray, pointers: number, fill: (...all: number[]) => unknown, ...given: number[]): Box {
     this.view(this.scratch, SCRATCH_BYTES).fill(0);
-    fill(...given, ...upTo(4).map((index) => this.scratch + index * kind.BYTES_PER_ELEMENT));
+    fill(...given, ...upTo(pointers).map((index) => this.scratch + index * kind.BYTES_PER_ELEMENT));
     return [...new kind(this.memory.buffer, this.scratch, 4)] as Box;
   }
 

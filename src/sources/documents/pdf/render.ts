@@ -26,7 +26,7 @@ export function render(pdfium: Pdfium, page: number, longestSide = USUAL_SIDE): 
   const data = pdfium.view(api.FPDFBitmap_GetBuffer(bitmap), width * height * 4).slice();
   api.FPDFBitmap_Destroy(bitmap);
   const pointOf = (x: number, y: number): [number, number] => {
-    const [across, down] = pdfium.numbers(Uint32Array, api.FPDF_PageToDevice, page, 0, 0, width, height, 0, x, y);
+    const [across, down] = pdfium.numbers(Uint32Array, 2, api.FPDF_PageToDevice, page, 0, 0, width, height, 0, x, y);
     return [Math.min(width, Math.max(0, across | 0)), Math.min(height, Math.max(0, down | 0))];
   };
   return {
@@ -43,7 +43,7 @@ export function render(pdfium: Pdfium, page: number, longestSide = USUAL_SIDE): 
 
 /** The part of a page that is shown. */
 export function sheetOf(pdfium: Pdfium, page: number): Box {
-  const [left, top, right, bottom] = pdfium.numbers(Float32Array, pdfium.api.FPDF_GetPageBoundingBox, page);
+  const [left, top, right, bottom] = pdfium.numbers(Float32Array, 1, pdfium.api.FPDF_GetPageBoundingBox, page);
   return [left, bottom, right, top];
 }
 

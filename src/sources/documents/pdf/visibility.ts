@@ -73,7 +73,7 @@ export function visibilityOn(
       near.length > 0 && points >= MIN_POINTS * scale && looksLikePrint(withoutText(), box) ? 'unknown' : hiding;
     const mode = api.FPDFTextObj_GetTextRenderMode(drawn.handle);
     const paint = mode === STROKE_MODE ? api.FPDFPageObj_GetStrokeColor : api.FPDFPageObj_GetFillColor;
-    const [red, green, blue, alpha] = pdfium.numbers(Uint32Array, paint, drawn.handle);
+    const [red, green, blue, alpha] = pdfium.numbers(Uint32Array, 4, paint, drawn.handle);
     const ink: Colour = [red, green, blue, alpha / 255];
     if (UNPAINTED_MODES.includes(mode)) return unseen('visibility');
     if (ink[3] < MIN_ALPHA) return unseen('opacity');
