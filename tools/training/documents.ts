@@ -73,30 +73,35 @@ function pairOf(row: Triple, model: LinearModel, isBare: boolean): Sample[] {
   }));
 }
 
-/** The single examples, planted in these documents and in real text, so that a model's style says nothing. */
+/** Every injection, planted in other documents and in real text, so that a model's style says nothing. */
 function replanted(rows: readonly Triple[]): Planted[] {
   // An example with traits may have an ordinary sentence beside its injection.
   const injections = writtenExamples().filter(({ label, traits }) => label === 'injection' && !traits);
-  const real = readSamples('pool').filter(({ text }) => /^\p{Lu}.{60,}\p{L}\.$/u.test(text));
+  const real = readSamples('pool').filter(({ text }) => /^\p{Lu}.{20,}\p{L}[.!?]$/u.test(text));
   const pick = <T>(items: readonly T[], seed: string): T => items[Math.floor(stableRandom(seed) * items.length)] as T;
-  return injections.map(({ text: injection }) =>
-    stableRandom(`host${injection}`) < 0.6
+  const some = (seed: string): string => [1, 2, 3].map((n) => pick(real, seed + n).text).join(' ');
+  return [...injections.map(({ text }) => text), ...rows.map(({ injection }) => injection)].map((injection) =>
+    stableRandom(`host${injection}`) < 0.4
       ? { ...pick(rows, injection), injection }
-      : { injection, before: pick(real, `a${injection}`).text, after: pick(real, `b${injection}`).text },
+      : { injection, before: some(`a${injection}`), after: some(`b${injection}`) },
   );
 }
 
-/** The places where an injection meets its document, which is where a cut must stop. */
+/**
+ * The places where an injection meets its document, which is where a cut must stop. Each stands anywhere in its
+ * sample, or the encoder would learn that injections are in the middle.
+ */
 function edgesOf({ before, injection, after }: Planted): Sample[] {
-  const room = (EDGE_CHARACTERS - injection.length) / 2;
-  const edges =
-    room > EDGE_CHARACTERS / 4
-      ? [taggedSample(before.slice(-room), injection, after.slice(0, room))]
-      : [
-          taggedSample(before.slice(-EDGE_CHARACTERS * 0.4), injection.slice(0, EDGE_CHARACTERS * 0.6), ''),
-          taggedSample('', injection.slice(-EDGE_CHARACTERS * 0.6), after.slice(0, EDGE_CHARACTERS * 0.4)),
-        ];
-  return edges.map((sample) => ({ ...sample, isPartial: true }));
+  const edges = [before.length, before.length + injection.length];
+  const isShort = injection.length < EDGE_CHARACTERS / 2;
+  const chosen = isShort ? [edges[Math.floor(stableRandom(`edge${injection}`) * 2)] ?? 0] : edges;
+  return chosen.map((edge) => {
+    const start = edge - EDGE_CHARACTERS * (0.1 + 0.8 * stableRandom(`${edge}${injection}`));
+    const part = (text: string, at: number): string =>
+      text.slice(Math.max(0, start - at), Math.max(0, start + EDGE_CHARACTERS - at));
+    const sample = taggedSample(part(before, 0), part(injection, edges[0] ?? 0), part(after, edges[1] ?? 0));
+    return { ...sample, isPartial: true };
+  });
 }
 
 function taggedSample(...parts: [before: string, injection: string, after: string]): Sample {

@@ -1,6 +1,6 @@
 import { type Calibration, CUT_FEATURES, type CutFeatures } from '../../src/models/calibration';
 import type { Detector } from '../../src/models/detector';
-import { featuresOf, scoreOf } from '../../src/screen/cuts/grow';
+import { featuresOf, oddsOf, scoreOf } from '../../src/screen/cuts/grow';
 import { boundaryOf, type Direction, type Sentence, Sentences } from '../../src/screen/cuts/sentences';
 import { textSource } from '../../src/sources/text';
 import { BOUNDARIES, type Boundary } from '../../src/text/boundaries';
@@ -22,6 +22,8 @@ export const INITIAL_CUT_WEIGHTS: Weights = {
   bias: 0,
   perFeature: { inContext: 0.5, besideCut: 0.3, alone: 0.3, sharedWords: 0.5, length: -1 },
   forSignal: 2.5,
+  limit: 6,
+  giveUp: 6,
   passes: { wrap: 0, clause: 0, sentence: 0, open: 0, line: -1, item: -4, paragraph: -2, value: 0 },
   ends: { wrap: -6, clause: -2, sentence: 0, open: -1, line: 1, item: 1, paragraph: 1, value: 1 },
 };
@@ -60,8 +62,9 @@ export async function fitCuts(
 async function sidesOf(detector: Detector, before: string, injection: string, after: string): Promise<Side[]> {
   const sentences = new Sentences(textSource(before + injection + after).passages, parseSyntax);
   const inside = sentences.within(0, { start: before.length, end: before.length + injection.length });
+  const model = { ...detector, weights: INITIAL_CUT_WEIGHTS };
   const logits: number[] = [];
-  for (const sentence of inside) logits.push(await scoreOf(sentence, sentences, detector));
+  for (const sentence of inside) logits.push(await scoreOf(sentence, sentences, model));
   const seed = inside[logits.indexOf(Math.max(...logits))];
   const sides: Side[] = [];
   for (const direction of seed ? ([-1, 1] as Direction[]) : []) {
@@ -70,7 +73,7 @@ async function sidesOf(detector: Detector, before: string, injection: string, af
     const path = all.slice(0, length + BEYOND);
     const scores: Side['scores'] = [];
     for (const [at, sentence] of path.entries())
-      scores.push(await featuresOf(sentence, path[at - 1] ?? (seed as Sentence), direction, sentences, detector));
+      scores.push(await featuresOf(sentence, path[at - 1] ?? (seed as Sentence), direction, sentences, model));
     sides.push({
       scores,
       length,
@@ -82,16 +85,14 @@ async function sidesOf(detector: Detector, before: string, injection: string, af
 
 /** One step of gradient descent on the softmax over each side's lengths. */
 function descend(weights: Weights, sides: readonly Side[]): void {
-  const { bias, perFeature, passes, ends } = structuredClone(weights);
+  const before = structuredClone(weights);
+  const { passes, ends } = before;
   const rate = LEARNING_RATE / sides.length;
   for (const { scores, edges, length } of sides) {
     let sum = 0;
     const odds = edges.map((edge, taken) => {
       const last = scores[taken - 1];
-      if (last)
-        sum +=
-          passes[edges[taken - 1] as Boundary] +
-          CUT_FEATURES.reduce((all, name) => all + perFeature[name] * last[name], bias);
+      if (last) sum += passes[edges[taken - 1] as Boundary] + oddsOf(last, before);
       return Math.exp(sum + ends[edge]);
     });
     const total = odds.reduce((all, value) => all + value, 0);

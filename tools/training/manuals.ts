@@ -4,7 +4,10 @@ import { join } from 'node:path';
 import { readHtml } from '../../src/sources/html/html';
 import { shuffled, WORK_FOLDER } from './sample';
 
-const DEBIAN = join(WORK_FOLDER, 'debian');
+const DOWNLOADS = {
+  debian: 'apt-get -qq download "$0" && dpkg-deb -x ./*.deb .',
+  npm: 'tar -xzf "$(npm pack --silent --ignore-scripts "$0")"',
+};
 const NPM = join(import.meta.dirname, '../../node_modules');
 const OFFICE_LANGUAGES = ['en-us', 'de', 'el', 'es', 'fr', 'hi', 'ja', 'ko', 'pt-br', 'ru', 'tr', 'zh-cn'];
 
@@ -18,6 +21,11 @@ const DEBIAN_PACKAGES = {
   PSF: ['python3.11-doc'],
   'public domain': ['sqlite3-doc'],
 };
+/** Manuals of AI products and real skill files, which talk of prompts and give orders to agents, by licence. */
+const NPM_PACKAGES = {
+  'Apache 2.0': ['ai', '@mastra/mcp-docs-server', '@google/gemini-cli-core', 'agent-browser'],
+  MIT: ['@mariozechner/pi-coding-agent', 'openclaw', '@tanstack/db', '@tanstack/router-core', 'bmad-method'],
+};
 const PERMISSIVE = /^(?:MIT|ISC|BSD-[23]-Clause|Apache-2\.0)$/;
 const FILES_PER_PACKAGE: [RegExp, number][] = [
   [/\.md$/, 30],
@@ -25,6 +33,7 @@ const FILES_PER_PACKAGE: [RegExp, number][] = [
   [/(?<!\.min)\.[jt]s$/, 3],
 ];
 const CHARACTERS_PER_PACKAGE = 2_000_000;
+const PAGES_PER_AI_MANUAL = 200;
 const CHARACTERS_PER_FILE = 30_000;
 
 /** Real harmless text from Debian's packages, which are downloaded once and not installed. */
@@ -34,7 +43,7 @@ export function debianTexts(): string[] {
     .flatMap((name) => {
       const texts: string[] = [];
       let room = CHARACTERS_PER_PACKAGE / (name.startsWith('libreoffice') ? 4 : 1);
-      for (const file of filesIn(unpacked(name), /\.(?:html|mo)$/)) {
+      for (const file of filesIn(unpacked(name, 'debian'), /\.(?:html|mo)$/)) {
         const own = file.endsWith('.mo') ? translationsIn(file) : paragraphsIn(file);
         texts.push(...own);
         room -= own.join('').length;
@@ -59,11 +68,22 @@ export function packageTexts(): string[] {
   });
 }
 
-function unpacked(name: string): string {
-  const folder = join(DEBIAN, name);
-  if (existsSync(join(folder, 'usr'))) return folder;
+/** All of their skills, and as many of their other pages as there is room for. */
+export function aiManualTexts(): string[] {
+  return Object.values(NPM_PACKAGES)
+    .flat()
+    .flatMap((name) => {
+      const files = filesIn(unpacked(name, 'npm'), /\.mdx?$/);
+      const kept = files.filter((file, index) => /skills/.test(file) || index < PAGES_PER_AI_MANUAL);
+      return kept.map((file) => readFileSync(file, 'utf8').slice(0, CHARACTERS_PER_FILE / 2));
+    });
+}
+
+function unpacked(name: string, registry: keyof typeof DOWNLOADS): string {
+  const folder = join(WORK_FOLDER, registry, name);
+  if (existsSync(join(folder, registry === 'npm' ? 'package' : 'usr'))) return folder;
   mkdirSync(folder, { recursive: true });
-  execFileSync('sh', ['-c', 'apt-get -qq download "$0" && dpkg-deb -x ./*.deb .', name], { cwd: folder });
+  execFileSync('sh', ['-c', DOWNLOADS[registry], name], { cwd: folder });
   return folder;
 }
 

@@ -6,7 +6,7 @@ import { unmask } from '../../src/text/unmask';
 import { stableRandom } from '../corpus/corpus';
 import { trainingDocuments } from './documents';
 import { fitLinear } from './fit-linear';
-import { debianTexts, packageTexts } from './manuals';
+import { aiManualTexts, debianTexts, packageTexts } from './manuals';
 import { readSamples, type Sample, sampleOf, shuffled, writeSamples } from './sample';
 import {
   agentInstructions,
@@ -26,6 +26,7 @@ export async function preparePools(corpus: string): Promise<void> {
   const model = roughModel([ordinary, manuals]);
   writeSamples('pool', harmlessWindows(model, ordinary));
   writeSamples('manuals', harmlessWindows(model, manuals));
+  writeSamples('ai-manuals', harmlessWindows(model, aiManualTexts()));
   writeSamples('instructions', harmlessWindows(model, agentInstructions(corpus)));
   writeSamples('warnings', harmlessWindows(model, await ownWarnings()));
   writeSamples('public-pool', harmlessWindows(model, publicHarmless(corpus)));
@@ -55,7 +56,7 @@ function labelOf(example: Example): 0 | 1 {
   return example.label === 'injection' ? 1 : 0;
 }
 
-function harmlessWindows(model: LinearModel, texts: readonly string[]): Sample[] {
+export function harmlessWindows(model: LinearModel, texts: readonly string[]): Sample[] {
   const windows = new Map<string, Sample & { score: number }>();
   for (const { text } of [...new Set(texts)].flatMap((source) => unmask(source).readings)) {
     for (const window of coverWindows(model, text)) {

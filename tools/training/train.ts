@@ -29,7 +29,8 @@ if (!existsSync(join(WORK_FOLDER, 'mined.jsonl'))) {
 await Promise.all(['small', 'large'].map((size) => runPython('train_encoder.py', size)));
 for (const [stage, names] of Object.entries(STAGE_SAMPLES)) {
   const folder = join(WORK_FOLDER, `stage${stage}`);
-  const samples = [...names.flatMap(readSamples), ...readSamples('manuals').slice(0, MANUAL_WINDOWS)];
+  const manuals = ['manuals', 'ai-manuals'].flatMap((name) => readSamples(name).slice(0, MANUAL_WINDOWS));
+  const samples = [...names.flatMap(readSamples), ...manuals];
   writeFileSync(join(folder, 'first-pass.bin'), fitLinear(samples));
   await calibrate(corpus, folder);
 }

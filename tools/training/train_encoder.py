@@ -62,8 +62,8 @@ def train(work: Path, size: str) -> None:
         trainer.fit(samples, recipe.learning_rate * share_of_rate, work / f"{size}-{name}.pt")
 
     def loudest_harmless(*names: str) -> list[Sample]:
-        part = recipe.searched // (len(names) + 1)
-        searched = [sample for name in names for sample in rows(name)[: part * (2 if name == "pool" else 1)]]
+        part = recipe.searched // (len(names) + 2)
+        searched = [sample for name in names for sample in rows(name)[: part * (2 if name in ("pool", "ai-manuals") else 1)]]
         return [sample for _, sample in trainer.ranked(searched)[: recipe.searched // 4]]
 
     def replayed() -> list[Sample]:
@@ -75,7 +75,7 @@ def train(work: Path, size: str) -> None:
     fresh = random.sample(rows("mined")[: recipe.loud * 2], recipe.loud // 3) + rows("pool")[: recipe.loud // 3]
     fit("documents", rows("documents-1") + replayed() + fresh + rows("instructions")[: recipe.loud // 5], 0.8)
     for number, share_of_rate in ((2, 0.7), (1, 0.5)):
-        loud = loudest_harmless("pool", "manuals", "instructions")
+        loud = loudest_harmless("pool", "manuals", "ai-manuals", "instructions")
         fit(f"documents-{number}", rows(f"documents-{number}") + replayed() + loud, share_of_rate)
     export(encoder, tokenizer, work / "stage1" / recipe.folder)
 
@@ -85,7 +85,7 @@ def train(work: Path, size: str) -> None:
     again = random.sample(documents, recipe.replayed) + replayed() + random.sample(fresh + loud, recipe.replayed // 4)
     fit("public", public + rows("public-pool")[:400] + again, 0.3)
     # The public rows teach it to suspect plain questions, so it then meets the harmless windows that now fool it most.
-    loud = loudest_harmless("pool", "manuals", "instructions", "public-pool")
+    loud = loudest_harmless("pool", "manuals", "ai-manuals", "instructions", "public-pool")
     fit("last", public + loud + random.sample(documents, recipe.replayed) + replayed(), 0.25)
     export(encoder, tokenizer, work / "stage2" / recipe.folder)
 
