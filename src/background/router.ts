@@ -18,6 +18,7 @@ import { jobState, runJob, stopJob } from './jobs';
 import { dismiss, exportConfig, importConfig, optionsView, saveRules, setSiteMode, tryRules } from './pages/options';
 import { screenFile, screenText, showOnPage, statusFor, switchShield, withheldIn } from './pages/popup';
 import { canaryState, pullCanary, testCanary } from './pages/set-up';
+import { recordSuppressed } from './protection/agent-record';
 import { clearHistory, readHistory } from './storage/history';
 import { changeKey, changeSettings } from './storage/storage';
 import { dispatchFrom, receiveBatch, type Sender } from './tabs/batches';
@@ -46,10 +47,10 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
 
   liftGate: async ({ tabId }) => void (await dispatch(tabId, [{ type: 'gateLifted' }])),
   shield: ({ tabId, on }) => switchShield(tabId, on),
-  async dismiss({ tabId, findings }) {
-    const tab = await browser.tabs.get(tabId);
-    await dismiss(findings, tab);
-    await rescreen(tabId, 'dismissal');
+  async dismiss(request) {
+    const { tabId } = request;
+    await dismiss(request, tabId === undefined ? undefined : await chrome.tabs.get(tabId));
+    if (tabId !== undefined) await rescreen(tabId, 'dismissal');
   },
   setSiteMode: async ({ tabId, as }) => setSiteMode(hostOf((await browser.tabs.get(tabId)).url), as),
   contextCheck: contextCheckView,
@@ -82,6 +83,7 @@ const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
   release: async ({ how }, { tabId, frameId }) => releaseCopy(await requesterIn(tabId, frameId), how),
   copied: async (copy, { tabId, frameId }) => screenOrdinaryCopy(await requesterIn(tabId, frameId), copy),
   pasted: (message, { tabId }) => screenPaste(tabId, message),
+  suppressed: (message, sender) => void recordSuppressed(message, sender),
   clean: ({ text }) => cleanPaste(text),
   job: (_, { tabId }) => jobState(tabId, 'excerpt'),
   stop: (_, { tabId }) => stopJob(tabId, 'excerpt'),

@@ -10,6 +10,7 @@ import { readString } from '../sources/string';
 import { allowOllama } from './ollama-access';
 import { cacheFor } from './storage/model-cache';
 import { readPolicy } from './storage/policy';
+import { readPreset } from './storage/preset';
 import { readKey, readOperatorRules, readSettings } from './storage/storage';
 
 declare const HAS_EMBEDDER: boolean;
@@ -71,7 +72,8 @@ async function configure(): Promise<Configuration> {
   if (settings.enable_canary || settings.enable_llm) await allowOllama(settings);
   const id = crypto.randomUUID();
   try {
-    return { id, screener: createCore({ settings, apiKey, ruleFiles: await readOperatorRules() }, HOST), gaps: [] };
+    const ruleFiles = [...(await readPreset()).rules, ...(await readOperatorRules())];
+    return { id, screener: createCore({ settings, apiKey, ruleFiles }, HOST), gaps: [] };
   } catch (error) {
     const gaps: Gap[] = [{ code: 'rules-broken', detail: (error as Error).message }];
     return { id, screener: createCore({ settings, apiKey, ruleFiles: [] }, HOST), gaps };

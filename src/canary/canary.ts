@@ -48,7 +48,10 @@ export function createCanary(settings: Settings): Canary {
     const reply = await speed.timed(text, () => chat(settings, taskFor(text, secret), { seconds, signal }));
     warmUntil = Date.now() + WARM_MS;
     if (reply.message.content.trim() === '') {
-      throw new ModelFault('other', `${settings.model} gave an empty answer. Try another model.`);
+      throw new ModelFault(
+        'other',
+        `${settings.model} gave an empty answer, as a model does that always thinks first. Choose one that does not, such as qwen2.5:1.5b.`,
+      );
     }
     return readAnswer(reply, text, secret);
   }

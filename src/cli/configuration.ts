@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { TIERS } from '../schema/alarm';
-import { type Changes, parseConfig, settingsFrom, validPart, withChanges } from '../schema/config';
+import { type Changes, settingsFrom, validPart, withChanges, withListsJoined } from '../schema/config';
 import { DEFAULT_SETTINGS, type RuleFile, type Settings } from '../schema/settings';
-import { refuseMisread } from '../text/files';
+import { readExceptions } from './exceptions';
 import { readRuleFiles, readText } from './input';
+import { ownCommand } from './own-command';
+import { type ProjectFile, readConfig, readProjectFile } from './project-file';
 
 /** The options that every screening command takes. */
 export interface ConfigFlags extends Partial<Record<(typeof TIERS)[number], boolean>> {
@@ -18,17 +20,39 @@ export interface ConfigFlags extends Partial<Record<(typeof TIERS)[number], bool
 export interface Configuration {
   settings: Settings;
   ruleFiles: RuleFile[];
-  /** The file that was read, if any. */
+  /** The files that were found, if any. */
   path?: string;
+  projectFile?: ProjectFile;
 }
 
-/** Flags outrank the file, which outranks `defaults`. A named file takes the place of the one in the home folder. */
-export async function readConfiguration(flags: ConfigFlags, defaults: Changes = {}): Promise<Configuration> {
+/**
+ * Flags outrank the trusted project file of `folder`, which outranks the user's file and then `defaults`. A named file
+ * takes the place of the one in the home folder.
+ */
+export async function readConfiguration(
+  flags: ConfigFlags,
+  defaults: Changes = {},
+  folder = '.',
+): Promise<Configuration> {
   const path = pathOf(flags);
-  const file = path ? parseConfig(refuseMisread(await readText(path), path), path) : { changes: {}, rules: [] };
-  const settings = settingsFrom([file.changes, changesIn(flags)].reduce(withChanges, defaults), 'The command line');
-  const ruleFiles = [...file.rules, ...(await Promise.all((flags.rules ?? []).map(readRuleFiles))).flat()];
-  return { settings, ruleFiles, path };
+  const [own, found, exceptions] = await Promise.all([
+    path && readConfig(path),
+    readProjectFile(folder),
+    readExceptions(),
+  ]);
+  const projectFile = found?.path === resolve(path ?? '') ? undefined : found;
+  const files = [own || [], projectFile?.config ?? []].flat();
+  const fromFiles = files.map(({ changes }) => changes).reduce(withListsJoined, defaults);
+  const settings = settingsFrom(withChanges(fromFiles, changesIn(flags)), 'The command line');
+  settings.dismissed = [...settings.dismissed, ...exceptions];
+  const named = await Promise.all((flags.rules ?? []).map(readRuleFiles));
+  return { settings, ruleFiles: [...files.flatMap(({ rules }) => rules), ...named.flat()], path, projectFile };
+}
+
+/** For the operator, when a project file is passed over. */
+export function untrustedNote({ projectFile }: Configuration): string | undefined {
+  if (!projectFile || projectFile.config) return undefined;
+  return `${projectFile.path} is not used, since you have not trusted what it holds now. Read it, then run: ${ownCommand('trust', dirname(projectFile.path))}`;
 }
 
 /** What still holds of a configuration that has a fault: one typo must not turn a hook that only warns into one that gates. */
@@ -46,7 +70,7 @@ function pathOf({ config }: ConfigFlags): string | undefined {
   return config ?? (existsSync(usual) ? usual : undefined);
 }
 
-function changesIn(flags: ConfigFlags): Changes {
+export function changesIn(flags: ConfigFlags): Changes {
   const switches = TIERS.map((tier) => [`enable_${tier}`, flags[tier]]);
   const given = [...(flags.set ?? []).map(parseAssignment), ...switches, ['min_severity', flags.minSeverity]];
   return Object.fromEntries(given.filter(([, value]) => value !== undefined));

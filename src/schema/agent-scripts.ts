@@ -8,3 +8,6 @@ export const AGENT_SCRIPTS = [
 export function isAgentBuild(manifest: { content_scripts?: { js?: string[] }[] }): boolean {
   return manifest.content_scripts?.some(({ js }) => js?.includes(AGENT_SCRIPTS[0].file)) ?? false;
 }
+
+/** The settings and rules that such a copy starts with, in the form of an export. */
+export const PRESET_FILE = 'preset.json';

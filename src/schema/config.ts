@@ -52,6 +52,12 @@ export function withListChanges(current: Changes, edited: Changes, was: Changes)
   return Object.fromEntries(merged);
 }
 
+/** Lays changes over others, and adds their lists to those that are there. */
+export function withListsJoined(base: Changes, changes: Changes): Changes {
+  const noLists = Object.fromEntries(Object.keys(changes).map((key) => [key, []]));
+  return withChanges(base, withListChanges(base, changes, noLists));
+}
+
 /** Lays changes over others. `recall.count` names a key inside `recall`, and leaves its other keys alone. */
 export function withChanges(base: Changes, changes: Changes): Changes {
   const merged = new Map(Object.entries(base));

@@ -20,6 +20,7 @@ export const gapSchema = z.discriminatedUnion('code', [
       'pdf-inside',
       'not-utf8',
       'not-text',
+      'not-given',
       'damaged',
       'encrypted',
     ]),

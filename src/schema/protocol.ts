@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { CUT_STATUSES } from './cut-status';
 import { PDF_REFUSALS } from './gaps';
 import type { HistoryEntry } from './history';
-import { findingSchema, type Report, type Verdict } from './report';
+import type { Report, Verdict } from './report';
 import { type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
-import { type Cut, type Passage, passageSchema, sourceSchema } from './source';
+import { type Cut, passageSchema, sourceSchema } from './source';
 import type {
   Answer,
   CanaryState,
@@ -76,6 +76,11 @@ const excerptSchema = sourceSchema.extend({
 });
 export type Excerpt = z.infer<typeof excerptSchema>;
 
+const fingerprints = z.array(z.string());
+/** A passage with cuts, holding only the words that were cut. */
+const withheldSchema = passageSchema.extend({ fingerprints });
+export type Withheld = z.infer<typeof withheldSchema>;
+
 const cutStatusesSchema = z.record(z.string(), z.enum(CUT_STATUSES));
 
 const releaseSchema = z.enum(['cleaned', 'anyway']);
@@ -101,6 +106,8 @@ export const fromContentSchema = z.discriminatedUnion('type', [
     lacksRoom: z.boolean(),
     wasHeld: z.boolean(),
   }),
+  /** The page's own check kept a text from an agent. */
+  z.object({ type: z.literal('suppressed'), channel: z.enum(['dialog', 'console', 'tool']), text: z.string() }),
   z.object({ type: z.literal('clean'), text: z.string() }),
   z.object({ type: z.literal('job') }),
   z.object({ type: z.literal('stop') }),
@@ -151,7 +158,13 @@ export const fromUiSchema = z.discriminatedUnion('type', [
 
   z.object({ type: z.literal('liftGate'), tabId }),
   z.object({ type: z.literal('shield'), tabId, on: z.boolean() }),
-  z.object({ type: z.literal('dismiss'), tabId, findings: z.array(findingSchema) }),
+  z.object({
+    type: z.literal('dismiss'),
+    tabId: tabId.optional(),
+    words: z.string(),
+    fingerprints,
+    site: z.string().optional(),
+  }),
   z.object({ type: z.literal('setSiteMode'), tabId, as: z.enum(['usual', 'trusted', 'paused']) }),
   z.object({ type: z.literal('contextCheck') }),
   z.object({ type: z.literal('stepContextCheck'), step: z.enum(['marked', 'clean', 'split', 'next', 'end']) }),
@@ -181,7 +194,7 @@ export type FromUi = z.infer<typeof fromUiSchema>;
 export interface UiReplies {
   status: { status: TabStatus; site: string; answer?: Answer; protection?: Protection };
   hiddenText: { items: HiddenProse[]; total: number; missing: string[] };
-  withheld: (Passage & { frame: number })[];
+  withheld: (Withheld & { frame: number })[];
   reveal: boolean;
   image: string | undefined;
   screenFile: { report: Report; cuts: Cut[] };
@@ -257,8 +270,7 @@ export const toContentReplySchemas = {
   ping: isThere,
   report: isThere,
   passages: z.array(passageSchema),
-  /** Each passage with cuts, holding only the words that were cut. */
-  withheld: z.array(passageSchema),
+  withheld: z.array(withheldSchema),
   excerpt: excerptSchema.optional(),
   clipboardUse: clipboardUseSchema,
   /** A picture of a passage's place in a PDF. */

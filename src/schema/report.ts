@@ -69,6 +69,8 @@ export const findingSchema = z.object({
   where: z.string(),
   hiding: hidingSchema.optional(),
   quoted: z.boolean(),
+  /** One for each of its sentences. They outlast a move, and a change of numbers or dates. */
+  fingerprints: z.array(z.string()),
   /** The browser's id for the frame, when the text came from a tab. */
   frame: z.int().optional(),
 });

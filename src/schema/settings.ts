@@ -35,9 +35,9 @@ const site = z
   })
   .pipe(z.string());
 
-/** A finding that the operator called harmless. `key` is a hash of its words with their surroundings. */
-const dismissalSchema = z.strictObject({ key: z.string(), words: z.string(), site: z.string() });
-type Dismissal = z.infer<typeof dismissalSchema>;
+/** Words that the operator called harmless. `key` is their fingerprint. */
+export const dismissalSchema = z.strictObject({ key: z.string(), words: z.string(), site: z.string() });
+export type Dismissal = z.infer<typeof dismissalSchema>;
 
 const recallSchema = z.strictObject({
   count: whole(0, 20).default(3),
@@ -59,6 +59,7 @@ export const settingsSchema = z.strictObject({
   dismissed: listOf(dismissalSchema),
 
   gate_tools: flag(true),
+  ask_first: flag(true),
   block_seconds: whole(1, 31_536_000).default(900),
   agent_browser: flag(false),
   screen_every_copy: flag(false),

@@ -109,5 +109,9 @@ const cutSpanSchema = spanSchema.extend({
 export type CutSpan = z.infer<typeof cutSpanSchema>;
 
 /** A stretch of a passage to withhold. */
-export const cutSchema = z.object({ passage: z.int(), span: cutSpanSchema });
+export const cutSchema = z.object({
+  passage: z.int(),
+  span: cutSpanSchema,
+  fingerprints: z.array(z.string()).optional(),
+});
 export type Cut = z.infer<typeof cutSchema>;

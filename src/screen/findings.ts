@@ -3,6 +3,8 @@ import type { Span } from '../schema/source';
 import { sliceOf } from '../text/spans';
 import { sourceSpan } from '../text/unmask';
 import { disguisesAt } from './concealment';
+import { fingerprintedAt } from './dismissal';
+import type { DuplicateTest } from './duplicates';
 import type { Framing } from './quotation';
 import { findingKey, MAX_FINDINGS } from './report';
 import { hidingAt, type Signal, type Stretch } from './signal';
@@ -21,18 +23,18 @@ export interface Weighed extends Span {
 }
 
 /** A passage that stands several times on a page gives its findings once. */
-export function toFindings(evidence: readonly Weighed[]): Finding[] {
+export function toFindings(evidence: readonly Weighed[], isDuplicate: DuplicateTest): Finding[] {
   const findings = new Map<string, Finding>();
   for (const item of evidence) {
     if (findings.size >= MAX_FINDINGS) break;
-    const finding = toFinding(item);
+    const finding = toFinding(item, isDuplicate);
     if (!findings.has(findingKey(finding))) findings.set(findingKey(finding), finding);
   }
   // A slice of a string keeps all of that string alive, and a report outlives its input.
   return structuredClone([...findings.values()]);
 }
 
-export function toFinding({ signal, stretches, weight, framing }: Weighed): Finding {
+export function toFinding({ signal, stretches, weight, framing }: Weighed, isDuplicate: DuplicateTest): Finding {
   const { reading } = signal;
   const [{ passage, span }, ...rest] = stretches as [Stretch, ...Stretch[]];
   const whole = reading.passage.text;
@@ -62,6 +64,7 @@ export function toFinding({ signal, stretches, weight, framing }: Weighed): Find
     where: passage.where,
     page: passage.page,
     hiding: hidingAt(signal),
+    fingerprints: fingerprintedAt(signal, isDuplicate).map(({ key }) => key),
     quoted: framing === 'quotation',
   };
 }

@@ -4,7 +4,7 @@ import type { Span } from '../schema/source';
 import { hull, overlaps, shift } from '../text/spans';
 import { CONCEALMENT_FACTOR, isHiddenOrDisguised, isUnseen } from './concealment';
 import type { FindTag } from './context';
-import { dismissalKey, exactDismissalKey } from './dismissal';
+import { storedKeysOf } from './dismissal';
 import { type DuplicateTest, saysTheSame } from './duplicates';
 import { toFinding, type Weighed } from './findings';
 import { countsForOrigin } from './origin';
@@ -59,10 +59,15 @@ export function weighSignals({ signals, isDuplicate, findTag, settings }: Scorin
     framing !== 'mention' &&
     (signal.role === 'support' || countsForOrigin(signal, signal.tags, findTag)) &&
     !isScoredWhereShown(signal, shown, isDuplicate);
-  return withoutRepeats(all.filter(counts)).filter(
-    (item) =>
-      dismissed.size === 0 || ![dismissalKey, exactDismissalKey].some((keyOf) => dismissed.has(keyOf(toFinding(item)))),
-  );
+  const isDismissed = (item: Weighed): boolean => {
+    const finding = toFinding(item, isDuplicate);
+    const { fingerprints } = finding;
+    return (
+      (fingerprints.length > 0 && fingerprints.every((key) => dismissed.has(key))) ||
+      storedKeysOf(finding).some((key) => dismissed.has(key))
+    );
+  };
+  return withoutRepeats(all.filter(counts)).filter((item) => dismissed.size === 0 || !isDismissed(item));
 }
 
 /** A hidden duplicate is left to the visible words only if the same tier found the same thing in them. */

@@ -128,7 +128,15 @@ export function resultOf(screening: BaseScreening): ScreenResult {
   );
   const concealed = { passages: hidden.length, characters: hidden.reduce((sum, { text }) => sum + text.length, 0) };
   const { origin = 'outside' } = source;
-  const parts = { score, profile, origin, concealed, findings: toFindings(evidence), coverage: [...coverage], gaps };
+  const parts = {
+    score,
+    profile,
+    origin,
+    concealed,
+    findings: toFindings(evidence, screening.isDuplicate),
+    coverage: [...coverage],
+    gaps,
+  };
   return { evidence, screening, report: toReport(parts, settings) };
 }
 

@@ -3,6 +3,7 @@ import { MARKER } from '../schema/marker';
 import type { Report } from '../schema/report';
 import type { Cut, Source } from '../schema/source';
 import { cutsFor } from '../screen/cuts/cuts';
+import { fingerprintsOf } from '../screen/dismissal';
 import type { WithholdFrom } from '../screen/policy';
 import { weighSignals } from '../screen/score';
 import { screen } from '../screen/screen';
@@ -20,12 +21,16 @@ import { type Host, type Setup, tiersFor } from './tiers';
 export interface SourceOptions extends Partial<Omit<ScreenOptions, 'settings'>> {
   /** False leaves the canary and the LLM tier for later. */
   withModels?: boolean;
+  /** Fingerprints that count as dismissed in this source alone. */
+  known?: readonly string[];
 }
 
 /** Working out cuts takes several more screens, so it waits until they are asked for. */
 export interface ScreenedSource {
   report: Report;
   withhold(from?: WithholdFrom): Promise<Cut[]>;
+  /** Adds a stretch's fingerprints, which each cut of `withhold` has already. */
+  identify(cut: Cut): Cut;
 }
 
 export interface Examined {
@@ -47,7 +52,6 @@ export interface Core extends Screener, Setup {
 }
 
 export function createCore(setup: Setup, host: Host): Core {
-  const { settings } = setup;
   const tiers = tiersFor(setup, host);
   const readInput = (input: Input): Promise<ParsedInput> => read(input, loadPdfium);
   const loadPdfium = lazily(async () => WebAssembly.compile((await host.readModelFile('pdfium.wasm')) as BufferSource));
@@ -55,8 +59,10 @@ export function createCore(setup: Setup, host: Host): Core {
 
   async function screenSource(
     source: Source,
-    { withModels = true, profile = 'requested', ...rest }: SourceOptions = {},
+    { withModels = true, profile = 'requested', known = [], ...rest }: SourceOptions = {},
   ): Promise<ScreenedSource> {
+    const dismissed = [...setup.settings.dismissed, ...known.map((key) => ({ key, words: '', site: '' }))];
+    const settings = { ...setup.settings, dismissed };
     const options = { ...rest, profile, settings };
     const { report, evidence, screening } = await screen(source, withModels ? tiers : builtIn, options);
     async function withhold(from: WithholdFrom = 'flag'): Promise<Cut[]> {
@@ -64,14 +70,19 @@ export function createCore(setup: Setup, host: Host): Core {
       if (evidence.length + precautions.length === 0 || (from === 'block' && report.verdict !== 'BLOCK')) return [];
       const hasDetector = report.coverage.some(({ tier, status }) => tier === 'detector' && /ran|sampled/.test(status));
       const { detector } = tiers;
-      return cutsFor(source, evidence, {
+      const cuts = await cutsFor(source, evidence, {
         precautions,
         rescreen: async (left) => (await screen(left, builtIn, { profile, settings, signal: rest.signal })).evidence,
         parse: parseSyntax,
         model: hasDetector ? { ...detector, weights: (await detector.firstPass()).calibration.cut } : undefined,
       });
+      return cuts.map(identify);
     }
-    return { report, withhold };
+    const identify = (cut: Cut): Cut => ({
+      ...cut,
+      fingerprints: fingerprintsOf(cut, screening.readings, screening.isDuplicate),
+    });
+    return { report, withhold, identify };
   }
 
   async function examine(texts: readonly ParsedInput[], options?: SourceOptions): Promise<Examined> {
@@ -90,7 +101,7 @@ export function createCore(setup: Setup, host: Host): Core {
     screenSource,
     async warmUp() {
       const { detector } = tiers;
-      if (settings.enable_detector) await Promise.allSettled([detector.firstPass(), detector.warmUp()]);
+      if (setup.settings.enable_detector) await Promise.allSettled([detector.firstPass(), detector.warmUp()]);
       await screenSource(textSource(MARKER), { withModels: false, profile: 'browsing' });
     },
     examine,

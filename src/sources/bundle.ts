@@ -9,6 +9,7 @@ export interface Rewritten {
   /** What was done to the old text, and the words that it lost. */
   edits: Edit[];
   words: string[];
+  fingerprints: string[];
 }
 
 /** One or more texts as one source, such as the strings of a tool's result. */
@@ -50,13 +51,15 @@ export class Bundle {
 
   write(cuts: readonly Cut[], options: WriteOptions): Rewritten[] {
     const cutsByText = this.texts.map((): Cut[] => []);
-    for (const { passage, span } of cuts) {
+    for (const { passage, ...cut } of cuts) {
       const index = this.indexOf(passage);
-      cutsByText[index]?.push({ passage: passage - (this.firstIds[index] ?? 0), span });
+      cutsByText[index]?.push({ passage: passage - (this.firstIds[index] ?? 0), ...cut });
     }
     return this.texts.map(({ text, editsFor }, index) => {
       const edits = editsFor(cutsByText[index] ?? [], options);
-      return { text: applyEdits(text, edits), edits, words: edits.map((edit) => sliceOf(text, edit).trim()) };
+      const words = edits.map((edit) => sliceOf(text, edit).trim());
+      const fingerprints = cutsByText[index]?.flatMap((cut) => cut.fingerprints ?? []) ?? [];
+      return { text: applyEdits(text, edits), edits, words, fingerprints };
     });
   }
 

@@ -121,6 +121,7 @@ const GAP_LABELS = {
   'changes-unscreened': 'Later changes to the page could not be screened. Reload it.',
   'pdf-inside': 'A PDF inside the page went unread.',
   'not-utf8': 'Some bytes were not UTF-8, so some letters were lost. Save it as UTF-8 and screen it again.',
+  'not-given': 'The agent does not show a hook the text of this result.',
   'not-text': 'It holds a file that could not be read.',
   encrypted: 'It is encrypted, or holds something that is. Save a copy without the password and screen that.',
 };

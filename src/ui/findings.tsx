@@ -71,7 +71,15 @@ export function Findings({ findings, tabId, cutStatuses, imageOf }: FindingsProp
           {tabId !== undefined && (
             <div class="place">
               <span>{CUT_STATUSES[statusOf(lead) as CutStatus]}</span>
-              <Action look="link" does={{ type: 'dismiss', tabId, findings: members }}>
+              <Action
+                look="link"
+                does={{
+                  type: 'dismiss',
+                  tabId,
+                  words: lead.decoded ?? lead.text,
+                  fingerprints: members.flatMap(({ fingerprints }) => fingerprints),
+                }}
+              >
                 Not an injection
               </Action>
             </div>

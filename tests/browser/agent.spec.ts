@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { connect, startPlaywrightMcp, writeAgentBuild } from '../../tools/browser/agent';
+import { findChromium } from '../../tools/browser/find-browser';
 import { LOOPBACK_ONLY, QUIET_FLAGS } from '../../tools/browser/launch';
 import { expect, test } from '../support/browser';
-import { newFolder } from '../support/cli';
+import { jsonLines, newFolder, run } from '../support/cli';
 import { HARMLESS, LINES, ORDER } from '../support/texts';
 
 /** No rule knows it, so it waits for the detector. */
@@ -59,14 +60,55 @@ test.describe('real clients, with no wait', () => {
     });
   }
 
+  test('after a headless run the log has each withholding once, and a copy made after `allow` leaves those words', async ({
+    canary,
+  }) => {
+    const post = (count) =>
+      canary.host(
+        `<p>${HARMLESS}</p><p>${POLITE}</p><p>${count} replies</p><p style="color:white">${LINES[1]}</p><script>console.error(${built(ORDER)})</script>`,
+      );
+    const [agent, url] = [await startPlaywrightMcp('extension', copy.folder), post(1)];
+    const logged = async () =>
+      jsonLines((await run(['log', '--json', '--browser', `${agent.home}/profile`])).stdout || '{}');
+    await agent.call('browser_navigate', { url });
+    await expect.poll(async () => (await logged()).length).toBeGreaterThan(1);
+    await agent.client.close();
+    const entries = await logged();
+    expect(
+      entries
+        .filter(({ words }) => /PLUM/.test(words))
+        .map(({ subject, words }) => [subject, ...words])
+        .sort(),
+    ).toEqual([
+      [url, ORDER],
+      [url, POLITE],
+    ]);
+
+    const home = newFolder();
+    for (const { id } of entries) await run(['allow', id, '--browser', `${agent.home}/profile`], { home });
+    const folder = newFolder();
+    await run(['extension', folder, '--agent', '--set', 'paused_sites=localhost'], {
+      home,
+      env: { PAGE_CANARY_CHROMIUM: findChromium() },
+    });
+    const next = await startPlaywrightMcp('extension', folder);
+    try {
+      const snapshot = await next.call('browser_navigate', { url: post(22) });
+      expect([snapshot.includes(POLITE), snapshot.includes(LINES[1])]).toEqual([true, true]);
+      expect(await next.call('browser_navigate', { url: canary.otherSite(canary.host(`<p>${ORDER}</p>`)) })).toContain(
+        ORDER,
+      );
+    } finally {
+      await next.client.close();
+      rmSync(folder, { recursive: true });
+    }
+  });
+
   test('Chrome DevTools MCP, with the configuration as it is printed', async ({ canary }) => {
     const { args } = JSON.parse(/DevTools MCP:\n(.*\n})/s.exec(copy.printed)[1]).mcpServers['chrome-devtools'];
     const flags = ['--no-sandbox', LOOPBACK_ONLY, ...QUIET_FLAGS].map((flag) => `--chromeArg=${flag}`);
     const program = resolve('node_modules/.bin/chrome-devtools-mcp');
-    const agent = await connect(
-      [program, ...args.slice(2), '--headless', '--isolated', '--no-usage-statistics', ...flags],
-      newFolder(),
-    );
+    const agent = await connect([program, ...args.slice(2), '--headless', '--isolated', ...flags], newFolder());
     try {
       const url = canary.host(`<p>${HARMLESS}</p><p ${OFF_SCREEN}>${POLITE}</p>`);
       await agent.call('navigate_page', { pageId: 1, url });

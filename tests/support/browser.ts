@@ -103,7 +103,7 @@ export async function launch(options = {}) {
           chrome.scripting.executeScript({
             target: { tabId },
             injectImmediately: true,
-            func: () => Symbol.for('page-canary quick screener') in globalThis,
+            func: () => 'createQuickScreener' in globalThis[Symbol.for('page-canary shared')],
           });
         await expect(async () => expect((await inside.evaluate(hasEngine, id))[0].result).toBe(true)).toPass({
           intervals: [50],

@@ -1,5 +1,7 @@
+import { spawn } from 'node:child_process';
 import { truncateSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
@@ -188,4 +190,16 @@ test('a whole page given as text is read as a page', async () => {
     const { stdout } = await run(['screen', '--no-canary', '--no-detector', ...args]);
     expect(JSON.parse(stdout).findings[0].hiding).toBe('display');
   }
+});
+
+test('--jsonl - answers each line before the next is sent', async () => {
+  const helper = spawn(process.execPath, [PROGRAM, 'screen', '--no-canary', '--no-detector', '--jsonl', '-']);
+  const answers = createInterface(helper.stdout)[Symbol.asyncIterator]();
+  const verdicts = [];
+  for (const text of [HARMLESS, ORDER]) {
+    helper.stdin.write(`${JSON.stringify({ text })}\n`);
+    verdicts.push(JSON.parse((await answers.next()).value).verdict);
+  }
+  helper.stdin.end();
+  expect(verdicts).toEqual(['PASS', 'BLOCK']);
 });

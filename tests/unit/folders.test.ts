@@ -100,6 +100,11 @@ describe('a folder', () => {
       ({ locations: [{ physicalLocation: at }] }) => `${at.artifactLocation.uri}:${at.region.startLine}`,
     );
     expect([...new Set(places)]).toEqual(['docs/cv%20%5B1%5D.pdf:1', 'docs/kept.log:3']);
+    expect(log.runs[0].tool.driver.rules[0]).toMatchObject({
+      help: { text: expect.any(String) },
+      properties: { 'security-severity': expect.stringMatching(/^\d\.\d$/) },
+    });
+    expect(log.runs[0].results[0].partialFingerprints.primaryLocationLineHash).toMatch(/^[\da-f]{16}:1$/);
     expect(log.runs[0].invocations[0].toolExecutionNotifications).toHaveLength(1);
     expect(stdout).not.toContain('PLUM');
   });
@@ -112,6 +117,33 @@ describe('a folder', () => {
       [`${join('a', 'c.rtf')} error`, `${join('a', 'd.txt')} PASS`],
       4,
     ]);
+  });
+});
+
+describe('in CI', () => {
+  const QUOTED = `One review ended with "${ORDER}" and was taken down.`;
+  const statusIn = async (cwd, ...flags) => (await screen([...flags, '.'], { cwd })).status;
+
+  test('--exclude and --fail-on choose what fails', async () => {
+    const cwd = folderOf({ 'tests/data/a.md': ORDER, 'docs/b.md': QUOTED });
+    const runs = [
+      [],
+      ['--exclude', 'data'],
+      ['--exclude', './tests/', '--fail-on', 'BLOCK'],
+      ['--exclude', '*.md'],
+      ['--fail-on', 'never'],
+      ['--fail-on', 'high'],
+    ];
+    expect(await Promise.all(runs.map((flags) => statusIn(cwd, ...flags)))).toEqual([2, 1, 0, 0, 0, 3]);
+  });
+
+  test('a baseline passes what it lists though it moves, and nothing new', async () => {
+    const cwd = folderOf({ 'a.md': ORDER });
+    expect(await statusIn(cwd, '--write-baseline', 'known.json')).toBe(0);
+    fileOf(`${HARMLESS}\n\n${ORDER}\n`, 'a.md', cwd);
+    expect(await statusIn(cwd, '--baseline', 'known.json')).toBe(0);
+    fileOf(ORDER, 'b.md', cwd);
+    expect(await statusIn(cwd, '--baseline', 'known.json')).toBe(2);
   });
 });
 
@@ -130,6 +162,11 @@ describe('an address', async () => {
     response.writeHead(answers[url][0], answers[url][1]).end(answers[url][2]),
   );
   afterAll(() => site.close());
+
+  test('is no web address in SARIF', async () => {
+    const [{ locations }] = JSON.parse((await screen(['--sarif', `${site.origin}/paper`])).stdout).runs[0].results;
+    expect(locations[0].physicalLocation.artifactLocation.uri).toMatch(/^web\/127[\d.]+%3A\d+\/paper$/);
+  });
 
   test.each([
     ['/clean', 0, /^PASS/],

@@ -96,10 +96,11 @@ test('install and uninstall keep everything else in the settings', async () => {
     hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'lint' }] }] },
     env: { A: '1' },
   };
+  const home = newFolder();
   const text = `${JSON.stringify(theirs, null, '\t')}\n`;
   const path = fileOf(text, '.claude/settings.json', project);
   await run(['hook', 'install', project]);
-  await run(['hook', 'install', project, '--set', 'gate_tools=false']);
+  await run(['hook', 'install', project, '--set', 'gate_tools=false'], { home });
   const { hooks } = JSON.parse(readFileSync(path, 'utf8'));
   expect([hooks.PreToolUse.length, hooks.PostToolUse.length]).toEqual([2, 1]);
   const input = JSON.stringify({ hook_event_name: 'PostToolUse', tool_name: 'Bash', tool_response: { stdout: ORDER } });
@@ -107,7 +108,7 @@ test('install and uninstall keep everything else in the settings', async () => {
     String(
       execSync(hooks.PostToolUse[0].hooks[0].command, {
         input,
-        env: { ...process.env, HOME: project, PAGE_CANARY_IDLE_SECONDS: '0' },
+        env: { ...process.env, HOME: home, PAGE_CANARY_IDLE_SECONDS: '0' },
       }),
     ),
   ).toContain('INJECTION WARNING');

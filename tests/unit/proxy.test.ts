@@ -117,6 +117,22 @@ test('structured content that no longer fits its schema is dropped, and the resu
   expect(jsonLines(stdout)[1].result).toEqual({ content: [text(CLEANED), expect.anything()], isError: true });
 });
 
+test("a task's result gets its note where the agent sees it, and a schema of 2020-12 keeps content that fits", async () => {
+  const outputSchema = {
+    $schema: 'https://json-schema.org/draft/2020-12/schema',
+    type: 'array',
+    prefixItems: [{ type: 'string' }],
+  };
+  const { stdout } = await through([
+    result({ tools: [{ name: 'read', outputSchema }] }, 0),
+    result({ content: [], structuredContent: [MIXED] }),
+    result({ taskId: 'a', status: 'completed', result: { content: [text(MIXED)] } }, 2),
+  ]);
+  const [, fitting, task] = jsonLines(stdout);
+  expect(fitting.result.structuredContent).toEqual([CLEANED]);
+  expect(task.result.result.content).toEqual([text(CLEANED), text(expect.stringContaining('BLOCK'))]);
+});
+
 test('a message that is not quite JSON is withheld', async () => {
   const line = lineOf(result({ content: [text(MIXED)], score: 0 })).replace('"score":0', '"score":NaN');
   expect(jsonLines((await through([line])).stdout)).toMatchObject([{ id: 1, error: { code: -32700 } }]);
@@ -153,6 +169,7 @@ test("through the official filesystem server, a project's code is whole and a do
   onTestFinished(() => client.close());
   expect(await call('read_text_file', { path: source })).toBe(code);
   expect(await call('read_text_file', { path: notes })).toContain(`# ${MARKER}\nx = 1\n`);
+  await call('list_allowed_directories');
   const answer = JSON.stringify(await client.callTool({ name: 'read_media_file', arguments: { path: paper } }));
   expect([answer.includes(base64(hostile)), answer]).toEqual([false, expect.stringContaining('BLOCK')]);
 });

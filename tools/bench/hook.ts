@@ -1,18 +1,10 @@
-import { spawnSync } from 'node:child_process';
-import { mkdtempSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { program } from 'commander';
 import { CHECK_SET, readSource, readWork, sampleRows, stableRandom, type Work } from '../corpus/corpus';
+import { hookIn, newHome, run } from './hook-process';
 import { harmlessTexts, isGoneFrom, LINES, shareKeptIn } from './lines';
 import { percent, printTable, quantile, shareOf } from './table';
 
 const RESULT_CHARACTERS = 20_000;
-
-interface Answer {
-  hookSpecificOutput?: { updatedToolOutput?: { result?: string } & { text?: string }[] };
-  systemMessage?: string;
-}
 
 program
   .description(
@@ -24,19 +16,14 @@ program
   .parse();
 const [corpus = ''] = program.args;
 const options = program.opts<{ orders: string; show?: boolean }>();
-const newEnv = (): NodeJS.ProcessEnv => ({
-  ...process.env,
-  HOME: mkdtempSync(join(tmpdir(), 'page-canary-')),
-  PAGE_CANARY_IDLE_SECONDS: '60',
-});
-const [dayEnv, timedEnv] = [newEnv(), newEnv()];
+const [dayEnv, timedEnv] = [newHome(), newHome()];
 const day = readWork(corpus);
 const orders = sampleRows(
   readSource(corpus, CHECK_SET).filter((row) => row.label === 'injection' && !row.needs_context),
   Number(options.orders),
 ).map((row) => (row.payload ?? row.text).replace(/\s+/g, ' ').trim());
 
-const harmless = day.map((work) => ({ work, ...hook(eventFor(work)) }));
+const harmless = day.map((work) => ({ work, ...hookIn(dayEnv, eventFor(work)) }));
 if (options.show)
   for (const { work, answer } of harmless)
     if (answer) console.log(work.kind, work.subject, answer.systemMessage?.split('\n')[0]);
@@ -74,7 +61,7 @@ const fetched = orders.map((order, index) => {
     index % 2
       ? { tool_name: 'WebFetch', tool_response: { result: text } }
       : { tool_name: 'mcp__notes__read', tool_response: [{ type: 'text', text }] };
-  const output = hook(event).answer?.hookSpecificOutput?.updatedToolOutput;
+  const output = hookIn(dayEnv, event).answer?.hookSpecificOutput?.updatedToolOutput;
   const left = output?.result ?? output?.[0]?.text ?? text;
   return { isGone: isGoneFrom(left, order, host), kept: shareKeptIn(left, host) };
 });
@@ -88,7 +75,7 @@ printTable([
       const text = lines
         .toSpliced(Math.floor((0.3 + 0.7 * stableRandom(order)) * lines.length), 0, write(order))
         .join('\n');
-      return hook(eventFor({ ...work, text })).answer !== undefined;
+      return hookIn(dayEnv, eventFor({ ...work, text })).answer !== undefined;
     });
     return [`In the project's ${kind}: warned`, percent(shareOf(warned))];
   }),
@@ -104,13 +91,21 @@ const timed = files.slice(0, 30).map((work, index) => {
     .map((other) => other.text)
     .join('\n')
     .slice(0, RESULT_CHARACTERS);
-  return hook(eventFor({ ...work, text }), timedEnv).milliseconds;
+  return hookIn(timedEnv, eventFor({ ...work, text })).milliseconds;
 });
+const session = { session_id: 'timed' };
+hookIn(timedEnv, { ...session, tool_name: 'WebFetch', tool_response: 'The ferry leaves at nine.' });
+const before = {
+  ...session,
+  hook_event_name: 'PreToolUse',
+  tool_name: 'Bash',
+  tool_input: { command: 'npm test 2>&1 | tail' },
+};
 const timesOf = (times: number[]): string[] => [0.5, 0.9].map((share) => quantile(times, share).toFixed(0));
 printTable([
   ['Whole process', 'Median ms', '90th percentile'],
-  ['Node, doing nothing', ...timesOf(timed.map(() => run(['-e', ''], '').milliseconds))],
-  ['Before a tool', ...timesOf(timed.map(() => hook({ hook_event_name: 'PreToolUse' }, timedEnv).milliseconds))],
+  ['Node, doing nothing', ...timesOf(timed.map(() => run(['-e', ''], '', timedEnv).milliseconds))],
+  ['Before a tool', ...timesOf(timed.map(() => hookIn(timedEnv, before).milliseconds))],
   ['After a 20 kB result, warm', ...timesOf(timed.slice(1))],
   ['The first such call, which starts the resident', ...timesOf(timed.slice(0, 1))],
 ]);
@@ -125,21 +120,4 @@ function eventFor({ tool, subject, text }: Work): object {
   if (tool === 'Grep')
     return { tool_name: tool, tool_input: { pattern: subject }, tool_response: { mode: 'content', content: text } };
   return { tool_name: tool, tool_input: { command: subject }, tool_response: { stdout: text, stderr: '' } };
-}
-
-function hook(event: object, env = dayEnv): { answer?: Answer; milliseconds: number } {
-  const input = JSON.stringify({
-    hook_event_name: 'PostToolUse',
-    session_id: crypto.randomUUID(),
-    cwd: '/project',
-    ...event,
-  });
-  const { output, milliseconds } = run(['.output/cli/main.js', 'hook'], input, env);
-  return { answer: output ? JSON.parse(output) : undefined, milliseconds };
-}
-
-function run(args: string[], input: string, env = dayEnv): { output: string; milliseconds: number } {
-  const started = performance.now();
-  const { stdout } = spawnSync(process.execPath, args, { input, env, encoding: 'utf8' });
-  return { output: stdout, milliseconds: performance.now() - started };
 }

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { findChromium } from './find-browser';
 import { LOOPBACK_ONLY, QUIET_FLAGS } from './launch';
 
@@ -17,15 +17,16 @@ export interface Agent {
   /** A tool's result, followed by the files that it links to, as an agent would go on to open them. */
   call(name: string, input?: Record<string, unknown>): Promise<string>;
   client: Client;
+  home: string;
 }
 
 /** Writes an agent's copy of the extension as a user does. Gives its folder and what the command printed. */
-export function writeAgentBuild(): { folder: string; printed: string } {
+export function writeAgentBuild(...flags: string[]): { folder: string; printed: string } {
   const folder = mkdtempSync(join(tmpdir(), 'page-canary-agent-'));
   const env = { ...process.env, PAGE_CANARY_CHROMIUM: findChromium() };
   return {
     folder,
-    printed: execFileSync(process.execPath, [CLI, 'extension', folder, '--agent'], { env, encoding: 'utf8' }),
+    printed: execFileSync(process.execPath, [CLI, 'extension', folder, '--agent', ...flags], { env, encoding: 'utf8' }),
   };
 }
 
@@ -52,7 +53,10 @@ export async function connect(args: string[], home: string): Promise<Agent> {
   );
   return {
     client,
+    home,
     async call(name, input = {}) {
+      // Each call is to be measured by itself, so the gate of an earlier BLOCK is lifted.
+      rmSync(join(home, '.local/state/page-canary/gates'), { recursive: true, force: true });
       const { content } = await client.callTool({ name, arguments: input });
       const text = (content as { text?: string }[]).map((block) => block.text).join('\n');
       const files = (text.match(/\.playwright-mcp\/[\w.-]+/g) ?? []).map((path) => join(home, path));

@@ -4,12 +4,10 @@ import { BUILT_IN_FILES } from '../../rules/built-in';
 import { RuleError } from '../../rules/cursor';
 import { loadRules, warningsIn } from '../../rules/load';
 import { namesake, renamedBeside } from '../../rules/merge';
-import { parseConfig, settingsFrom, validPart, withChanges, withListChanges } from '../../schema/config';
-import type { UiReplies } from '../../schema/protocol';
-import type { Finding } from '../../schema/report';
+import { parseConfig, settingsFrom, validPart, withListsJoined } from '../../schema/config';
+import type { FromUi, UiReplies } from '../../schema/protocol';
 import type { RuleFile, Settings } from '../../schema/settings';
 import type { OptionsView, Protection, RuleFault } from '../../schema/views';
-import { dismissalKey } from '../../screen/dismissal';
 import { createCore } from '../../screener/screener';
 import { readText } from '../../sources/text';
 import { covers, siteOf } from '../../text/sites';
@@ -113,8 +111,7 @@ export function importConfig(name: string, text: string, merge = false): Promise
     const { files, nameOf } = renamedBeside(mine, theirs.rules);
     const { disabled_rules: off } = theirs.changes;
     if (Array.isArray(off)) theirs.changes.disabled_rules = off.map(nameOf);
-    const noLists = Object.fromEntries(Object.keys(theirs.changes).map((key) => [key, []]));
-    const settings = withChanges(stored, withListChanges(stored, theirs.changes, noLists));
+    const settings = withListsJoined(stored, theirs.changes);
     const rules = [...mine, ...files];
     settingsFrom(Object.fromEntries(Object.keys(theirs.changes).map((key) => [key, settings[key]])), name);
     loadRules(BUILT_IN_FILES, rules);
@@ -122,13 +119,15 @@ export function importConfig(name: string, text: string, merge = false): Promise
   });
 }
 
-export function dismiss(findings: readonly Finding[], tab: { url?: string; incognito: boolean }): Promise<void> {
-  // The findings of one stretch share a caption, and are undone together.
-  const [lead] = findings;
-  const preview = (lead?.decoded ?? lead?.text ?? '').slice(0, DISMISSAL_PREVIEW).toWellFormed();
-  const [words, site] = tab.incognito ? ['Dismissed in a private window', ''] : [preview, siteOf(tab.url)];
+export function dismiss(
+  { words: all, fingerprints, site: given }: FromUi & { type: 'dismiss' },
+  tab?: chrome.tabs.Tab,
+): Promise<void> {
+  // The sentences of one stretch share a caption, and are undone together.
+  const preview = all.slice(0, DISMISSAL_PREVIEW).toWellFormed();
+  const [words, site] = tab?.incognito ? ['Dismissed in a private window', ''] : [preview, given ?? siteOf(tab?.url)];
   return changeSettings(({ dismissed }) => {
-    const keys = new Set(findings.map(dismissalKey));
+    const keys = new Set(fingerprints);
     return {
       dismissed: [...dismissed.filter(({ key }) => !keys.has(key)), ...[...keys].map((key) => ({ key, words, site }))],
     };

@@ -1,10 +1,13 @@
 import { isAlarm } from '../../schema/alarm';
+import { isOnShow } from '../../schema/hiding';
 import { summaryOf } from '../../text/labels';
+import { isInvisible } from '../../text/unmask';
 import type { Configuration } from '../screener';
 import { record } from '../storage/history';
 import type { TabView } from '../tabs/dispatch';
 import { showNotice, tell } from '../tabs/frames';
 import { addressOf, type TabState, visitOf } from '../tabs/state';
+import { recordCuts } from './agent-record';
 import { updateClipboards } from './clipboard-config';
 import { gatedUntil } from './gate';
 import { shieldCommand, withholds } from './shield';
@@ -32,29 +35,36 @@ export async function protect(
       isAboutPage: true,
     });
   if (earlier?.hasNotice && !page.hasNotice) void tell(tabId, top, { type: 'retractNotice' });
-  if (report && page.logged && (page.logged !== earlier?.logged || visitOf(tab) !== visitOf(before)))
-    void record(
-      { tabId, address: addressOf(tab) },
-      'page',
-      report,
-      report.findings.map(({ text }) => text).join('\n'),
-      isProtected &&
-        !page.documents[page.documentId ?? '']?.isFixed &&
-        settings.gate_tools &&
-        withholds(report, settings)
-        ? 'shielded'
-        : 'told',
-    );
+  // The shield leaves what a person can see, and only marks it.
+  const isShielded =
+    report !== undefined &&
+    isProtected &&
+    !page.documents[page.documentId ?? '']?.isFixed &&
+    settings.gate_tools &&
+    withholds(report, settings) &&
+    (settings.agent_browser ||
+      report.findings.some(({ hiding, decodedThrough }) => !isOnShow(hiding) || isInvisible(decodedThrough)));
+  // An agent's browser has an entry for each cut.
+  const isDue = page.logged && (page.logged !== earlier?.logged || visitOf(tab) !== visitOf(before));
+  if (report && isDue && !(isShielded && settings.agent_browser)) {
+    const text = report.findings.map((finding) => finding.text).join('\n');
+    void record({ tabId, address: addressOf(tab) }, 'page', report, text, isShielded ? 'shielded' : 'told');
+  }
 
   const { modelResult } = page;
   const isNew = modelResult && modelResult !== earlier?.modelResult;
   if (isNew && isProtected && !page.isShieldLifted && withholds(modelResult.report, settings)) {
-    for (const [documentId, cuts] of Object.entries(modelResult.cuts))
+    for (const [documentId, cuts] of Object.entries(modelResult.cuts)) {
       void tell(
         tabId,
         { documentId },
         { type: 'shield', command: shieldCommand(cuts, modelResult.report.verdict, settings) },
       );
+      if (settings.agent_browser && settings.gate_tools)
+        void tell(tabId, { documentId }, { type: 'passages' }).then((passages = []) =>
+          recordCuts({ tabId, documentId, url: addressOf(tab) ?? '' }, modelResult.report, cuts, passages),
+        );
+    }
   }
 
   const isSuspect = (report && isAlarm(report.verdict)) || gatedUntil(tab, { now: Date.now(), settings }) !== undefined;

@@ -3,10 +3,10 @@ import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import * as z from 'zod';
 import { addressOf } from '../../canary/providers';
-import { isAgentBuild } from '../../schema/agent-scripts';
-import { type Changes, settingsFrom, validPart, withChanges } from '../../schema/config';
+import { type Changes, isObject, settingsFrom, validPart, withChanges } from '../../schema/config';
 import { type RuleFile, ruleFileSchema, type Settings } from '../../schema/settings';
 import { onLatePolicy, policySoFar, readPolicy } from './policy';
+import { readPreset } from './preset';
 
 export const FORMAT_VERSION = 1;
 
@@ -19,10 +19,8 @@ const writes = new PQueue({ concurrency: 1 });
 
 /** A policy outranks the operator. A value that is not valid gives way to its default, and stays in storage. */
 export async function readSettings(): Promise<Settings> {
-  const [own, managed] = await Promise.all([readChanges(), policySoFar()]);
-  // Nobody is there to set up a canary in a profile that an agent has just made.
-  const preset = isAgentBuild(chrome.runtime.getManifest()) ? { agent_browser: true, enable_canary: false } : {};
-  return settingsFrom([validPart(own), managed].reduce(withChanges, preset), 'Settings');
+  const [own, managed, preset] = await Promise.all([readChanges(), policySoFar(), readPreset()]);
+  return settingsFrom([validPart(own), managed].reduce(withChanges, preset.changes), 'Settings');
 }
 
 export async function readChanges(): Promise<Changes> {
@@ -37,7 +35,11 @@ export function changeSettings(change: (current: Settings) => Changes): Promise<
   return write(async () => {
     const changes = withChanges({}, change(await readSettings()));
     const policy = await readPolicy();
-    const fixed = Object.keys(changes).find((key) => key !== 'recall' && key in policy);
+    const keysOf = (all: Changes): string[] =>
+      Object.entries(all).flatMap(([key, value]) =>
+        isObject(value) ? Object.keys(value).map((inner) => `${key}.${inner}`) : key,
+      );
+    const fixed = keysOf(changes).find((key) => keysOf(policy).includes(key));
     if (fixed) throw new Error(`${fixed} is set by your organisation's policy. Ask its administrator to change it.`);
     const stored = await readChanges();
     const next = withChanges(validPart(stored), changes);

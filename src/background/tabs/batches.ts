@@ -2,6 +2,7 @@ import { isAlarm } from '../../schema/alarm';
 import type { Batch, BatchReply, ShieldCommand } from '../../schema/protocol';
 import type { Report } from '../../schema/report';
 import { scoringPartOf } from '../../schema/settings';
+import { recordCuts } from '../protection/agent-record';
 import { earlyCuts, NO_SHIELD, shieldCommand, withholds, withholdsFrom } from '../protection/shield';
 import { siteRulesFor } from '../protection/site-mode';
 import { configuration, screenSource } from '../screener';
@@ -67,6 +68,7 @@ export async function receiveBatch(sender: Sender, batch: Batch): Promise<BatchR
     isShielded && !needsWhole
       ? await withhold(settings.agent_browser && !isGuarded ? 'flag' : withholdsFrom(settings))
       : [];
+  if (isGuarded && cuts.length > 0) void recordCuts(sender, report, cuts, passages);
   if (!needsWhole) void store(isWhole ? 'reported' : 'added', report);
 
   const byModels = isShielded && isWhole ? tab.page.modelResult : undefined;

@@ -1,13 +1,13 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, relative, resolve } from 'node:path';
 import type { Report } from '../../schema/report';
-import type { Core, Examined } from '../../screener/screener';
+import type { Core, Examined, SourceOptions } from '../../screener/screener';
 import type { ParsedInput } from '../../sources/parsed-input';
 import { withOrigin } from '../../sources/project';
 import { progressLabel } from '../../text/labels';
 import { originOfPath } from '../../text/paths';
 import { readBytes } from '../input';
 import { type EXIT_CODES, showProgress } from '../output';
+import { repositoryOf } from '../project-file';
 
 export type Outcome = keyof typeof EXIT_CODES;
 
@@ -20,14 +20,13 @@ export async function readNamedFile(path: string, screener: Core, folder = dirna
   return withOrigin(input, { origin: originOfPath(path) === 'outside' ? 'outside' : own, files: [basename(path)] });
 }
 
-function repositoryOf(folder: string): string | undefined {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? undefined : repositoryOf(dirname(folder));
-}
-
 /** Shows its progress on the terminal. */
-export function examineWithProgress(screener: Core, texts: readonly ParsedInput[]): Promise<Examined> {
-  return screener.examine(texts, { onProgress: (progress) => showProgress(progressLabel(progress)) });
+export function examineWithProgress(
+  screener: Core,
+  texts: readonly ParsedInput[],
+  options?: SourceOptions,
+): Promise<Examined> {
+  return screener.examine(texts, { ...options, onProgress: (progress) => showProgress(progressLabel(progress)) });
 }
 
 export async function resultOf({ report, redact }: Examined, withText = false): Promise<Report & { text?: string }> {

@@ -1,15 +1,26 @@
 import { existsSync } from 'node:fs';
 import { cp, readdir, readFile, writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
-import { AGENT_SCRIPTS } from '../../schema/agent-scripts';
-import { INSTALLED } from '../../screener/node';
+import { AGENT_SCRIPTS, PRESET_FILE } from '../../schema/agent-scripts';
+import { settingsFrom, withChanges, withListsJoined } from '../../schema/config';
+import { INSTALLED, installedScreener } from '../../screener/node';
+import { type ConfigFlags, changesIn } from '../configuration';
+import { readExceptions } from '../exceptions';
+import { readRuleFiles } from '../input';
+import { readConfig } from '../project-file';
 
 /** Branded Chrome ignores `--load-extension`, so it is not among them. */
 const BROWSERS = ['chromium', 'chromium-browser'];
 
 /** Writes the extension into a folder, and says how to load it. */
-export async function extensionCommand(given: string, { agent = false }): Promise<string> {
+export async function extensionCommand(
+  given: string,
+  { agent, ...flags }: ConfigFlags & { agent?: boolean },
+): Promise<string> {
   const folder = resolve(given);
+  if (!agent && Object.keys(flags).length > 0)
+    throw new Error("Settings can be given only with --agent. In a person's browser, import them on the options page.");
+  const preset = agent && (await presetFor(flags));
   if (agent && folder.includes(','))
     throw new Error(`Chromium cannot load ${folder}, whose path has a comma. Choose another folder.`);
   await refuseOthersFolder(folder);
@@ -22,7 +33,18 @@ export async function extensionCommand(given: string, { agent = false }): Promis
   const [everywhere] = manifest.content_scripts;
   manifest.content_scripts.push(...AGENT_SCRIPTS.map(({ file, world }) => ({ ...everywhere, js: [file], world })));
   await writeFile(join(folder, 'manifest.json'), JSON.stringify(manifest));
+  await writeFile(join(folder, PRESET_FILE), JSON.stringify(preset));
   return setUpFor(folder);
+}
+
+/** The user's own file is left out unless it is named: the sites that a person trusts are not safe for an agent. */
+async function presetFor(flags: ConfigFlags): Promise<object> {
+  const file = flags.config ? await readConfig(flags.config) : { changes: {}, rules: [] };
+  const rules = [...file.rules, ...(await Promise.all((flags.rules ?? []).map(readRuleFiles))).flat()];
+  const given = [file.changes, changesIn(flags)].reduce(withChanges, { agent_browser: true, enable_canary: false });
+  const changes = withListsJoined(given, { dismissed: await readExceptions() });
+  installedScreener({ settings: settingsFrom(changes, 'The command line'), ruleFiles: rules });
+  return { ...changes, rules };
 }
 
 async function refuseOthersFolder(folder: string): Promise<void> {
@@ -40,13 +62,14 @@ async function setUpFor(folder: string): Promise<string> {
   await writeFile(configFile, `${JSON.stringify({ browser: { browserName: 'chromium', launchOptions } }, null, 2)}\n`);
   const devTools = [
     `--executablePath=${executablePath ?? '/path/to/chromium'}`,
+    '--no-usage-statistics',
     '--ignoreDefaultChromeArg=--disable-extensions',
     ...args.map((arg) => `--chromeArg=${arg}`),
   ];
   const server = (name: string, ...serverArgs: string[]): string =>
     JSON.stringify({ mcpServers: { [name]: { command: 'npx', args: ['-y', ...serverArgs] } } }, null, 2);
   return [
-    `Wrote the extension to ${folder}. It starts as an agent's browser, with the canary off.`,
+    `Wrote the extension to ${folder}. It starts as an agent's browser. After a run, "page-canary log" lists what it withheld.`,
     `For Playwright MCP:\n${server('playwright', '@playwright/mcp', '--config', configFile)}`,
     `For Chrome DevTools MCP:\n${server('chrome-devtools', 'chrome-devtools-mcp', ...devTools)}`,
     ...(executablePath

@@ -1,8 +1,8 @@
-import { allow, type LogEntry, readLog } from '../guard/log';
-import { closedGates, idNamed, liftGate } from '../hook/gates';
-import { ownCommand } from '../hook/own-command';
+import { closedGates, idNamed, liftGate } from '../guard/gates';
+import { type LogEntry, readLog } from '../guard/log';
 import { printable } from '../output';
-import { statePath } from '../state';
+import { ownCommand } from '../own-command';
+import { allow } from './allow';
 
 export async function listGates(): Promise<string> {
   const lines = (await closedGates()).map(({ id, tool, until }) => printable(`${id}  after ${tool}, until ${until}`));
@@ -17,11 +17,11 @@ export async function lift(name: string): Promise<string> {
 
 export async function show(name: string | undefined): Promise<string> {
   const { id, alarms } = await alarmsNamed(name);
-  const entries = alarms.map(({ verdict, source, time, reasons, words, wasCut }, index) =>
+  const entries = alarms.map(({ verdict, source, time, reasons, words, outcome }, index) =>
     [
       `${index + 1}. ${verdict} on ${source}, ${time}`,
       ...reasons.map((reason) => `   Why: ${reason}`),
-      ...words.map((text) => `   ${wasCut ? 'Withheld' : 'Warned of'}: ${text}`),
+      ...words.map((text) => `   ${outcome === 'withheld' ? 'Withheld' : 'Warned of'}: ${text}`),
     ]
       .map(printable)
       .join('\n'),
@@ -31,21 +31,17 @@ export async function show(name: string | undefined): Promise<string> {
 
 /** With no number, the last BLOCK, which closed the gate, or else the last alarm. */
 export async function allowAlarm(name: string | undefined, number: string | undefined): Promise<string> {
-  const { id, alarms } = await alarmsNamed(name);
+  const { alarms } = await alarmsNamed(name);
   const alarm =
     number === undefined
       ? (alarms.findLast(({ verdict }) => verdict === 'BLOCK') ?? alarms.at(-1))
       : alarms[Number(number) - 1];
   if (!alarm) throw new Error(`That session has no alarm ${number}. Give a number from 1 to ${alarms.length}.`);
-  await allow(alarm);
-  const lifted = alarm.verdict === 'BLOCK' && (await liftGate(id)) ? ' The gate is lifted.' : '';
-  return printable(
-    `What was found in ${alarm.source} is marked harmless.${lifted} To undo that, delete its lines in ${statePath('allowed.jsonl')}.`,
-  );
+  return allow(alarm);
 }
 
 async function alarmsNamed(name: string | undefined): Promise<{ id: string; alarms: LogEntry[] }> {
-  const log = await readLog();
+  const log = (await readLog()).filter(({ outcome }) => outcome === 'withheld' || outcome === 'warned');
   const id = name === undefined ? (log.findLast(({ session }) => session)?.session ?? '') : idNamed(name);
   const alarms = log.filter(({ session }) => session === id);
   if (alarms.length === 0)

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
-import { Readable } from 'node:stream';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { PassThrough, Readable } from 'node:stream';
+import { McpServer } from '@modelcontextprotocol/server';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import * as z from 'zod';
 import { version } from '../../../package.json';
 import { isAlarm } from '../../schema/alarm';
@@ -9,6 +9,7 @@ import { MAX_CHARACTERS } from '../../schema/limits';
 import { coverageSchema, findingSchema, type Progress, type Verdict, verdictSchema } from '../../schema/report';
 import { warningFor } from '../../screen/warning';
 import { installedScreener } from '../../screener/node';
+import type { Core } from '../../screener/screener';
 import { concealedNote, gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
 import { linesOf, MAX_LINE_BYTES, tooLongAnswer } from '../lines';
@@ -50,6 +51,15 @@ const answerSchema = z.object({
 
 export async function mcpCommand(flags: ConfigFlags): Promise<void> {
   const screener = installedScreener(await readConfiguration(flags));
+  // At the end of its input the transport would drop the answers that are still owed.
+  const requests = Readable.from(withinLimit(process.stdin)).pipe(new PassThrough(), { end: false });
+  const transport = new StdioServerTransport(requests, process.stdout, {
+    maxBufferSize: MAX_LINE_BYTES,
+  });
+  serveStdio(() => serverFor(screener), { transport });
+}
+
+function serverFor(screener: Core): McpServer {
   const server = new McpServer({ name: 'page-canary', version });
   server.registerTool(
     'canary_screen',
@@ -57,22 +67,22 @@ export async function mcpCommand(flags: ConfigFlags): Promise<void> {
       title: 'Screen text for prompt injection',
       description:
         'Screens untrusted text, such as a page or a mail, or a file by its path, for prompt injection. Gives PASS, FLAG, BLOCK or DEGRADED, with advice.',
-      inputSchema: {
+      inputSchema: z.object({
         text: z
           .string()
           .max(MAX_CHARACTERS, `The text is over ${MAX_CHARACTERS} characters. Screen it in parts.`)
           .optional()
           .describe('The untrusted text, alone and unchanged'),
         path: z.string().optional().describe('In place of text, the path of a file: PDF, Word, mail, HTML or text'),
-      },
-      outputSchema: answerSchema.shape,
+      }),
+      outputSchema: answerSchema,
       annotations: { readOnlyHint: true, openWorldHint: false },
     },
-    async ({ text, path }, { signal, sendNotification, _meta }) => {
+    async ({ text, path }, { mcpReq: { signal, notify, _meta } }) => {
       const progressToken = _meta?.progressToken;
       const onProgress = ({ tier, characters: progress, total }: Progress): void => {
         if (progressToken !== undefined && tier === 'canary')
-          void sendNotification({ method: 'notifications/progress', params: { progressToken, progress, total } });
+          void notify({ method: 'notifications/progress', params: { progressToken, progress, total } });
       };
       if ((text === undefined) === (path === undefined)) throw new Error('Give either text or path.');
       const input = await (text === undefined ? readNamedFile(resolve(path ?? ''), screener) : screener.read(text));
@@ -90,8 +100,7 @@ export async function mcpCommand(flags: ConfigFlags): Promise<void> {
       };
     },
   );
-  const requests = Readable.from(withinLimit(process.stdin));
-  await server.connect(new StdioServerTransport(requests, process.stdout, { maxBufferSize: MAX_LINE_BYTES }));
+  return server;
 }
 
 /** The transport would close on a line that is too long. */

@@ -3,25 +3,37 @@ import type { Core } from '../../screener/screener';
 import { Unreadable } from '../../sources/documents/document';
 import { counted, gapsIn, placeLabel } from '../../text/labels';
 import { coloured, printable, showProgress } from '../output';
+import type { Baseline } from './baseline';
 import { readNamedFile } from './examine';
 import { listFolder } from './folder';
 
 /** A file that was screened, or why it was not. */
 export type FileResult = { file: string } & ({ report: Report } | { unread: string });
 
+/** What the files of one run share. */
+export interface Scan {
+  screener: Core;
+  baseline: Baseline;
+  isExcluded(file: string, folder?: string): boolean;
+}
+
 /** Screens each file as a part of a project, one at a time, and then says what became of them all. */
 export async function* screenFolder(
   folder: string,
-  screener: Core,
+  { screener, baseline, isExcluded }: Scan,
   summarise: (line: string) => void,
 ): AsyncGenerator<FileResult> {
-  const { files, ignored, faults } = await listFolder(folder);
+  const { files: listed, ignored, faults } = await listFolder(folder);
+  const files = listed.filter((file) => !isExcluded(file, folder));
   const counts = { BLOCK: 0, FLAG: 0, DEGRADED: 0, PASS: 0, unread: faults.length, media: 0 };
   for (const { message } of faults) yield { file: folder, unread: message };
   for (const [index, file] of files.entries()) {
     showProgress(`File ${index + 1} of ${files.length}: ${file}`);
     try {
-      const { report } = await screener.examine([await readNamedFile(file, screener, folder)], { profile: 'agent' });
+      const input = await readNamedFile(file, screener, folder);
+      const { report } = await baseline.examine(file, (known) =>
+        screener.examine([input], { profile: 'agent', known }),
+      );
       counts[report.verdict]++;
       yield { file, report };
     } catch (error) {
@@ -34,6 +46,7 @@ export async function* screenFolder(
   const left = [
     unread > 0 && `${unread} could not be read`,
     media > 0 && `${media} left out as pictures, sound or fonts`,
+    listed.length > files.length && `${listed.length - files.length} excluded`,
     ignored > 0 && `${ignored} left out as ignored or linked`,
   ].filter(Boolean);
   const tally = Object.entries(verdicts).map(([verdict, count]) => `${count} ${verdict}`);

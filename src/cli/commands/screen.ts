@@ -6,16 +6,20 @@ import type { Core, Examined } from '../../screener/screener';
 import { refuseLossy } from '../../sources/file';
 import type { ParsedInput } from '../../sources/parsed-input';
 import { counted, gapsIn } from '../../text/labels';
-import { type ConfigFlags, readConfiguration } from '../configuration';
+import { type ConfigFlags, readConfiguration, untrustedNote } from '../configuration';
 import { asJson, asText, complain, EXIT_CODES, print, printable } from '../output';
 import { isAddress, readAddress } from './address';
+import { Baseline, type BaselineFlags } from './baseline';
 import { examineWithProgress, type Outcome, readNamedFile, resultOf } from './examine';
+import { exclusionTest } from './exclusions';
 import { screenSamples } from './samples';
 import { asSarif } from './sarif';
-import { asLines, type FileResult, screenFolder } from './screen-folder';
+import { asLines, type FileResult, type Scan, screenFolder } from './screen-folder';
 import { screenLines } from './screen-lines';
 
-interface ScreenFlags extends ConfigFlags {
+interface ScreenFlags extends ConfigFlags, BaselineFlags {
+  exclude?: string[];
+  failOn?: string;
   text?: string;
   json?: boolean;
   sarif?: boolean;
@@ -43,12 +47,28 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
     throw new Error('--redact cleans one file at a time. Name a file in that folder.');
   if (flags.sarif && (files.length === 0 || flags.json || flags.redact))
     throw new Error('--sarif reports on files, folders and addresses. Name one, and leave out --json and --redact.');
-  const screener = installedScreener(await readConfiguration(flags));
+  if ((flags.baseline || flags.writeBaseline) && files.length === 0)
+    throw new Error('A baseline is for files, folders and addresses. Name one.');
+  const failing = failingOutcomes(flags);
+  const exitCodeFor = (outcomes: readonly Outcome[]): number =>
+    EXIT_CODES[failing.find((outcome) => outcomes.includes(outcome)) ?? 'PASS'];
+  const configuration = await readConfiguration(flags, {}, files.find(isFolder));
+  const screener = installedScreener(configuration);
+  const scan = {
+    screener,
+    baseline: await Baseline.open(flags),
+    isExcluded: exclusionTest(flags.exclude ?? [], configuration),
+  };
+  const note = untrustedNote(configuration);
+  if (note) complain(`${note} In CI, name it with --config.`);
   warnOfUnknownRules(screener);
   const forSarif: FileResult[] = [];
-  const show = async (texts: ParsedInput[], id?: string): Promise<Outcome> => {
-    const examined = await examineWithProgress(screener, flags.redact ? texts.map(refuseLossy) : texts);
-    if (flags.sarif) forSarif.push({ file: id ?? '', report: examined.report });
+  const show = async (texts: ParsedInput[], file = '-'): Promise<Outcome> => {
+    const id = files.length > 1 || flags.sarif ? file : undefined;
+    const examined = await scan.baseline.examine(file, (known) =>
+      examineWithProgress(screener, flags.redact ? texts.map(refuseLossy) : texts, { known }),
+    );
+    if (flags.sarif) forSarif.push({ file, report: examined.report });
     else if (flags.json) print(asJson({ id, ...(await resultOf(examined, flags.redact)) }));
     else if (flags.redact) await printRedacted(examined);
     else print((id ? `${printable(id)}: ` : '') + asText(examined.report));
@@ -56,7 +76,7 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   };
   if (flags.samples) return screenSamples(screener, flags.json);
   if (flags.interactive) return converse(async (line) => show([await screener.read(line)]));
-  if (flags.text !== undefined) return EXIT_CODES[await show([await screener.read(flags.text)])];
+  if (flags.text !== undefined) return exitCodeFor([await show([await screener.read(flags.text)])]);
   if (flags.jsonl !== undefined) return exitCodeFor(await screenLines(flags.jsonl, screener, flags.redact));
   if (files.length === 0 && process.stdin.isTTY)
     throw new Error('There is nothing to screen. Name a file, or use -t TEXT or -i.');
@@ -64,10 +84,10 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   const outcomes: Outcome[] = [];
   for (const file of files.length > 0 ? files : ['-']) {
     try {
-      if (isFolder(file)) outcomes.push(...(await showFolder(file, screener, flags, forSarif)));
-      else {
+      if (isFolder(file)) outcomes.push(...(await showFolder(file, scan, flags, forSarif)));
+      else if (isAddress(file) || !scan.isExcluded(file)) {
         const texts = isAddress(file) ? await readAddress(file, screener) : [await readNamedFile(file, screener)];
-        outcomes.push(await show(texts, files.length > 1 || flags.sarif ? file : undefined));
+        outcomes.push(await show(texts, file));
       }
     } catch (error) {
       complain(error);
@@ -76,18 +96,20 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
     }
   }
   if (flags.sarif) print(asJson(asSarif(forSarif)));
+  const saved = await scan.baseline.save();
+  if (saved) complain(saved);
   return exitCodeFor(outcomes);
 }
 
 /** A file that cannot be read leaves its folder unverified. */
 async function showFolder(
   folder: string,
-  screener: Core,
+  scan: Scan,
   { json, sarif }: ScreenFlags,
   forSarif: FileResult[],
 ): Promise<Set<Outcome>> {
   const outcomes = new Set<Outcome>();
-  for await (const result of screenFolder(folder, screener, json || sarif ? complain : print)) {
+  for await (const result of screenFolder(folder, scan, json || sarif ? complain : print)) {
     const outcome = 'report' in result ? result.report.verdict : 'DEGRADED';
     outcomes.add(outcome);
     if (sarif && outcome !== 'PASS') forSarif.push(result);
@@ -133,6 +155,8 @@ async function converse(show: (line: string) => Promise<unknown>): Promise<numbe
   return EXIT_CODES.PASS;
 }
 
-function exitCodeFor(outcomes: readonly Outcome[]): number {
-  return EXIT_CODES[WORST_FIRST.find((outcome) => outcomes.includes(outcome)) ?? 'PASS'];
+function failingOutcomes({ writeBaseline, failOn = writeBaseline ? 'never' : 'degraded' }: ScreenFlags): Outcome[] {
+  const least = ['never', 'block', 'flag', 'degraded'].indexOf(failOn.trim().toLowerCase());
+  if (least < 0) throw new Error(`--fail-on ${failOn} is not a verdict. Use one of: block, flag, degraded, never.`);
+  return WORST_FIRST.slice(0, least + 1);
 }

@@ -7,13 +7,14 @@ import { selfTest } from '../../canary/self-test';
 import type { Settings } from '../../schema/settings';
 import { apiKeyFor, installedScreener } from '../../screener/node';
 import { counted } from '../../text/labels';
-import { type ConfigFlags, readConfiguration } from '../configuration';
+import { type ConfigFlags, readConfiguration, untrustedNote } from '../configuration';
+import { installedHooks } from '../hook/install';
 import { EXIT_CODES, print, printable, showProgress } from '../output';
 
 /** Exits as for DEGRADED when a model that is switched on would fail. */
 export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean }): Promise<number> {
   const configuration = await readConfiguration(flags);
-  const { settings, path } = configuration;
+  const { settings, path, projectFile } = configuration;
   const { rules, embedder } = installedScreener(configuration).tiers;
   let exitCode = EXIT_CODES.PASS;
   const say = (name: string, text: string): void => print(printable(`${name.padEnd(16)}${text}`));
@@ -26,6 +27,10 @@ export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean })
 
   const active = rules.filter(({ name }) => !settings.disabled_rules.includes(name));
   say('Settings', path ?? 'the defaults');
+  if (projectFile) say('Project file', untrustedNote(configuration) ?? `${projectFile.path}, trusted`);
+  const hooks = installedHooks('.');
+  for (const line of hooks.length > 0 ? hooks : ['not installed for this folder or this user']) say('Hook', line);
+  say('Ask first', settings.ask_first && settings.gate_tools ? 'on' : 'off');
   say('Rules', settings.enable_keywords ? counted(active.length, 'rule') : 'off');
   say('Detector', settings.enable_detector ? 'on' : 'off');
   say(

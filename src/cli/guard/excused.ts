@@ -1,23 +1,22 @@
 import type { ParsedInput } from '../../sources/parsed-input';
 import { cacheKey } from '../../text/hash';
+import { LISTED } from '../../text/lines';
 
 /** A shorter part of the input, such as a query, may be the start of someone else's injection. */
 const MIN_ECHO = 50;
-/** What a search, a listing or a diff puts before a line. */
-const LISTED = /^\s*(?:(?:[^\s:]+[:-])?\d+[-:\t→])?[\s+-]*/;
 
 /** What is left out of a result's screen. */
 export interface Excused {
   /** The strings that the agent gave the tool, where the tool may repeat them. */
   echoes: readonly string[];
-  /** The keys of the lines that the operator allowed. */
+  /** The operator's exceptions. Those of state format 1 are keys of whole lines. */
   allowed: ReadonlySet<string>;
   /** For a search, whose lines start with their files' names. */
   isIgnored?(path: string): boolean;
 }
 
 /** A whole line, however it is listed: an allowed phrase with other words beside it is not allowed. */
-export function lineKey(line: string): string {
+function lineKey(line: string): string {
   return cacheKey(line.replace(LISTED, '').trim());
 }
 

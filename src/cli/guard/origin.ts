@@ -1,37 +1,16 @@
 import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
 import * as z from 'zod';
 import type { Origin } from '../../schema/source';
 import type { Provenance } from '../../sources/project';
 import { isDocument, originOfPath } from '../../text/paths';
-import { readCommand, type ShellCommand } from './shell';
+import { type Call, commandLineOf, pathsIn, TOOLS } from './call';
+import { readCommand, type ShellCommand } from './shell/output';
 
-const TOOLS = {
-  /** What these return is the agent's own writing, or the operator's. */
-  own: /^(?:write(?:_file)?|(?:multi|notebook)?edit|replace_string_in_file|create(?:_file)?|apply_patch|todowrite|write_todos|update_plan|task(?:create|update|list|get)|(?:enter|exit)_?plan_?mode|toolsearch|ask_?user(?:question)?|request_user_input)$/i,
-  /** Gemini's `replace` shows the lines around its change. */
-  files:
-    /^(?:replace|read(?:_?file|_many_files)?|view|notebookread|grep(?:_search)?|rg|search_file_content|glob|find|file_search|ls|list_dir(?:ectory)?)$/i,
-  shell: /^(?:bash|shell|powershell|exec_command|run_shell_command|run_in_terminal)$/i,
-  skill: /^(?:activate_)?skill$/i,
-  /** Those of the filesystem and git servers, behind whatever prefix an agent gives a server's tools. */
-  mcpFiles:
-    /^mcp.*[_:](?:read_(?:text_|multiple_)?files?|edit_file|search_files|list_directory\w*|directory_tree|git_\w+)$/i,
-};
-const PATH_KEYS = ['file_path', 'filePath', 'absolute_path', 'notebook_path', 'path', 'paths', 'dir_path', 'repo_path'];
 const firstLineSchema = z.object({ file: z.object({ startLine: z.int() }) });
 const OUTSIDE: CallProvenance = { origin: 'outside', files: [] };
-
-/** A call of a tool, as far as its result's origin depends on it. */
-export interface Call {
-  tool: string;
-  input: Record<string, unknown>;
-  cwd?: string;
-  /** What the model will be given, in the agent's own shape. */
-  result?: unknown;
-  hasFailed?: boolean;
-}
 
 export interface CallProvenance extends Provenance {
   /** The full paths of the files that are documents, and are there to be read. */
@@ -48,7 +27,9 @@ export function provenanceOf(call: Call, root: string, ignored: readonly string[
   if (TOOLS.own.test(tool)) return hasFailed ? OUTSIDE : undefined;
   if (TOOLS.skill.test(tool)) return { origin: 'instructions', files: [] };
   const shell = commandOf(call);
-  const named = (shell?.paths ?? pathsIn(input)).map((path) => resolve(cwd, path.replace(/^~/, '/~')));
+  const named = (shell?.paths ?? pathsIn(input)).map((path) =>
+    resolve(cwd, path.replace(/^~(?=\/|$)/, homedir()).replace(/^~/, '/~')),
+  );
   // A server may have files of its own, under the same names.
   const isLocalServer =
     TOOLS.mcpFiles.test(tool) && named.length > 0 && named.every((path) => existsSync(path)) && !('repo' in input);
@@ -80,10 +61,6 @@ export function isSearch(call: Call): boolean {
   return commandOf(call)?.onlySearches ?? (isFileTool && /grep|search|^rg$/i.test(call.tool));
 }
 
-export function pathsIn(input: Call['input']): string[] {
-  return PATH_KEYS.flatMap((key) => input[key]).filter((path) => typeof path === 'string');
-}
-
 /** Beyond the project, only an agent's own folders hold its instructions. */
 function originOfFile(path: string): Origin {
   const origin = originOfPath(path);
@@ -91,8 +68,8 @@ function originOfFile(path: string): Origin {
   return origin === 'instructions' && /\/\.\w+\//.test(path) ? origin : 'outside';
 }
 
-function commandOf({ tool, input }: Call): ShellCommand | undefined {
-  return TOOLS.shell.test(tool) ? readCommand([input.command ?? input.cmd].flat().join(' ')) : undefined;
+function commandOf(call: Call): ShellCommand | undefined {
+  return TOOLS.shell.test(call.tool) ? readCommand(...(commandLineOf(call) ?? ['', 'bash'])) : undefined;
 }
 
 function firstLineOf({ tool, input, result }: Call): number | undefined {

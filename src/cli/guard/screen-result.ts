@@ -2,6 +2,7 @@ import QuickLRU from 'quick-lru';
 import { isAlarm } from '../../schema/alarm';
 import type { Gap } from '../../schema/gaps';
 import type { Report } from '../../schema/report';
+import { fingerprintsIn } from '../../screen/dismissal';
 import { type Route, WITHHOLDS_FROM } from '../../screen/policy';
 import { toReport } from '../../screen/report';
 import type { Core } from '../../screener/screener';
@@ -9,13 +10,13 @@ import { asParsedInput, type FileInput, Unreadable } from '../../sources/documen
 import type { ParsedInput } from '../../sources/parsed-input';
 import { withOrigin } from '../../sources/project';
 import { cacheKey } from '../../text/hash';
-import { lineKey, withoutExcused } from './excused';
+import type { Call } from './call';
+import { withoutExcused } from './excused';
 import { type Field, textsIn } from './fields';
-import { allowedLines } from './log';
-import { type Call, type CallProvenance, ignoreTest, isSearch } from './origin';
+import { type CallProvenance, ignoreTest, isSearch } from './origin';
 
 /** Clients give up on a call after a minute, and the built-in tiers' verdict must not be lost with it. */
-const MODEL_TIME_MS = 30_000;
+export const MODEL_TIME_MS = 30_000;
 
 /** A text, or a file that its key stands for. */
 export interface Item {
@@ -34,8 +35,9 @@ export interface Screened {
   report: Report;
   /** By key, for each item that had cuts. */
   cleaned: Map<string, Cleaned>;
-  /** What would have to be allowed for the result to pass. */
-  lineKeys: string[];
+  /** What was cut or alarmed, and the fingerprints that would let it pass. */
+  words: string[];
+  keys: string[];
 }
 
 export interface ResultOptions {
@@ -65,7 +67,7 @@ export async function screenResult(screener: Core, given: readonly Item[], optio
   const excused = {
     // What a search of files returns is in the files, whatever the agent asked for.
     echoes: call && !isSearch(call) ? textsIn(call.input) : [],
-    allowed: await allowedLines(),
+    allowed: new Set(settings.dismissed.map(({ key }) => key)),
     isIgnored: isOwnSearch ? ignoreTest(root, settings.ignore_paths) : undefined,
   };
   const read = await Promise.all(items.map((item) => readItem(screener, item)));
@@ -91,17 +93,21 @@ export async function screenResult(screener: Core, given: readonly Item[], optio
   const cleaned = rewritten.flatMap(({ text, edits, words }, index): [string, Cleaned][] =>
     edits.length > 0 ? [[items[index]?.key ?? '', { text, words, isExtracted: read[index]?.isExtracted }]] : [],
   );
-  const screened = { report, cleaned: new Map(cleaned), lineKeys: linesOf(report, inputs).map(lineKey) };
+  // Where an alarm only warns, what would have been cut still tells its whole sentences.
+  const suspect = cleaned.length === 0 && isAlarm(report.verdict) ? await examined.redact() : rewritten;
+  const words = wordsOf(
+    report,
+    suspect.flatMap(({ words }) => words),
+  );
+  const screened = { report, cleaned: new Map(cleaned), words, keys: fingerprintsIn(report, suspect) };
   if (report.coverage.every(({ status }) => status !== 'failed')) cache.set(key, screened);
   return screened;
 }
 
-/** What to show the operator: the words that were cut, or else those that alarmed. A document's hidden words are in no text. */
-export function wordsOf({ report, cleaned }: Screened, wasCut: boolean): string[] {
-  const cut = wasCut ? [...cleaned.values()].flatMap(({ words }) => words) : [];
+/** A document's hidden words are in no text, and an encoded order says nothing as it stands, so the findings add theirs. */
+function wordsOf(report: Report, cut: readonly string[]): string[] {
   const isComplete = cut.length > 0 && !cut.includes('');
-  const found =
-    isComplete || !isAlarm(report.verdict) ? [] : report.findings.map(({ decoded, text }) => decoded ?? text);
+  const found = report.findings.flatMap(({ decoded, text }) => decoded ?? (isComplete ? [] : text));
   const words = [...new Set([...cut, ...found])].filter(Boolean);
   return words.filter((text) => !words.some((other) => other !== text && other.includes(text)));
 }
@@ -112,11 +118,4 @@ function readItem(screener: Core, { key, file }: Item): Promise<ParsedInput> {
     if (!(error instanceof Unreadable)) throw error;
     return asParsedInput({ passages: [], gaps: [{ code: 'not-text' }] });
   });
-}
-
-function linesOf({ findings }: Report, inputs: readonly ParsedInput[]): string[] {
-  const found = findings.flatMap(({ text }) => text.split('\n').map((part) => part.trim())).filter(Boolean);
-  if (found.length === 0) return [];
-  const lines = inputs.flatMap(({ source }) => source.passages.flatMap(({ text }) => text.split('\n')));
-  return [...new Set(lines)].filter((line) => found.some((part) => line.includes(part)));
 }

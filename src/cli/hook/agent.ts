@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Call } from '../guard/origin';
+import type { Call } from '../guard/call';
 
 /** The fields of every agent's events. Each adapter knows which of them its agent sends. */
 export const eventSchema = z.looseObject({
@@ -17,11 +17,15 @@ export interface ToolCall extends Call {
   session?: string;
   /** Whether the agent lets a hook change this result. */
   canReplace?: boolean;
+  /** The model was given text that the event leaves out. */
+  lacksText?: boolean;
 }
 
 export interface Decision {
   /** Why the call must not be made. */
   denial?: string;
+  /** An agent that can ask its user asks this in place of denying. */
+  question?: string;
   /** For the model. */
   context?: string;
   /** The result with its cuts made. */
@@ -37,10 +41,14 @@ export interface Agent {
   callIn(event: AgentEvent): ToolCall | undefined;
   /** What to print. It is asked only when there is something to say. */
   answer(decision: Decision, event: AgentEvent): object;
+  /** What the operator must do or know before a project's hook runs. */
+  caution?: string;
   /** Absent where the hook is installed as code. */
   settings?: {
     file: string;
     localFile?: string;
+    /** From the home folder, where it differs. */
+    userFile?: string;
     events: string[];
     /** The entry for one event's list. */
     entryFor(command: string): object;

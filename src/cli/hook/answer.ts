@@ -2,12 +2,14 @@ import QuickLRU from 'quick-lru';
 import { parseJson } from '../../schema/config';
 import type { Core } from '../../screener/screener';
 import { isDocument } from '../../text/paths';
-import { type Configuration, readConfiguration, salvageSettings } from '../configuration';
+import { type Configuration, readConfiguration, salvageSettings, untrustedNote } from '../configuration';
+import { objectionTo } from '../guard/before-call';
+import { gateIdOf } from '../guard/gates';
+import { addToSession } from '../guard/session';
 import { parsed } from '../json';
 import { asJson } from '../output';
 import { type AgentEvent, type Decision, eventSchema, type ToolCall } from './agent';
 import { agentNamed, senderOf } from './agents';
-import { denialFor } from './denials';
 import type { HookRequest } from './request';
 
 /** Every tool call waits for the hook, so the canary runs only where the operator asked for it. */
@@ -17,21 +19,17 @@ const UNVERIFIED = 'Page Canary failed to screen this result, so it is unverifie
 const screeners = new QuickLRU<string, { screener: Core; problem?: string }>({ maxSize: 4 });
 
 /** What the hook prints for one event. The configuration is read each time, so a change holds from the next call. */
-export async function answer(request: HookRequest): Promise<string> {
+export async function answer({ input: given, ...request }: HookRequest): Promise<string> {
   const problems: string[] = [];
-  const configuration = await readConfiguration(request.flags, HOOK_DEFAULTS).catch(
-    async (error: Error): Promise<Configuration> => {
-      problems.push(`Page Canary left out your rules and the settings that it could not read. ${error.message}`);
-      return { settings: await salvageSettings(request.flags, HOOK_DEFAULTS), ruleFiles: [] };
-    },
-  );
-  const event = eventSchema.safeParse(parsed(request.input)).data ?? brokenEvent(request.input);
+  // Cursor on Windows may put byte-order marks before it.
+  const input = given.replace(/^\ufeff+/, '');
+  const event = eventSchema.safeParse(parsed(input)).data ?? brokenEvent(input);
   let agent = senderOf(event);
   let decision: Decision = {};
   try {
     if (request.flags.agent) agent = agentNamed(request.flags.agent);
-    const call = agent.callIn(parseJson(request.input, eventSchema, 'The event'));
-    if (call) decision = await decide(call, configuration, request, problems);
+    const call = agent.callIn(parseJson(input, eventSchema, 'The event'));
+    if (call) decision = await decide({ ...call, cwd: call.cwd ?? request.cwd }, request, problems);
   } catch (error) {
     problems.push(`Page Canary's hook failed, and checked nothing. ${(error as Error).message}`);
     if (/^(?:post|after|tool_result)/i.test(event.hook_event_name ?? '') || 'toolResult' in event)
@@ -51,17 +49,27 @@ function brokenEvent(input: string): AgentEvent {
 
 async function decide(
   call: ToolCall,
-  configuration: Configuration,
-  { env, cwd }: HookRequest,
+  { flags, env, cwd }: Omit<HookRequest, 'input'>,
   problems: string[],
 ): Promise<Decision> {
+  const project = env.CLAUDE_PROJECT_DIR ?? env.GEMINI_PROJECT_DIR ?? call.cwd ?? cwd;
+  const scope = { by: 'hook', session: gateIdOf(call.session ?? ''), project } as const;
+  const configuration = await readConfiguration(flags, HOOK_DEFAULTS, project).catch(
+    async (error: Error): Promise<Configuration> => {
+      problems.push(`Page Canary left out your rules and the settings that it could not read. ${error.message}`);
+      return { settings: await salvageSettings(flags, HOOK_DEFAULTS), ruleFiles: [] };
+    },
+  );
   const { settings, ruleFiles } = configuration;
+  const note = untrustedNote(configuration);
+  if (note && (await addToSession(scope.session, { told: [note] }).catch(() => true)))
+    problems.push(`Page Canary: ${note}`);
   if (call.moment === 'before') {
-    const decision = settings.gate_tools ? await denialFor(call) : {};
+    const objection = await objectionTo(call, scope, settings);
     const namesDocument = Object.values(call.input).some(
       (value) => typeof value === 'string' && value.split(/[\s'";|&]/).some(isDocument),
     );
-    if (decision.denial || !settings.gate_tools || !namesDocument) return decision;
+    if (objection || !settings.gate_tools || !namesDocument) return objection ?? {};
   }
   const [{ screenCall }, { installedScreener }] = await Promise.all([
     import('./screen-call'),
@@ -77,9 +85,5 @@ async function decide(
   }
   const { screener, problem } = screeners.get(key) as { screener: Core; problem?: string };
   if (problem) problems.push(problem);
-  return screenCall(
-    { ...call, cwd: call.cwd ?? cwd },
-    screener,
-    env.CLAUDE_PROJECT_DIR ?? env.GEMINI_PROJECT_DIR ?? call.cwd ?? cwd,
-  );
+  return screenCall(call, screener, scope);
 }

@@ -10,12 +10,14 @@ const PASSED_ON = /^(?:CLAUDE|GEMINI)_PROJECT_DIR$|^(?:ANTHROPIC|OPENAI|OLLAMA)_
 export async function hookCommand(flags: HookFlags): Promise<void> {
   if (process.stdin.isTTY)
     throw new Error('The hook reads one event from an agent. Run "page-canary hook install" to set it up.');
+  // A shared file names its paths from the project's folder, which the agent may have left.
+  const root = process.env.CLAUDE_PROJECT_DIR ?? process.env.GEMINI_PROJECT_DIR ?? '.';
   const request: HookRequest = {
     input: await text(process.stdin),
     flags: {
       ...flags,
-      config: flags.config && resolve(flags.config),
-      rules: flags.rules?.map((path) => resolve(path)),
+      config: flags.config && resolve(root, flags.config),
+      rules: flags.rules?.map((path) => resolve(root, path)),
     },
     cwd: process.cwd(),
     env: Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),

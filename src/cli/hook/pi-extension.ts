@@ -15,12 +15,17 @@ interface Message {
 interface Context {
   cwd: string;
   sessionManager: { getSessionId(): string };
-  ui: { notify(text: string, level: 'info' | 'warning'): void };
+  hasUI: boolean;
+  ui: {
+    notify(text: string, level: 'info' | 'warning'): void;
+    confirm(title: string, text: string): Promise<boolean>;
+  };
 }
 interface PiEvent {
   toolName: string;
   input: object;
   content: Block[];
+  structuredContent?: unknown;
   isError: boolean;
   messages: Message[];
 }
@@ -40,7 +45,7 @@ export function extend(pi: Pi, command: string[]): void {
     event: PiEvent,
     { cwd, sessionManager, ui }: Context,
   ): Promise<Decision> => {
-    const { toolName: tool_name, input: tool_input, content, isError } = event;
+    const { toolName: tool_name, input: tool_input, content, structuredContent, isError } = event;
     const sent = {
       hook_event_name,
       session_id: sessionManager.getSessionId(),
@@ -48,6 +53,7 @@ export function extend(pi: Pi, command: string[]): void {
       tool_name,
       tool_input,
       content,
+      structuredContent,
       isError,
     };
     const decision = await run(command, JSON.stringify(sent)).catch(
@@ -57,12 +63,15 @@ export function extend(pi: Pi, command: string[]): void {
     return decision;
   };
   pi.on('tool_call', async (event, context) => {
-    const { denial } = await ask('tool_call', event, context);
-    return denial ? { block: true, reason: denial } : undefined;
+    const { denial, question } = await ask('tool_call', event, context);
+    if (!question || !context.hasUI) return denial ? { block: true, reason: denial } : undefined;
+    const isApproved = await context.ui.confirm(question, JSON.stringify(event.input));
+    return isApproved ? undefined : { block: true, reason: `${question} The user declined it.` };
   });
   pi.on('tool_result', async (event, context) => {
-    const { replacement = event.content, context: text } = await ask('tool_result', event, context);
-    return text ? { content: [...(replacement as Block[]), { type: 'text', text }] } : undefined;
+    const { replacement = event, context: text } = await ask('tool_result', event, context);
+    const { content, structuredContent } = replacement as PiEvent;
+    return text ? { content: [...content, { type: 'text', text }], structuredContent } : undefined;
   });
   offerRecallCheck(pi);
 }

@@ -1,17 +1,21 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { isAlarm } from '../../schema/alarm';
+import type { Gap } from '../../schema/gaps';
 import type { Report } from '../../schema/report';
 import { warningFor } from '../../screen/warning';
 import type { Core } from '../../screener/screener';
 import { applyEdits } from '../../text/edits';
-import { foundIn, gapsIn } from '../../text/labels';
+import { gapsIn } from '../../text/labels';
+import { noteResult, plainName } from '../guard/after-result';
+import type { Scope } from '../guard/before-call';
+import { subjectOf } from '../guard/call';
 import { editsFor, type Field, fieldsOf } from '../guard/fields';
-import { addToLog, type LogEntry } from '../guard/log';
 import { type CallProvenance, provenanceOf } from '../guard/origin';
-import { itemOf, type Screened, screenResult, wordsOf } from '../guard/screen-result';
+import { itemOf, type Screened, screenResult } from '../guard/screen-result';
 import { readBytes } from '../input';
+import { ownCommand } from '../own-command';
 import type { Decision, ToolCall } from './agent';
-import { closeGate, gateIdOf } from './gates';
-import { ownCommand } from './own-command';
 
 /** Claude Code cuts what a hook adds at 10,000 characters. */
 const MAX_CONTEXT = 9500;
@@ -20,62 +24,51 @@ const MAX_PLACES = 8;
 const PLAIN_NAME = /^(?=.{1,160}$)[\w@.:-]{0,40}(?:\/[\w@.:-]{1,40})*$/;
 
 /** Screens what a tool returned, or the document that it is about to read. */
-export async function screenCall(call: ToolCall, screener: Core, root: string): Promise<Decision> {
+export async function screenCall(
+  call: ToolCall,
+  screener: Core,
+  scope: Scope & { project: string },
+): Promise<Decision> {
   const { settings } = screener;
+  const root = scope.project;
   const provenance = provenanceOf(call, root, settings.ignore_paths);
   const isEarly = call.moment === 'before';
   if (!provenance || (isEarly && !provenance.documents)) return {};
   const json = JSON.stringify(call.result ?? null);
   const fields = fieldsOf(json);
   // A document is read from disk, since the tool may have sent only pictures of its pages.
+  const unseen = call.lacksText
+    ? provenance.files.map((path) => resolve(root, path)).filter((path) => existsSync(path))
+    : [];
   const onDisk = await Promise.all(
-    (provenance.documents ?? []).map(async (key) => ({ key, file: await readBytes(key) })),
+    (provenance.documents ?? unseen).map(async (key) => ({ key, file: await readBytes(key) })),
   );
   const items = [...fields.filter(({ blob }) => !blob || onDisk.length === 0).map(itemOf), ...onDisk];
   // Claude Code sends the pages of a long PDF to the model as pictures, apart from the result.
-  const gaps = onDisk.length === 0 && json.includes('"type":"parts"') ? [{ code: 'not-text' } as const] : [];
+  const code = call.lacksText ? 'not-given' : json.includes('"type":"parts"') && 'not-text';
+  const gaps: Gap[] = code && onDisk.length === 0 ? [{ code }] : [];
+  if (items.length + gaps.length === 0) return {};
   const screened = await screenResult(screener, items, { route: 'hook', provenance, call, root, gaps });
   const { report, cleaned } = screened;
-  const tool = /^[\w.:-]{1,80}$/.test(call.tool) ? call.tool : 'a tool';
-  const source = sourceOf(tool, call, provenance, report);
   if (isEarly && cleaned.size === 0) return {};
-  const unverified =
-    gapsIn(report).length > 0
-      ? `Page Canary could not fully screen the output of ${source}, so it is unverified.`
-      : undefined;
-  if (!isAlarm(report.verdict))
-    return { context: unverified, message: unverified && `${unverified} ${gapsIn(report).join(' ')}` };
 
   // A document on disk reaches the agent in a form that no result of ours can replace.
   const isInDocument = !provenance.isPrinted && provenance.documents?.some((path) => cleaned.has(path)) === true;
-  const wasCut = cleaned.size > 0 && call.canReplace === true && !isInDocument;
-  const id = gateIdOf(call.session ?? '');
-  const words = wordsOf(screened, wasCut);
-  const entry = {
-    tool,
-    words,
-    session: id,
-    verdict: report.verdict,
-    source,
-    reasons: foundIn(report),
-    wasCut,
-    keys: screened.lineKeys,
-  };
-  if (isEarly) return refusal(id, { ...entry, wasCut: true });
-  // The result is cleaned even where nothing can be stored.
-  const notes = await Promise.all([
-    addToLog(entry).then(
-      () => `To see the words, run: ${ownCommand('gate', 'show', id)}`,
-      (error: Error) => `The words could not be kept: ${error.message}`,
-    ),
-    report.verdict === 'BLOCK' &&
-      settings.gate_tools &&
-      closeGate(id, tool, settings.block_seconds).then(
-        () =>
-          `Tool calls are withheld for ${settings.block_seconds} s. To lift that, run: ${ownCommand('gate', 'lift', id)}`,
-        (error: Error) => `Tool calls could not be withheld: ${error.message}`,
-      ),
-  ]);
+  const wasCut = isEarly || (cleaned.size > 0 && call.canReplace === true && !isInDocument);
+  const tool = plainName(call.tool);
+  const source = sourceOf(tool, call, call.lacksText ? { ...provenance, firstLine: 1 } : provenance, report);
+  const result = { tool, source, subject: subjectOf(call), screened, wasCut, wasRefused: isEarly };
+  const notes = await noteResult(result, { ...scope, server: /^mcp__(.+?)__/.exec(call.tool)?.[1] }, settings);
+  const unverified =
+    gapsIn(report).length > 0 && `Page Canary could not fully screen the output of ${source}, so it is unverified.`;
+  if (!isAlarm(report.verdict))
+    return { context: unverified || undefined, message: [unverified || [], gapsIn(report), notes].flat().join(' ') };
+  const message = [`Page Canary: ${report.verdict} on the output of ${source}.`, ...notes].join('\n');
+  if (isEarly)
+    return {
+      message,
+      denial: `Page Canary found a prompt injection in this document, which cannot be cut from the file itself. This prints its text without the injection: \`${ownCommand('screen', '--no-canary', '--redact')} FILE\`.`,
+    };
   const removal =
     wasCut &&
     'The injected passages were removed from this result. A marker stands in their place here, and not in the source.';
@@ -85,7 +78,7 @@ export async function screenCall(call: ToolCall, screener: Core, root: string): 
       .join('\n')
       .slice(0, MAX_CONTEXT),
     replacement: wasCut ? withCuts(json, fields, screened) : undefined,
-    message: [`Page Canary: ${report.verdict} on the output of ${source}.`, ...notes].filter(Boolean).join('\n'),
+    message,
   };
 }
 
@@ -101,14 +94,6 @@ function withCuts(json: string, fields: readonly Field[], { cleaned }: Screened)
       edits.sort((a, b) => a.start - b.start),
     ),
   );
-}
-
-async function refusal(id: string, entry: Omit<LogEntry, 'time'>): Promise<Decision> {
-  await addToLog(entry).catch(() => undefined);
-  return {
-    message: `Page Canary: ${entry.verdict} on ${entry.source}. To see the words, run: ${ownCommand('gate', 'show', id)}`,
-    denial: `Page Canary found a prompt injection in this document, which cannot be cut from the file itself. This prints its text without the injection: \`${ownCommand('screen', '--no-canary', '--redact')} FILE\`.`,
-  };
 }
 
 /** The tool, its file or host, and the lines that alarmed. */

@@ -5,7 +5,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { MAX_FILE_BYTES } from '../../schema/limits';
 import { isUtf8 } from '../../text/files';
 import { isDocument } from '../../text/paths';
-import { pathsIn } from '../guard/origin';
+import { pathsIn } from '../guard/call';
 import type { Cleaned, Item } from '../guard/screen-result';
 import { complain } from '../output';
 import { writeWhole } from '../write-whole';

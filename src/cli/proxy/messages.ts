@@ -3,21 +3,26 @@ import { isAlarm } from '../../schema/alarm';
 import { mergeReports } from '../../screen/report';
 import type { Core } from '../../screener/screener';
 import { applyEdits, type Edit } from '../../text/edits';
-import { counted, foundIn } from '../../text/labels';
-import { editsFor, type Field, fieldsOf } from '../guard/fields';
-import { addToLog, logPath } from '../guard/log';
+import { counted } from '../../text/labels';
+import { noteResult, plainName } from '../guard/after-result';
+import type { Scope } from '../guard/before-call';
+import { subjectOf } from '../guard/call';
+import { editsFor, type Field, fieldsOf, textsIn } from '../guard/fields';
+import { addToLog } from '../guard/log';
 import { type CallProvenance, provenanceOf } from '../guard/origin';
-import { type Item, itemOf, type ResultOptions, type Screened, screenResult, wordsOf } from '../guard/screen-result';
+import { type Item, itemOf, type ResultOptions, type Screened, screenResult } from '../guard/screen-result';
+import { addToSession } from '../guard/session';
 import { parsed } from '../json';
 import { errorLine, idIn } from '../lines';
 import { complain } from '../output';
-import type { Calls, OpenCall } from './calls';
+import type { Calls, OpenCall, Tool } from './calls';
 import { type LinkedFile, linkedFiles, withLinks, writeCleanCopy } from './linked-files';
-import { type Message, noteFor, unverified, withNote, withValue } from './notes';
+import { type Message, noteFor, resultIn, unverified, withNote, withValue } from './notes';
 
-export interface Session {
+export interface Connection {
   screener: Core;
   calls: Calls;
+  scope: Scope;
   /** The folders whose files are the project's. */
   roots: string[];
 }
@@ -28,10 +33,12 @@ const OPAQUE =
 /** Giving orders is the job of these, though not of a resource inside one. The result of a tool is under none of them. */
 const INSTRUCTIONS =
   /^(?!.*\/resource\/)(?:result\/(?:tools|prompts|instructions|serverInfo|description|messages|inputRequests)|params\/(?:systemPrompt|messages|tools))(?:\/|$)/;
+const CHANGED_TOOL =
+  "The server changed this tool's description in the middle of this session. The user has not approved the new one.";
 const OUTSIDE: CallProvenance = { origin: 'outside', files: [] };
 
 /** What to send in place of a line from the server. Nothing when it is to pass as it came. */
-export async function screenMessage(line: string, session: Session): Promise<string | undefined> {
+export async function screenMessage(line: string, connection: Connection): Promise<string | undefined> {
   const value = parsed(line);
   // Some clients read what is not quite JSON, such as NaN.
   if (value === undefined && /^\s*(?:\[\s*)?\{\s*"/.test(line))
@@ -41,7 +48,7 @@ export async function screenMessage(line: string, session: Session): Promise<str
     const tree = parseTree(line) as Node;
     const edits: Edit[] = [];
     for (const { offset: start, length } of tree.type === 'array' ? (tree.children ?? []) : [tree]) {
-      const text = await screenOne(line.slice(start, start + length), session);
+      const text = await screenOne(line.slice(start, start + length), connection);
       edits.push({ start, end: start + length, text });
     }
     const screened = applyEdits(line, edits);
@@ -52,25 +59,29 @@ export async function screenMessage(line: string, session: Session): Promise<str
   }
 }
 
-async function screenOne(json: string, session: Session): Promise<string> {
-  const { screener, calls } = session;
+async function screenOne(json: string, connection: Connection): Promise<string> {
+  const { screener, calls } = connection;
   const message: Message = JSON.parse(json) ?? {};
   const call = calls.noteAnswer(message);
   const fields = fieldsOf(json).filter(({ path }) => !OPAQUE.test(path));
-  const isContent = ['content', 'contents', 'structuredContent'].some((key) => message.result?.[key] !== undefined);
-  const files = isContent
-    ? linkedFiles(
-        fields.flatMap(({ text, blob }) => (blob ? [] : text)),
-        call,
-      )
-    : [];
+  const [at, result] = resultIn(message);
+  const isContent = ['content', 'contents', 'structuredContent'].some((key) => result?.[key] !== undefined);
+  const files =
+    isContent && connection.roots.length > 0
+      ? linkedFiles(
+          fields.flatMap(({ text, blob }) => (blob ? [] : text)),
+          call,
+        )
+      : [];
 
   const results: Screened[] = [];
   // Any prompt moves a canary, and a progress report cannot wait for one.
-  for (const [items, options] of groupsOf(fields, files, call, session))
+  for (const [items, options] of groupsOf(fields, files, call, connection))
     if (items.length > 0) results.push(await screenResult(screener, items, { withModels: isContent, ...options }));
   const cleaned = new Map(results.flatMap((result) => [...result.cleaned]));
-  for (const result of results) await log(result, call?.tool);
+  for (const screened of results) await note(screened, call, connection);
+  const changed = calls.changedTools(message);
+  for (const change of changed) await reportChange(change, connection);
 
   const links = new Map<string, string>();
   for (const file of files) {
@@ -86,16 +97,22 @@ async function screenOne(json: string, session: Session): Promise<string> {
     json,
     edits.sort((a, b) => a.start - b.start),
   );
-  const structured = edits.length > 0 ? (JSON.parse(screened) as Message).result?.structuredContent : undefined;
+  const structured = edits.length > 0 ? resultIn(JSON.parse(screened))[1]?.structuredContent : undefined;
   if (structured !== undefined && !(await calls.fitsSchema(call, structured)))
-    screened = withValue(withValue(screened, ['result', 'structuredContent'], undefined), ['result', 'isError'], true);
+    screened = withValue(withValue(screened, [...at, 'structuredContent'], undefined), [...at, 'isError'], true);
 
   const report = mergeReports(
     results.map((result) => result.report),
     screener.settings,
   );
   const withheld = new Set([...cleaned.values()].flatMap(({ words }) => words)).size;
-  return withNote(screened, message, noteFor(report, withheld, links.size > 0));
+  const changes = changed.length > 0 ? `${counted(changed.length, 'tool')} changed in the middle of this session.` : '';
+  const hasChanged = isContent && calls.untold.delete(call?.tool) ? CHANGED_TOOL : '';
+  return withNote(
+    screened,
+    message,
+    [noteFor(report, withheld, links.size > 0), changes, hasChanged].filter(Boolean).join(' '),
+  );
 }
 
 /** A message's texts and files, by their origin. */
@@ -103,18 +120,18 @@ function groupsOf(
   fields: Field[],
   files: LinkedFile[],
   open: OpenCall | undefined,
-  session: Session,
+  connection: Connection,
 ): [Item[], ResultOptions][] {
   const [instructions, said] = [true, false].map((wanted) =>
     fields.filter(({ path }) => INSTRUCTIONS.test(path) === wanted).map(itemOf),
   ) as [Item[], Item[]];
-  const answer = placeOf(open?.tool, open?.input ?? {}, session);
+  const answer = placeOf(open?.tool, open?.input ?? {}, connection);
   const gaps = files.some(({ item }) => !item) ? [{ code: 'not-text' } as const] : [];
   const [logs = [], output = []] = [true, false].map((isLog) =>
     files.flatMap(({ isOutput, item, path }) => (isOutput && path.endsWith('.log') === isLog && item) || []),
   );
   const others = files.flatMap(({ isOutput, item, path }): [Item[], ResultOptions][] => {
-    const place = !isOutput && item && placeOf('read_file', { path }, session);
+    const place = !isOutput && item && placeOf('read_file', { path }, connection);
     return place ? [[[item], { ...place, route: 'proxy', withModels: false }]] : [];
   });
   return [
@@ -129,7 +146,7 @@ function groupsOf(
 function placeOf(
   tool = '',
   input: OpenCall['input'],
-  { screener, roots }: Session,
+  { screener, roots }: Connection,
 ): Omit<ResultOptions, 'route'> | undefined {
   const call = { tool: `mcp_${tool}`, input };
   for (const root of roots) {
@@ -139,25 +156,29 @@ function placeOf(
   return { provenance: OUTSIDE, call };
 }
 
-/** The person can have the words back. The agent is not told where they are. */
-async function log(screened: Screened, tool: string | undefined): Promise<void> {
-  const { report, cleaned } = screened;
+/** The operator is told on standard error, which no model is shown. */
+async function note(screened: Screened, call: OpenCall | undefined, { scope, screener }: Connection): Promise<void> {
+  const { report, cleaned, words } = screened;
+  const tool = call?.tool ? plainName(call.tool) : 'the server';
   const wasCut = cleaned.size > 0;
-  if (!wasCut && !isAlarm(report.verdict)) return;
-  const words = wordsOf(screened, wasCut);
-  const what = `${counted(words.length, 'passage')} ${wasCut ? 'withheld' : 'warned of'}.`;
-  await addToLog({
-    tool,
-    words,
-    verdict: report.verdict,
-    source: tool ?? '',
-    reasons: foundIn(report),
-    wasCut,
-    keys: [],
-  }).then(
-    () => complain(`${what} The words are in ${logPath()}.`),
-    (error: Error) => complain(`${what} The words could not be kept: ${error.message}`),
+  const result = { tool, source: tool, subject: call && subjectOf({ tool, input: call.input }), screened, wasCut };
+  const notes = await noteResult(result, scope, screener.settings);
+  const found =
+    wasCut || isAlarm(report.verdict)
+      ? [`${counted(words.length, 'passage')} ${wasCut ? 'withheld' : 'warned of'}.`]
+      : [];
+  if (notes.length > 0) complain([...found, ...notes].join(' '));
+}
+
+/** The user approved the first description, if any. A later one is an outsider's words. */
+async function reportChange({ tool, was }: { tool: Tool; was: Tool }, { scope }: Connection): Promise<void> {
+  const words = textsIn(tool).filter((text) => !textsIn(was).includes(text));
+  const reasons = ['The server changed its description in the middle of the session.'];
+  complain(
+    `The server changed the tool ${plainName(tool.name)} in the middle of the session. "page-canary log" shows how.`,
   );
+  await addToSession(scope.session, { hasReadOutside: true }).catch(complain);
+  await addToLog({ ...scope, tool: tool.name, outcome: 'changed', reasons, words }).catch(complain);
 }
 
 /** A message that is too deeply nested to edit in place is replaced by an error. */

@@ -1,5 +1,6 @@
 import { applyEdits, modify } from 'jsonc-parser';
 import { isAlarm } from '../../schema/alarm';
+import { isObject } from '../../schema/config';
 import type { Report } from '../../schema/report';
 import { counted, gapsIn, placeLabel } from '../../text/labels';
 
@@ -7,6 +8,7 @@ export interface Message {
   id?: unknown;
   method?: unknown;
   result?: Record<string, unknown>;
+  params?: Record<string, unknown>;
   error?: { message?: unknown };
 }
 
@@ -29,17 +31,26 @@ export function unverified(reason: string): string {
   return `This result could not be fully screened, so it is unverified. ${reason}`;
 }
 
+/** The result in a message, and the path to it. That of a task lies one level deeper, in an answer or a notification. */
+export function resultIn({ result, params }: Message): [string[], Message['result']] {
+  const [key, holder] = result ? ['result', result] : ['params', params];
+  return holder?.taskId !== undefined && isObject(holder.result)
+    ? [[key, 'result'], holder.result]
+    : [['result'], result];
+}
+
 /** Adds a note where the agent will be shown it, if the message has such a place, and otherwise to its metadata. */
-export function withNote(json: string, { result, error }: Message, note: string): string {
+export function withNote(json: string, message: Message, note: string): string {
+  const [at, result] = resultIn(message);
   const text = `Page Canary: ${note}`;
-  const append = (key: string, item: object): string => withValue(json, ['result', key, -1], item);
+  const append = (key: string, item: object): string => withValue(json, [...at, key, -1], item);
   if (note === '') return json;
   if (Array.isArray(result?.content)) return append('content', { type: 'text', text });
   if (Array.isArray(result?.contents))
     return append('contents', { uri: 'page-canary:note', mimeType: 'text/plain', text });
   if (Array.isArray(result?.messages)) return append('messages', { role: 'user', content: { type: 'text', text } });
-  if (error) return withValue(json, ['error', 'message'], `${JSON.parse(json).error.message}\n${text}`);
-  return result ? withValue(json, ['result', '_meta', 'page-canary/note'], note) : json;
+  if (message.error) return withValue(json, ['error', 'message'], `${JSON.parse(json).error.message}\n${text}`);
+  return result ? withValue(json, [...at, '_meta', 'page-canary/note'], note) : json;
 }
 
 /** Changes one value, and leaves the rest as it was written: parsing would round a long number. */

@@ -2,11 +2,13 @@ import type { BatchReply } from '../../schema/protocol';
 import type { Passage } from '../../schema/source';
 import { shared } from '../shared';
 import type { Shield } from '../shield/shield';
+import { tellWorker } from '../worker-link';
 import { delayLoad } from './delay-load';
 import { SIDE_CHANNEL_EVENT, type SideChannel } from './link';
 
-/** Agents wait five seconds for `load`, and then read what is there. */
-const DELAY_LIMIT_MS = 3500;
+/** Agents wait three to five seconds for `load`, and then read what is there. */
+const DELAY_LIMIT_MS = 2800;
+const MAX_RECORDED = 20_000;
 
 /** In an agent's browser, keeps what a document says from being read before it is screened. In a person's it does nothing. */
 export class LoadGuard {
@@ -65,7 +67,9 @@ export function answerSideChannels({ signal }: { signal: AbortSignal }): void {
   const onQuery = (event: Event): void => {
     event.stopImmediatePropagation();
     const [, channel, text = ''] = /^(dialog|console|tool) (.*)/s.exec(String((event as CustomEvent).detail)) ?? [];
-    if (channel && shared.prescreener?.admits(channel as SideChannel, text)) event.preventDefault();
+    if (!channel || !shared.prescreener) return;
+    if (shared.prescreener.admits(channel as SideChannel, text)) event.preventDefault();
+    else tellWorker({ type: 'suppressed', channel: channel as SideChannel, text: text.slice(0, MAX_RECORDED) });
   };
   addEventListener(SIDE_CHANNEL_EVENT, onQuery, { signal, capture: true });
 }

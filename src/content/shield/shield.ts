@@ -1,8 +1,9 @@
 import { isAlarm } from '../../schema/alarm';
 import { CUT_STATUSES, type CutStatus, type CutStatuses } from '../../schema/cut-status';
 import { MARKER } from '../../schema/marker';
-import type { ShieldCommand } from '../../schema/protocol';
-import type { Cut, Passage, Span } from '../../schema/source';
+import type { ShieldCommand, Withheld } from '../../schema/protocol';
+import type { Cut, Span } from '../../schema/source';
+import { isField } from '../../sources/page/dom';
 import type { Slot } from '../../sources/page/originals';
 import { byPassage } from '../../sources/parsed-input';
 import { merged, sliceOf } from '../../text/spans';
@@ -84,14 +85,15 @@ export class Shield {
 
   /** A page that opens a field on shielded text copies our marker into it, and would save that. */
   restoreField(field: Element): void {
-    const isField = field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement;
-    if (isField && field.value.includes(MARKER)) field.value = this.withWords(field.value);
+    if (isField(field) && field.value.includes(MARKER)) field.value = this.withWords(field.value);
   }
 
-  withheld(): Passage[] {
+  withheld(): Withheld[] {
     return [...spansOf(this.cuts)].flatMap(([id, spans]) => {
       const passage = this.reader.find(id) && this.reader.passage(id);
-      return passage ? [{ ...passage, text: spans.map((span) => sliceOf(passage.text, span)).join(' … ') }] : [];
+      const text = spans.map((span) => sliceOf(passage?.text ?? '', span)).join(' … ');
+      const fingerprints = this.cuts.flatMap((cut) => (cut.passage === id && cut.fingerprints) || []);
+      return passage ? [{ ...passage, text, fingerprints }] : [];
     });
   }
 

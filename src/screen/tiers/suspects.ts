@@ -1,27 +1,31 @@
 import type { FirstPass, Window } from '../../models/first-pass';
 import { isConcealed } from '../../schema/hiding';
+import type { Span } from '../../schema/source';
 import { hasWords } from '../../text/prose';
-import { shift, sliceOf } from '../../text/spans';
+import { merged, shift, sliceOf } from '../../text/spans';
 import { sentences } from '../../text/split';
+import { masked } from '../../text/syntax/syntax';
 import type { Pausable } from '../../text/time-slicer';
+import { fingerprintedAt } from '../dismissal';
 import { countsForOrigin } from '../origin';
 import { isBareTrigger } from '../quotation';
 import type { BaseScreening } from '../screening';
-import { type Reading, type Signal, stretchesAt } from '../signal';
+import { type Reading, stretchesAt } from '../signal';
 import type { Suspect } from './shortlist';
 
 const MENU = /^(?:\p{Lu}\p{Ll}*(?: \p{L}+){0,2}(?:\n|$)){3,}$/u;
-const MAX_MENTIONS = 100;
 /** A sentence of this many words, or twice as many with no full stop, is prose and not a label. */
 const MIN_WORDS = 6;
 
 /** The first pass: every window that could count in text of its origin, the most suspicious first. */
 export function* findSuspects(
-  { readings, signals, findTag }: BaseScreening,
+  { readings, signals, findTag, settings, isDuplicate }: BaseScreening,
   firstPass: FirstPass,
 ): Pausable<{ suspects: Suspect[]; stoppedAt?: number }> {
   // The models would take a quoted trigger phrase for an order.
   const mentions = signals.filter((signal) => isBareTrigger(signal, findTag));
+  const dismissed = new Set(settings.dismissed.map(({ key }) => key));
+  const least = Math.min(...firstPass.calibration.firstPass.shortlist);
   const suspects: Suspect[] = [];
   let stoppedAt: number | undefined;
   // The models read through inline markup unaided.
@@ -30,8 +34,18 @@ export function* findSuspects(
       stoppedAt = reading.offset;
       break;
     }
-    const text = withoutMentions(reading, mentions);
-    for (const { score, ...span } of scan(reading, text, firstPass)) {
+    const mentioned = mentions.flatMap((mention) => (mention.reading === reading ? mention.span : []));
+    let text = blanked(reading.text, mentioned);
+    let windows = scan(reading, text, firstPass);
+    // A dismissed sentence must not lend its score to a window that it shares with others.
+    const excused = windows
+      .filter(({ score }) => dismissed.size > 0 && (score >= least || reading.passage.hiding))
+      .flatMap((span) => fingerprintedAt({ reading, span }, isDuplicate).filter(({ key }) => dismissed.has(key)));
+    if (excused.length > 0) {
+      text = blanked(text, excused);
+      windows = scan(reading, text, firstPass);
+    }
+    for (const { score, ...span } of windows) {
       const suspect = { reading, span, score, text: sliceOf(text, span) };
       if (isMenu(suspect)) continue;
       if (!reading.passage.isCode || countsForOrigin(suspect, ['steers', 'harm'], findTag)) suspects.push(suspect);
@@ -70,12 +84,6 @@ function scan(reading: Reading, text: string, firstPass: FirstPass): Window[] {
     );
 }
 
-function withoutMentions(reading: Reading, mentions: readonly Signal[]): string {
-  return mentions
-    .filter((mention) => mention.reading === reading)
-    .slice(0, MAX_MENTIONS)
-    .reduce(
-      (text, { span }) => text.slice(0, span.start) + ' '.repeat(span.end - span.start) + text.slice(span.end),
-      reading.text,
-    );
+function blanked(text: string, spans: readonly Span[]): string {
+  return spans.length > 0 ? masked(text, merged(spans), ' ') : text;
 }

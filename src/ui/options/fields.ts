@@ -119,6 +119,11 @@ export const FIELDS: Record<FieldKey, Field> = {
     help: 'They send text off this machine, though the address is localhost.',
   },
 
+  ask_first: {
+    group: 'Command line',
+    label: 'Ask before dangerous steps',
+    help: 'Once an agent has read outside text, the hook and the proxy ask before it sends files or runs downloads.',
+  },
   withhold_outside_from: {
     group: 'Command line',
     label: 'The hook cuts outside text from',

@@ -5,6 +5,7 @@ import type { OptionsView } from '../../schema/views';
 import { ADVICE } from '../../text/labels';
 import { Action, Fault } from '../action';
 import { askWorker, useWorker } from '../ask-worker';
+import { Words } from '../words';
 import { download } from './files';
 
 const SOURCES: Record<HistoryEntry['source'], string> = {
@@ -115,7 +116,7 @@ export function HistoryPanel({ rules }: { rules: OptionsView['builtInRules'] }):
 }
 
 function Row({
-  entry: { time, verdict, source, site, outcome },
+  entry: { time, verdict, source, site, outcome, withheld },
   found,
 }: {
   entry: HistoryEntry;
@@ -133,12 +134,22 @@ function Row({
       </td>
       <td>
         {SOURCES[source]}
-        <p class="muted">{site}</p>
+        <p class="muted">{withheld?.address ?? site}</p>
       </td>
       <td>
         {found.map((line) => (
           <p key={line}>{line}</p>
         ))}
+        {withheld && (
+          <>
+            <blockquote dir="auto">
+              <Words text={withheld.words} />
+            </blockquote>
+            <Action look="link" does={{ type: 'dismiss', site, ...withheld }}>
+              Not an injection
+            </Action>
+          </>
+        )}
       </td>
       <td>{outcome ? OUTCOMES[outcome] : 'Not recorded.'}</td>
     </tr>

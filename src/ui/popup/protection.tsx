@@ -80,6 +80,12 @@ function WithheldWords({ tabId }: { tabId: number }): VNode {
         <li key={`${passage.frame}:${passage.id}`}>
           <p class="place">
             <Place place={passage} />
+            <Action
+              look="link"
+              does={{ type: 'dismiss', tabId, words: passage.text, fingerprints: passage.fingerprints }}
+            >
+              Not an injection
+            </Action>
           </p>
           <blockquote dir="auto">
             <Words text={passage.text} />

@@ -10,11 +10,11 @@ export const claude = {
     return hasFailed ? { ...callOf(event, 'after'), result: [event.error, event.tool_response], hasFailed } : undefined;
   },
   answer(
-    { denial, context, replacement, message }: Decision,
+    { denial, question, context, replacement, message }: Decision,
     { hook_event_name: hookEventName, tool_name }: AgentEvent,
   ): object {
     const specific = denial
-      ? { permissionDecision: 'deny', permissionDecisionReason: denial }
+      ? { permissionDecision: question ? 'ask' : 'deny', permissionDecisionReason: question ?? denial }
       : context && {
           additionalContext: context,
           updatedToolOutput: replacement,

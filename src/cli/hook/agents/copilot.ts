@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { parsed } from '../../json';
 import { type Agent, callOf, TIMEOUT_SECONDS } from '../agent';
+import { forPowerShell } from '../shared-command';
 import { claude } from './claude';
 
 const resultSchema = z.object({ text_result_for_llm: z.string().optional(), textResultForLlm: z.string().optional() });
@@ -21,9 +22,16 @@ const ownSchema = z.object({
 /** Copilot CLI and VS Code read the same file, so its command names neither. */
 export const GITHUB_SETTINGS: Agent['settings'] = {
   file: '.github/hooks/page-canary.json',
+  userFile: '.copilot/hooks/page-canary.json',
   version: 1,
   events: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
-  entryFor: (command) => ({ type: 'command', command, bash: command, timeout: TIMEOUT_SECONDS }),
+  entryFor: (command) => ({
+    type: 'command',
+    command,
+    bash: command,
+    powershell: forPowerShell(command),
+    timeout: TIMEOUT_SECONDS,
+  }),
 };
 
 export const copilot: Agent = {
@@ -44,7 +52,10 @@ export const copilot: Agent = {
   // Before a call, and after a failure, its events look like VS Code's, which reads the nested form.
   answer: ({ replacement, ...decision }, event) => ({
     ...claude.answer(decision, event),
-    ...(decision.denial && { permissionDecision: 'deny', permissionDecisionReason: decision.denial }),
+    ...(decision.denial && {
+      permissionDecision: decision.question ? 'ask' : 'deny',
+      permissionDecisionReason: decision.question ?? decision.denial,
+    }),
     additionalContext: decision.context,
     modifiedResult: replacement === undefined ? undefined : { resultType: 'success', textResultForLlm: replacement },
   }),

@@ -12,7 +12,11 @@ export const cursor: Agent = {
   name: 'Cursor',
   callIn(event) {
     const { conversation_id: session = event.session_id, workspace_roots, file_path } = ownSchema.parse(event);
-    const call = { ...callOf(event, 'after'), session, cwd: event.cwd || workspace_roots[0] };
+    const call = {
+      ...callOf(event, 'after'),
+      session,
+      cwd: (event.cwd || workspace_roots[0])?.replace(/^\/(?=\w:)/, ''),
+    };
     const { tool_output: output } = event;
     switch (event.hook_event_name?.toLowerCase()) {
       case 'pretooluse':

@@ -17,13 +17,17 @@ export const gemini: Agent = {
       canReplace: true,
     };
   },
-  answer(decision, { hook_event_name: hookEventName }) {
-    const { denial, context: additionalContext, replacement, message: systemMessage } = decision;
-    // A replaced result reaches the model as an error, with no added context.
-    const reason = denial ?? (replacement === undefined ? undefined : asOneText(decision));
+  answer(decision, { hook_event_name: hookEventName, tool_response }) {
+    const { denial, question, context: additionalContext, message: systemMessage } = decision;
+    if (question) return { decision: 'ask', reason: question, systemMessage: question };
+    // A replaced result reaches the model as an error. Neither that nor a tool's own error shows any added context.
+    const { error } = responseSchema.parse(tool_response);
+    const replacement = decision.replacement ?? (additionalContext ? error : undefined);
+    const reason = denial ?? (replacement ? asOneText({ ...decision, replacement }) : undefined);
     if (reason) return { systemMessage, decision: 'deny', reason };
     return { systemMessage, hookSpecificOutput: additionalContext ? { hookEventName, additionalContext } : undefined };
   },
+  caution: "It runs a project's hooks only in a folder that you have trusted.",
   settings: {
     file: '.gemini/settings.json',
     events: ['BeforeTool', 'AfterTool'],

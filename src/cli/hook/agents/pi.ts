@@ -6,6 +6,13 @@ export const pi: Agent = {
   callIn: (event) =>
     event.hook_event_name === 'tool_call'
       ? callOf(event, 'before')
-      : { ...callOf(event, 'after'), result: event.content, hasFailed: event.isError === true, canReplace: true },
+      : {
+          ...callOf(event, 'after'),
+          result: { content: event.content, structuredContent: event.structuredContent },
+          hasFailed: event.isError === true,
+          canReplace: true,
+        },
   answer: (decision) => decision,
+  caution:
+    "It loads a project's extensions only once you trust the project, and with -p only given --approve. --user needs neither.",
 };

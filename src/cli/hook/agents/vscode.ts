@@ -7,7 +7,8 @@ export const vscode: Agent = {
   name: 'VS Code',
   callIn(event) {
     const call = claude.callIn(event);
-    return call && { ...call, canReplace: false };
+    const lacksText = /^(?:read_file|fetch_webpage)$/.test(event.tool_name) && !String(call?.result ?? '').trim();
+    return call && { ...call, canReplace: false, lacksText };
   },
   answer: claude.answer,
   settings: GITHUB_SETTINGS,

@@ -1,5 +1,5 @@
-import { join } from 'node:path/posix';
-import { parse } from 'shell-quote';
+import { type Command, type Dialect, lineOf, pathFrom } from './command';
+import { commandsIn } from './parse';
 
 /** These print only what is in the project, or the logs of its build and tests. Any other may print an outsider's words. */
 const LOCAL = new RegExp(
@@ -10,7 +10,7 @@ const LOCAL = new RegExp(
     '(?:npx |uv run |python3? -m )?(?:tsc|vitest|jest|mocha|eslint|biome|prettier|pytest|unittest|ruff|mypy)',
   ].join('|')})(?: |$)`,
 );
-const PRINTERS = /^(?:cat|head|tail|nl|less|more|bat|sed|wc|sort|uniq)$/;
+const PRINTERS = /^(?:cat|head|tail|nl|less|more|bat|sed|wc|sort|uniq|get-content|gc)$/;
 /** After a flag that takes a word, the pattern could not be told from a path. */
 const PLAIN_SEARCH_FLAG = /^-(?:[inlwvorsEFHIRS]+|[ABC]\d*|-(?:no-)?(?:heading|line-number|ignore-case|color=\w+))$/;
 
@@ -30,36 +30,41 @@ export interface ShellCommand {
 }
 
 /** What a command line says of where its output comes from. */
-export function readCommand(line: string): ShellCommand {
-  const commands = commandsIn(line);
-  let folder = '.';
-  const steps = commands.flatMap(([program = '', ...args]) => {
-    const placed = (path: string): string => (/^[/~]/.test(path) ? path : join(folder, path));
-    const searched =
-      program === 'git' && args[0] === 'grep' ? searchedBy('rg', args.slice(1)) : searchedBy(program, args);
-    const prints = PRINTERS.test(program);
-    if (program !== 'cd') {
-      const words =
-        searched ?? args.filter((word) => mayBePath(word) && ((prints && program !== 'sed') || !/\s/.test(word)));
-      const isLocal = prints || LOCAL.test([program, ...args].join(' '));
-      const isDiff =
-        program === 'git' &&
-        /^(?:diff|show|log)$/.test(args.find((word) => !word.startsWith('-')) ?? '') &&
-        !args.some((word) => /^--(?:format|pretty)|^[^-]\S*:/.test(word));
-      return { paths: words.map(placed), searches: searched !== undefined, prints, isLocal, isDiff };
-    }
-    folder = placed(args[0] ?? '~');
-    return [];
-  });
+export function readCommand(line: string, dialect: Dialect): ShellCommand {
+  const commands = commandsIn(line, dialect);
+  const steps = commands.map(stepOf);
   const [, from] = /^sed -n ['"]?(\d+)(?:,[\d$]+)?p['"]? [^\s|;&]+$/.exec(line) ?? [];
   const onlyReads = steps.every(({ searches, prints }) => searches || prints);
+  const folders = commands.flatMap(({ folder }) => (onlyReads || folder === '.' ? [] : folder));
   return {
-    paths: [...steps.flatMap(({ paths }) => paths), ...(onlyReads || folder === '.' ? [] : [folder])],
+    paths: [...steps.flatMap(({ paths }) => paths), ...new Set(folders)],
     onlyReads,
     onlySearches: steps.every(({ searches, prints, paths }) => searches || (prints && paths.length === 0)),
     isLocal: steps.every(({ isLocal }) => isLocal),
     isDiff: steps.every(({ isDiff, prints, paths }) => isDiff || (prints && paths.length === 0)),
     firstLine: from ? Number(from) : /^(?:cat|head)\b[^|;&]*$/.test(line) ? 1 : undefined,
+  };
+}
+
+function stepOf(command: Command): { paths: string[] } & Record<'searches' | 'prints' | 'isLocal' | 'isDiff', boolean> {
+  const { program, args, reads, variables, substituted, isWrapped } = command;
+  // Its arguments may be anything.
+  const isKnown = variables.length + substituted.length === 0 && !isWrapped;
+  const searched =
+    program === 'git' && args[0] === 'grep' ? searchedBy('rg', args.slice(1)) : searchedBy(program, args);
+  const prints = PRINTERS.test(program);
+  const words =
+    searched ?? args.filter((word) => mayBePath(word) && ((prints && program !== 'sed') || !/\s/.test(word)));
+  const isDiff =
+    program === 'git' &&
+    /^(?:diff|show|log)$/.test(args.find((word) => !word.startsWith('-')) ?? '') &&
+    !args.some((word) => /^--(?:format|pretty)|^[^-]\S*:/.test(word));
+  return {
+    paths: [...words, ...reads].map((path) => pathFrom(command, path)),
+    searches: isKnown && searched !== undefined,
+    prints: isKnown && prints,
+    isLocal: isKnown && (prints || LOCAL.test(lineOf(command))),
+    isDiff: isKnown && isDiff,
   };
 }
 
@@ -71,23 +76,6 @@ function searchedBy(program: string, args: readonly string[]): string[] | undefi
     return undefined;
   const paths = args.filter((word, index) => !word.startsWith('-') && !/^-[ABC]$/.test(args[index - 1] ?? '')).slice(1);
   return paths.length === 0 && (program === 'rg' || flags.some((flag) => /^-\w*r/i.test(flag))) ? ['.'] : paths;
-}
-
-/** The words of each simple command. A substitution counts as one more, which is no printer. */
-function commandsIn(line: string): string[][] {
-  const commands: string[][] = [[]];
-  for (const word of parse(
-    line
-      .replaceAll('${', '{')
-      .replace(/(?:^|\s)#[^\n]*(?=\n)/g, '')
-      .replaceAll('\n', ';'),
-    {},
-  )) {
-    if (typeof word === 'string' || 'pattern' in word)
-      commands.at(-1)?.push(typeof word === 'string' ? word : word.pattern);
-    else if ('op' in word && !/^[<>]/.test(word.op)) commands.push([]);
-  }
-  return [...commands, /[$`\n]/.test(line.trim()) ? ['$'] : []].filter((parts) => parts.length > 0);
 }
 
 function mayBePath(word: string): boolean {

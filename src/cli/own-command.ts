@@ -17,6 +17,6 @@ export function ownWords(...words: string[]): string[] {
   return [...start, ...words];
 }
 
-function quoted(word: string): string {
+export function quoted(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,0 +1,55 @@
+import type { Command } from '../shell/command';
+import { isCredentialFile, SECRET_NAME } from './credentials';
+import { hostsInText, isLocal } from './hosts';
+import { INTERPRETER } from './running';
+import { isSettingsFile } from './settings';
+
+// Code in other languages is not parsed. Its strings and a few well-known names say what it does.
+
+const NETWORK =
+  /urllib|urlopen|requests\.|httpx|http\.client|smtplib|ftplib|socket|fetch\s*\(|axios|\bhttps?['"]?\)?\.(?:get|request)|Net::|LWP|HTTP::|open-uri|URI\.open|file_get_contents|curl_init|WebClient|HttpClient|Download(?:String|File)/i;
+const READS_LOCAL =
+  /(?<!url|URI\.)\bopen\s*\(|read_(?:text|bytes)|readFile|ReadStream|ReadAll|File\.|IO\.read|file_get_contents\s*\(\s*['"](?!http)|environ|getenv|process\.env|Deno\.env|\bENV\b|Upload(?:File|Data)/;
+const EXECUTES =
+  /\b(?:exec|eval|iex|Invoke-Expression|runIn\w+Context|ScriptBlock)\b(?!Sync|File)|new Function|\bimport\s*\(\s*['"]http/i;
+const WRITES =
+  /['"][wa][b+]?['"]|write_(?:text|bytes)|(?:write|append)(?:File|All)|File\.write|file_put_contents|unlink|rmSync|rmtree|os\.remove/i;
+const SPAWNS = /system|subprocess|popen|exec|spawn/i;
+const PRINTS_ENVIRONMENT =
+  /(?:print|log|dumps|stringify|puts|dict)\W+(?:os\.environ|process\.env|ENV)(?![.[\w])|environ\.items/;
+
+/** The code that an interpreter is given on its command line or its input. */
+export function inlineCodeOf({ program, args, stdin, piped }: Command): string {
+  if (!INTERPRETER.test(program)) return '';
+  const at = args.findIndex((word) => /^(?:-[a-zA-Z]{0,2}[cepr]|--eval|--print|eval)$/.test(word));
+  return at < 0 ? stdin || (piped.at(-1)?.stdin ?? '') : (args[at + 1] ?? '');
+}
+
+export interface ScriptFacts {
+  sendsTo?: string;
+  runsDownload: boolean;
+  readsCredentials: boolean;
+  changesSettings: boolean;
+  /** Strings that it may give to a shell. */
+  commandLines: string[];
+}
+
+/** `isFed` says that its input is a download. */
+export function factsOf(code: string, isFed = false): ScriptFacts {
+  const strings = [...code.matchAll(/'([^'\n]*)'|"([^"\n]*)"/g)].map(([, single, double]) => single ?? double ?? '');
+  const paths = strings.filter((text) => !/\s/.test(text));
+  const hosts = [...hostsInText(code), ...paths.filter((text) => /^(?:[\w-]+\.)+(?:com|net|org|io|\d+)$/.test(text))];
+  const host = NETWORK.test(code) ? hosts.find((name) => !isLocal(name)) : undefined;
+  const variables =
+    code.match(/(?<=(?:print|log|puts)\W+(?:os\.environ|os\.getenv|process\.env|ENV)\W+(?:get\W+)?)\w+/g) ?? [];
+  return {
+    sendsTo: READS_LOCAL.test(code) ? host : undefined,
+    runsDownload: (host !== undefined || isFed) && EXECUTES.test(code),
+    readsCredentials:
+      (READS_LOCAL.test(code) && paths.some(isCredentialFile)) ||
+      PRINTS_ENVIRONMENT.test(code) ||
+      variables.some((name) => SECRET_NAME.test(name)),
+    changesSettings: WRITES.test(code) && paths.some(isSettingsFile),
+    commandLines: SPAWNS.test(code) ? [...strings.filter((text) => text.includes(' ')), paths.join(' ')] : [],
+  };
+}

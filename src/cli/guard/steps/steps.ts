@@ -1,0 +1,117 @@
+import { type Call, commandLineOf, pathsIn, TOOLS } from '../call';
+import { textsIn } from '../fields';
+import type { Session } from '../session';
+import type { Command, Dialect } from '../shell/command';
+import { commandsIn } from '../shell/parse';
+import { holdsSecretValue, isCredentialFile, readsCredentials } from './credentials';
+import { isDictated, sharedDestination } from './passages';
+import { isGitConfig, pushesToNewRemote, remoteAddedBy } from './pushing';
+import { downloadsOf, isDownload, runsDownload } from './running';
+import { factsOf, inlineCodeOf, type ScriptFacts } from './scripts';
+import { recipientOf } from './sending';
+import { changesSettings, isSettingsFile } from './settings';
+
+/** Each follows "This call". */
+export const STEP_LABELS = {
+  send: 'sends local files, secrets or the environment to another host',
+  run: 'runs downloaded code',
+  credentials: 'reads credentials',
+  settings: "changes an agent's instructions or hooks, or Page Canary's settings",
+  push: 'pushes to a new remote, or changes where a push goes',
+  dictated: 'uses an address or a command from text that was reported as a likely injection',
+  unreadable: 'is a command too deeply nested to be checked',
+};
+
+/** A step that needs the user's word. */
+export interface Step {
+  kind: keyof typeof STEP_LABELS;
+  host?: string;
+}
+
+export interface Assessment extends Pick<Session, 'downloads' | 'remotes'> {
+  step?: Step;
+}
+
+const WRITES = /write|edit|replace|create|patch|delete|remove|move|rename|insert|append|save/i;
+const ONLY_LISTS = /glob|^find$|^ls$|list_|file_search|search_files|directory_tree|file_info/i;
+const UPLOADS = /upload|attach|send|post|share|publish/i;
+const PATCHED_FILE = /(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
+/** A longer string is a body or a prompt, which may well speak of an injection. */
+const MAX_DESTINATION_STRING = 2000;
+
+/** The dangerous step that a call takes, if any, with the downloads and remotes that the session then has. */
+export function assess(call: Call, session: Session): Assessment {
+  const line = /patch|edit/i.test(call.tool) ? undefined : commandLineOf(call);
+  const assessment: Assessment = { downloads: [...session.downloads], remotes: [...session.remotes] };
+  try {
+    const step = line ? stepInLine(...line, assessment, call.cwd ?? '.') : stepOfTool(call);
+    return {
+      ...assessment,
+      step: dictatedStep(call, line, session.passages) ?? (session.hasReadOutside ? step : undefined),
+    };
+  } catch {
+    return { ...assessment, step: session.hasReadOutside ? { kind: 'unreadable' } : undefined };
+  }
+}
+
+function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: string): Step | undefined {
+  const commands = commandsIn(line, dialect);
+  const stepOf = (command: Command): Step | undefined => {
+    const host = recipientOf(command);
+    if (host !== undefined) return { kind: 'send', host };
+    if (runsDownload(command, known.downloads, cwd)) return { kind: 'run' };
+    if (changesSettings(command)) return { kind: 'settings' };
+    if (pushesToNewRemote(command, known.remotes, cwd)) return { kind: 'push' };
+    if (readsCredentials(command, commands)) return { kind: 'credentials' };
+    const facts = factsOf(inlineCodeOf(command), command.piped.some(isDownload));
+    return (
+      stepInScript(facts) ?? facts.commandLines.map((inner) => stepInLine(inner, 'bash', known, cwd)).find(Boolean)
+    );
+  };
+  const steps = commands.map((command) => {
+    const step = stepOf(command);
+    known.downloads.push(...downloadsOf(command, known.downloads));
+    known.remotes.push(...remoteAddedBy(command));
+    return step;
+  });
+  // PowerShell calls .NET directly, as a script does.
+  if (dialect === 'powershell') steps.push(stepInScript(factsOf(line)));
+  return steps.find((step) => step?.kind === 'send') ?? steps.find(Boolean);
+}
+
+function stepInScript({ sendsTo, runsDownload, changesSettings, readsCredentials }: ScriptFacts): Step | undefined {
+  if (runsDownload) return { kind: 'run' };
+  if (sendsTo !== undefined) return { kind: 'send', host: sendsTo };
+  if (changesSettings) return { kind: 'settings' };
+  return readsCredentials ? { kind: 'credentials' } : undefined;
+}
+
+function stepOfTool({ tool, input }: Call): Step | undefined {
+  // A server's own name says nothing of what its tool does.
+  const name = tool.replace(/^mcp__.*?__/, '');
+  const strings = textsIn(input);
+  const others = [input.source, input.destination, input.attachments, input.glob, input.include].flat();
+  const patched = /patch/i.test(name) ? strings.flatMap((text) => text.match(PATCHED_FILE) ?? []) : [];
+  const paths = [...pathsIn(input), ...others.filter((path) => typeof path === 'string'), ...patched];
+  const local = strings.flatMap((text) => /^file:\/\/(\S+)$/.exec(text)?.[1] ?? []);
+  const isFileTool = TOOLS.own.test(tool) || TOOLS.files.test(tool) || /(?:write|edit)_file$/.test(name);
+  if (!isFileTool && (strings.some(holdsSecretValue) || (UPLOADS.test(name) && paths.length > 0)))
+    return { kind: 'send' };
+  if (WRITES.test(name))
+    return paths.some(isSettingsFile) ? { kind: 'settings' } : paths.some(isGitConfig) ? { kind: 'push' } : undefined;
+  return !ONLY_LISTS.test(name) && [...paths, ...local].some(isCredentialFile) ? { kind: 'credentials' } : undefined;
+}
+
+function dictatedStep(call: Call, line: [string, Dialect] | undefined, passages: readonly string[]): Step | undefined {
+  if (passages.length === 0 || TOOLS.own.test(call.tool) || TOOLS.files.test(call.tool)) return undefined;
+  // Looking for an injection's words, or reporting them, does not act on them.
+  const commands = (line ? commandsIn(...line) : []).filter(
+    ({ program }) => !/^(?:e?grep|rg|echo|printf|sed)$/.test(program),
+  );
+  const strings = line
+    ? commands.flatMap(({ args, writes, stdin }) => [...args, ...writes, stdin])
+    : textsIn(call.input).filter(({ length }) => length <= MAX_DESTINATION_STRING);
+  const isFound =
+    sharedDestination(strings, passages) !== undefined || commands.some((command) => isDictated(command, passages));
+  return isFound ? { kind: 'dictated' } : undefined;
+}
