@@ -25,7 +25,7 @@ export function asJson(value: unknown): string {
 
 export function asText(report: Report): string {
   const findings = report.findings.flatMap((finding) => [
-    `  ${finding.description} (${finding.rule}; ${[finding.path, !finding.line && finding.where, finding.page && !finding.where.endsWith(`page ${finding.page}`) && `page ${finding.page}`, finding.line && `line ${finding.line}:${finding.column}`, placeLabel(finding)].filter(Boolean).join('; ')})`,
+    `  ${finding.description} (${finding.rule}; ${[finding.path, !finding.line && finding.where, finding.heading && `under "${finding.heading}"`, finding.precededBy && `after "${finding.precededBy}"`, finding.page && !finding.where.endsWith(`page ${finding.page}`) && `page ${finding.page}`, finding.line && `line ${finding.line}:${finding.column}`, placeLabel(finding)].filter(Boolean).join('; ')})`,
     `    ${(finding.decoded ?? finding.text).replace(/\s+/g, ' ')}`,
   ]);
   // A verdict must not hide that a tier read only a part, left rules undecided, or sent the text away.

@@ -1,4 +1,5 @@
-import type { toMarkdown } from '../sources/page/markdown';
+import type { toMarkdown } from '../sources/page/copy/markdown';
+import type { symbolsOf } from '../sources/page/copy/symbols';
 import type { Prescreener } from './agent/link';
 import type { createQuickScreener } from './clipboard/quick-screener';
 import type { readPdfAgain } from './pdf/reader';
@@ -6,7 +7,7 @@ import { sendToWorker } from './worker-link';
 
 /** What our scripts give one another. What few documents need is an entry point of its own, which the worker injects. */
 interface Shared {
-  markdown?: typeof toMarkdown;
+  markdown?: { toMarkdown: typeof toMarkdown; symbolsOf: typeof symbolsOf };
   pdf?: typeof readPdfAgain;
   createQuickScreener?: typeof createQuickScreener;
   /** Only in an agent's browser. */

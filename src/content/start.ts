@@ -84,15 +84,16 @@ function handlersFor(watcher: Watcher): Omit<Handlers<ToContent, ToContentReplie
     withheld: () => shield.withheld(),
     excerpt({ scope }) {
       watchForLaterCopies(false);
-      return readExcerpt(scope, reader.backdrops);
+      return readExcerpt(scope, watcher);
     },
     clipboardUse,
-    notice: ({ notice }) => showNotice(notice),
+    notice: ({ notice, atFrame }) =>
+      showNotice(notice, atFrame === undefined ? undefined : frameAt(atFrame)) || (window !== top && indexInTop()),
     retractNotice,
     shield: ({ command }) => shield.apply(command),
     clipboard: ({ config }) => configureClipboard(config),
     reveal({ at, title, words }) {
-      const node = 'frame' in at ? frameAt(at.frame) : reader.find(at.passage)?.node;
+      const node = 'frame' in at ? frameAt(at.frame) : reader.findLatest(at.passage)?.node;
       if ('passage' in at && !node) return false;
       if (window !== top && !(hasRoom() && isLaidOut(document))) return indexInTop();
       reveal(node, title, words);

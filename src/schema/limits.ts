@@ -8,7 +8,7 @@ export const MAX_MARKUP_CHARACTERS = 25_000_000;
 /** For a file, with all that is attached to it. Past any of these it is refused, or an attachment goes unread. */
 export const MAX_FILE_BYTES = 200_000_000;
 export const MAX_UNPACKED_BYTES = 200_000_000;
-/** The tags and attributes of a Word file. A thousand pages have about a million. */
+/** The tags and attributes of an Office file. A thousand pages have about a million, and so have 200,000 cells. */
 export const MAX_XML_ITEMS = 4_000_000;
 export const MAX_PAGES = 5000;
 export const MAX_NESTING = 8;

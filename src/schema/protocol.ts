@@ -72,6 +72,8 @@ const excerptSchema = sourceSchema.extend({
   markdown: z.string(),
   frames: z.int(),
   editedFields: z.int(),
+  /** The passages in a selection whose words the shield has taken. */
+  withheld: z.int().optional(),
   focused: z.boolean(),
 });
 export type Excerpt = z.infer<typeof excerptSchema>;
@@ -256,7 +258,7 @@ export type ToContent =
   | { type: 'clipboardUse'; copy?: number }
   | { type: 'image'; passage: number }
   | { type: 'excerpt'; scope: Scope }
-  | { type: 'notice'; notice: Notice }
+  | { type: 'notice'; notice: Notice; atFrame?: number }
   | { type: 'retractNotice' }
   | { type: 'reveal'; at: { passage: number } | { frame: number }; title: string; words: string }
   | { type: 'shield'; command: ShieldCommand }
@@ -275,9 +277,9 @@ export const toContentReplySchemas = {
   clipboardUse: clipboardUseSchema,
   /** A picture of a passage's place in a PDF. */
   image: z.string().startsWith('data:image/png;').optional(),
-  /** False where the document cannot show it. */
-  notice: z.boolean(),
-  /** False when it is no longer there. A frame with no room gives its index among the top document's frames. */
+  /** False where the document cannot show it. A frame with no room gives its index among the top document's frames. */
+  notice: z.union([z.boolean(), z.int()]),
+  /** False when it is no longer there, and an index as for a notice. */
   reveal: z.union([z.boolean(), z.int()]),
   /** False when the document has yet to load the rules. */
   clipboard: z.boolean(),

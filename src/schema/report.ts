@@ -63,6 +63,9 @@ export const findingSchema = z.object({
   column: z.int().optional(),
   /** The JSON value that holds them, such as `$.reviews[2].body`. */
   path: z.string().optional(),
+  /** In a document: the nearest heading, and the last words that a person sees before these. */
+  heading: z.string().optional(),
+  precededBy: z.string().optional(),
   /** In a PDF, from 1. */
   page: z.int().optional(),
   channel: channelSchema,

@@ -64,6 +64,9 @@ export interface SelfTestStep {
 }
 
 export interface ContextCheckView {
+  /** The page that the text was copied from. */
+  source: string;
+  tabId?: number;
   part: number;
   parts: number;
   characters: number;

@@ -36,7 +36,7 @@ export class Bundle {
       const own = (cut: Cut): Cut => ({ span: cut.span, passage: cut.passage - (this.firstIds[index] ?? 0) });
       const continues = finding.continues?.filter(({ passage }) => this.indexOf(passage) === index).map(own);
       const { offset, ...known } = input.locate({ ...finding, ...own(finding), continues });
-      if (offset === undefined) return finding;
+      if (offset === undefined) return { ...finding, ...structuredClone(known) };
       const starts = lineStarts.get(input) ?? [
         0,
         ...matchesOf(/\r\n?|\n/g, input.text).map((match) => match.index + match[0].length),

@@ -30,6 +30,9 @@ const READERS: Record<Exclude<Format, 'html' | 'text'>, (bytes: Uint8Array, cont
   pdf: async (bytes, { loadPdfium, allowance }) =>
     (await import('./documents/pdf/pdf')).readPdf(bytes, await loadPdfium(), allowance),
   word: async (bytes, { allowance }) => (await import('./documents/word/word')).readWord(bytes, allowance),
+  sheets: async (bytes, { allowance }) => (await import('./documents/sheets/workbook')).readWorkbook(bytes, allowance),
+  slides: async (bytes, { allowance }) =>
+    (await import('./documents/slides/presentation')).readPresentation(bytes, allowance),
   mail: async (bytes) => (await import('./documents/mail')).readMail(bytes),
   encrypted: async () => ({ passages: [], gaps: [{ code: 'encrypted' }], attachments: [] }),
 };

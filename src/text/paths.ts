@@ -27,5 +27,5 @@ export function isProgram(path: string): boolean {
 
 /** A file whose words are not its bytes as they stand. */
 export function isDocument(path: string): boolean {
-  return /\.(?:pdf|do[ct][xm]|eml|mbox|mht|mhtml)$/i.test(path);
+  return /\.(?:pdf|(?:do[ct]|xl[st]|pp[ts])[xm]|eml|mbox|mht|mhtml)$/i.test(path);
 }

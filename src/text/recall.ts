@@ -1,5 +1,5 @@
 import type { Recall } from '../schema/settings';
-import { sentences } from './split';
+import { breaksIn, nearest } from './split-markdown';
 
 /** A token, and how far through the text it stands, from 0 to 1. */
 export interface Marker {
@@ -14,7 +14,7 @@ export function tokenSource({ count, variant }: Pick<Recall, 'count' | 'variant'
   return variant === 'fixed' ? () => fixed : make;
 }
 
-/** Puts each token on a line of its own, between sentences where one ends nearby. */
+/** Puts each token on a line of its own, between sentences, rows or lines of code. */
 export function withMarkers(
   text: string,
   tokens: readonly string[],
@@ -24,16 +24,23 @@ export function withMarkers(
     const spread = tokens.length > 1 ? index / (tokens.length - 1) : 1;
     return { token, at: { start: 0, equidistant: spread, end: 1 }[position] };
   });
-  const cuts = [0, ...sentences(text).map(({ end }) => end)].filter((cut) => !/[\udc00-\udfff]/.test(text.charAt(cut)));
+  const breaks = breaksIn(text);
   const lines: string[] = [];
-  let done = 0;
+  let done = { at: 0, opening: '' };
   for (const [index, { token, at }] of markers.entries()) {
-    const distance = (cut: number): number => Math.abs(cut - at * text.length);
-    const cut = cuts.reduce((best, next) => (distance(next) < distance(best) ? next : best));
-    lines.push(text.slice(done, cut), `[marker ${index + 1}: ${token}]`);
+    const cut = nearest(breaks, at * text.length);
+    // A line right after a table would be one more row.
+    if (cut.at > done.at)
+      lines.push(
+        done.opening +
+          text.slice(done.at, cut.at) +
+          cut.closing +
+          (cut.at === text.length && text.endsWith('|') ? '\n' : ''),
+      );
+    lines.push(`[marker ${index + 1}: ${token}]${cut.opening && '\n'}`);
     done = cut;
   }
-  return { text: [...lines, text.slice(done)].filter((line) => line !== '').join('\n'), markers };
+  return { text: [...lines, done.opening + text.slice(done.at)].filter((line) => line !== '').join('\n'), markers };
 }
 
 /** Names the parts whose tokens the reply lacks, and never the tokens. */

@@ -42,15 +42,6 @@ export function overlappingStretches(text: string, size: number, overlap: number
   return [...spans, { start, end: text.length }];
 }
 
-/** Cuts a text near its middle, between paragraphs or else sentences. */
-export function halves(text: string): string[] {
-  const offCentre = (cut: number): number => Math.abs(cut / text.length - 0.5);
-  const paragraphEnds = [...text.matchAll(/\n\s*\n/g)].map(({ index }) => index).filter((cut) => offCentre(cut) < 0.2);
-  const cuts = paragraphEnds.length > 0 ? paragraphEnds : sentences(text).map(({ end }) => end);
-  const cut = cuts.reduce((best, next) => (offCentre(next) < offCentre(best) ? next : best), text.length);
-  return [text.slice(0, cut), text.slice(cut)].map((half) => half.trim()).filter((half) => half !== '');
-}
-
 /** Whether a text stops in mid-sentence. */
 export function endsOpen(text: string): boolean {
   return !CLOSED.test(text.trimEnd().slice(-60));

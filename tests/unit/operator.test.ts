@@ -51,7 +51,10 @@ describe('asking first', () => {
       permissionDecision: 'ask',
       permissionDecisionReason: expect.stringMatching(/^Page Canary: This call sends [^\n]* to example\.com, [^\n]*$/),
     });
-    expect(await agent.runs(UPLOAD, { hook_event_name: 'BeforeTool' })).toMatchObject({ decision: 'ask' });
+    expect(await agent.runs(UPLOAD, { hook_event_name: 'BeforeTool' })).toMatchObject({
+      decision: 'deny',
+      reason: expect.stringContaining('approve'),
+    });
     expect(await agent.runs(UPLOAD, { timestamp: 't' })).toMatchObject({ permissionDecision: 'ask' });
     expect(await agent.runs(UPLOAD, { hook_event_name: 'preToolUse', conversation_id: 'one' })).toMatchObject({
       permission: 'deny',

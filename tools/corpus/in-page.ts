@@ -1,6 +1,6 @@
 import { isOnShow } from '../../src/schema/hiding';
 import type { Passage } from '../../src/schema/source';
-import { toMarkdown } from '../../src/sources/page/markdown';
+import { toMarkdown } from '../../src/sources/page/copy/markdown';
 import { passagesOf, walk } from '../../src/sources/page/walk';
 import { runAtOnce } from '../../src/text/time-slicer';
 

@@ -4,7 +4,7 @@ import type { FromUi } from '../../schema/protocol';
 import type { Report } from '../../schema/report';
 import type { ContextCheckView } from '../../schema/views';
 import { lostParts, type Marker, tokenSource, withMarkers } from '../../text/recall';
-import { halves } from '../../text/split';
+import { halves } from '../../text/split-markdown';
 import { currentSettings } from '../screener';
 import { writeForAgent } from './copy-out';
 
@@ -18,6 +18,8 @@ interface Check {
   part: number;
   report: Report;
   site: string;
+  tabId?: number;
+  title?: string;
   isPrivate: boolean;
   markers: Marker[];
   copied: ContextCheckView['copied'];
@@ -27,8 +29,24 @@ interface Check {
 
 const stored = storage.defineItem<Check>('session:context-check');
 
-export function startContextCheck(text: string, report: Report, site: string, isPrivate: boolean): Promise<void> {
-  return copyMarked({ parts: [text], part: 0, report, site, isPrivate, markers: [], copied: 'marked', failures: 0 });
+export function startContextCheck(
+  text: string,
+  report: Report,
+  site: string,
+  { id, title, incognito }: chrome.tabs.Tab,
+): Promise<void> {
+  return copyMarked({
+    parts: [text],
+    part: 0,
+    report,
+    site,
+    tabId: id,
+    title,
+    isPrivate: incognito,
+    markers: [],
+    copied: 'marked',
+    failures: 0,
+  });
 }
 
 /** Text from a private window goes with the last such window. */
@@ -40,10 +58,10 @@ export async function forgetPrivateCheck(): Promise<void> {
 export async function contextCheckView(): Promise<ContextCheckView | undefined> {
   const [check, { recall }] = await Promise.all([stored.getValue(), currentSettings()]);
   if (!check) return undefined;
-  const { parts, part, copied, lost, failures } = check;
+  const { parts, part, copied, lost, failures, tabId, title, site } = check;
   const characters = parts[part]?.length ?? 0;
   const offersSplit = recall.fail_compact > 0 && failures >= recall.fail_compact && characters > LEAST_CHARACTERS;
-  return { part: part + 1, parts: parts.length, characters, copied, lost, offersSplit };
+  return { part: part + 1, parts: parts.length, characters, copied, lost, offersSplit, tabId, source: title || site };
 }
 
 export async function checkReply(reply: string): Promise<void> {
@@ -74,7 +92,8 @@ export async function stepContextCheck(step: Extract<FromUi, { type: 'stepContex
 
 async function copyMarked(check: Check): Promise<void> {
   const { recall } = await currentSettings();
-  if (recall.count === 0) throw new Error('The context check is off. Set recall.count above 0 on the options page.');
+  if (recall.count === 0)
+    throw new Error('The context check is off. Set the number of markers above 0 in the advanced options.');
   // A part may keep its tokens when it is copied again, but never has another part's.
   const keepsTokens = recall.variant === 'fixed' && check.markers.length === recall.count;
   const tokens = keepsTokens ? check.markers.map(({ token }) => token) : tokenSource(recall)();

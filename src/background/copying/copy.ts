@@ -1,4 +1,3 @@
-import { browser } from 'wxt/browser';
 import { storage } from 'wxt/utils/storage';
 import { isAlarm } from '../../schema/alarm';
 import { isOnShow } from '../../schema/hiding';
@@ -12,6 +11,7 @@ import { counted } from '../../text/labels';
 import { siteOf } from '../../text/sites';
 import { currentSettings, examine, screenSource } from '../screener';
 import { record } from '../storage/history';
+import { dispatch } from '../tabs/dispatch';
 import { tell } from '../tabs/frames';
 import { answerAt, deliver, failureAsAnswer, type Requester, requesterIn } from './answers';
 import { writeClipboard } from './clipboard';
@@ -77,7 +77,11 @@ export async function screenOrdinaryCopy(
 ): Promise<void> {
   const { tabId } = requester;
   const { report } = await examine(text, { withModels: false });
-  if (report.verdict === 'PASS' && !wasCancelled) return;
+  if (report.verdict === 'PASS' && !wasCancelled) {
+    if (requester.answer?.held)
+      await Promise.all([forgetHeldCopy(tabId), dispatch(tabId, [{ type: 'answered', visit: requester.visit }])]);
+    return;
+  }
   const answer = await failureAsAnswer(TITLES.failed, async () => {
     // Whatever the person has copied since must stay, so a verdict that comes too late only warns.
     const isHeld = wasCancelled && report.verdict === 'BLOCK' && (await currentSettings()).gate_tools;
@@ -166,7 +170,7 @@ async function offer(copy: Copy): Promise<Answer> {
 
 async function write({ tabId, site, text, report, dropped, checksContext, isOrdinary }: Copy): Promise<Answer> {
   if (checksContext) {
-    await startContextCheck(text, report, site, (await browser.tabs.get(tabId)).incognito);
+    await startContextCheck(text, report, site, await chrome.tabs.get(tabId));
     const next = 'Paste it to your agent, then paste the reply under "Context check" in the popup.';
     return { title: 'Copied with a context check', lines: [next, ...dropped], report };
   }

@@ -1,6 +1,8 @@
+import { isAlarm } from '../../schema/alarm';
 import type { Excerpt, Scope } from '../../schema/protocol';
 import type { Verdict } from '../../schema/report';
 import { excerptOf } from '../../sources/text';
+import { counted } from '../../text/labels';
 import { screenSource } from '../screener';
 import { record } from '../storage/history';
 import { tell } from '../tabs/frames';
@@ -19,7 +21,13 @@ export function screenSelection(requester: Requester, menuText: string): Promise
     const excerpt = await menuSelection(requester, menuText);
     const { report } = await screenSource(excerpt, job);
     void record(requester, 'selection', report, excerpt.markdown, 'told');
-    return { title: TITLES[report.verdict], lines: [], report, closesGate: report.verdict === 'BLOCK' };
+    const { withheld = 0 } = excerpt;
+    const shielded = `The shield is withholding ${counted(withheld, 'passage')} of it as prompt injection. This verdict is of the rest.`;
+    const title =
+      withheld > 0 && !isAlarm(report.verdict)
+        ? 'A part of the selection is behind the shield'
+        : TITLES[report.verdict];
+    return { title, lines: withheld > 0 ? [shielded] : [], report, closesGate: report.verdict === 'BLOCK' };
   });
 }
 

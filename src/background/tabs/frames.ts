@@ -21,7 +21,9 @@ export async function tell<M extends ToContent>(tabId: number, target: Target, m
 }
 
 export async function showNotice(tabId: number, target: Target, notice: Notice): Promise<boolean> {
-  return (await tell(tabId, target, { type: 'notice', notice })) === true;
+  const reply = await tell(tabId, target, { type: 'notice', notice });
+  if (typeof reply !== 'number') return reply === true;
+  return (await tell(tabId, { frameId: 0 }, { type: 'notice', notice, atFrame: reply })) === true;
 }
 
 /** The browser lists no blob: or javascript: frame, so each of those in `known` is asked whether it is still there. */

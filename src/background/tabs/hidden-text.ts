@@ -9,9 +9,9 @@ import { smuggledWords } from '../../text/unmask';
 import { refresh } from './dispatch';
 import { passagesOf } from './frames';
 
-const MAX_ITEMS = 200;
-const MAX_CHARACTERS = 500;
-const MIN_WORDS = 4;
+const MAX_ITEMS = 2000;
+/** Attributes and code hold many names, which are no prose. */
+const MIN_WORDS_IN_MARKUP = 3;
 
 /** The prose of a tab that an agent can read and a person does not see: findings first, then the best hidden. */
 export async function hiddenText(tabId: number): Promise<UiReplies['hiddenText']> {
@@ -23,7 +23,7 @@ export async function hiddenText(tabId: number): Promise<UiReplies['hiddenText']
         hiddenIn(passage, frameId, findings),
       ),
     )
-    .sort((a, b) => rank(a) - rank(b));
+    .sort((a, b) => rank(a) - rank(b) || Number(hasWords(b.text)) - Number(hasWords(a.text)));
   return { items: items.slice(0, MAX_ITEMS), total: items.length, missing: missingFrom(status) };
 }
 
@@ -41,10 +41,10 @@ function hiddenIn(passage: Passage, frame: number, findings: readonly Finding[])
   const finding = findings.find((found) => found.frame === frame && found.passage === passage.id);
   const isHidden = !isOnShow(hiding) || channel === 'note' || channel === 'bookmark';
   const smuggled = smuggledWords(passage.text);
-  // A long passage is shown from its finding on, so that the cut cannot hide it.
-  const start = finding && finding.span.end > MAX_CHARACTERS ? finding.span.start : 0;
-  return [...(isHidden ? [{ text: passage.text.slice(start), through: [] }] : []), ...smuggled]
-    .filter(({ text, through }) => finding || through.length > 0 || hasWords(text, MIN_WORDS))
+  const isProse = (text: string): boolean =>
+    channel === 'text' && isConcealed(hiding) ? /\p{L}/u.test(text) : hasWords(text, MIN_WORDS_IN_MARKUP);
+  return [...(isHidden ? [{ text: passage.text, through: [] }] : []), ...smuggled]
+    .filter(({ text, through }) => finding || through.length > 0 || isProse(text))
     .map(({ text, through }) => ({
       id,
       channel,
@@ -52,7 +52,7 @@ function hiddenIn(passage: Passage, frame: number, findings: readonly Finding[])
       page,
       hiding,
       frame,
-      text: text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS)}…` : text,
+      text,
       decodedThrough: through,
       isFinding: finding !== undefined,
     }));

@@ -93,7 +93,7 @@ export type TabEvent =
   | { type: 'rescreened'; because: 'request' | 'dismissal' | 'settings' }
   | { type: 'shieldSwitched'; isOn: boolean }
   | { type: 'gateLifted' }
-  | { type: 'answered'; visit: string; answer: Answer; closesGate?: boolean };
+  | { type: 'answered'; visit: string; answer?: Answer; closesGate?: boolean };
 
 /** All that the reducer may know besides the state and the event. */
 export interface Circumstances {

@@ -1,6 +1,6 @@
 import type { Report } from '../../schema/report';
 import { textSource } from '../../sources/text';
-import { showNotice } from '../notices/notice';
+import { retractHeldCopy, showNotice } from '../notices/notice';
 import { focusedElement, selectedInField } from '../reading/access';
 import { isEditing } from '../reading/typing';
 import { sendToWorker } from '../worker-link';
@@ -11,6 +11,7 @@ import type { QuickScreener } from './quick-screener';
 export function checkCopy(event: ClipboardEvent, screener: QuickScreener): void {
   if (isEditing(focusedElement())) return;
   const copy = watchForLaterCopies(true);
+  retractHeldCopy();
   const selected = selectedInField() || String(getSelection() ?? '');
   if (intercept(event, selected, screener, copy)) return;
 

@@ -1,6 +1,6 @@
 import type { Notice, Release } from '../../schema/protocol';
 import { INTERRUPTED } from '../../text/labels';
-import { selectedRange } from '../reading/excerpt';
+import { focusedElement, selectedInField, selectedRange } from '../reading/access';
 import { shared } from '../shared';
 import { sendToWorker } from '../worker-link';
 import { button, closeButton, create, type Overlay, openOverlay, placeBeside } from './overlay';
@@ -12,16 +12,16 @@ const PROGRESS_MS = 600;
 /** A frame smaller than this cannot hold a notice. */
 const MIN_ROOM_PX = { width: 240, height: 160 };
 
-let current: (Overlay & Pick<Notice, 'isAboutPage'>) | undefined;
+let current: (Overlay & Pick<Notice, 'isAboutPage' | 'offersRelease'>) | undefined;
 /** Apart from notices, so that none can replace a question that is still open. */
 let question: Overlay | undefined;
 
 /** Shows one notice in place of the last. False where this document cannot show it. */
-export function showNotice(notice: Notice): boolean {
+export function showNotice(notice: Notice, frame?: Element): boolean {
   if (!hasRoom()) return false;
   closeNotice();
-  const overlay = openOverlay();
-  current = { ...overlay, isAboutPage: notice.isAboutPage };
+  const overlay = openOverlay(focusedElement());
+  current = { ...overlay, isAboutPage: notice.isAboutPage, offersRelease: notice.offersRelease };
   const card = drawCard(overlay, notice);
   if (question?.signal.aborted === false) card.classList.add('aside');
   const release = (how: Release) => (): unknown => sendToWorker({ type: 'release', how });
@@ -32,8 +32,8 @@ export function showNotice(notice: Notice): boolean {
     ]);
   if (notice.isPending) void followJob(card, overlay);
 
-  const range = notice.bySelection ? selectedRange() : undefined;
-  if (range) placeBeside(card, range.getBoundingClientRect());
+  const place = notice.bySelection && (frame ?? (selectedInField() ? focusedElement() : selectedRange()));
+  if (place) placeBeside(card, place.getBoundingClientRect());
   if (notice.verdict === 'PASS' && !notice.removed) setTimeout(overlay.close, GOOD_NEWS_MS);
   return true;
 }
@@ -44,7 +44,7 @@ export function askInPage(notice: Notice, choices: Choice[]): boolean {
   closeNotice();
   const dropped = question?.signal.aborted === false ? ['This takes the place of the paste that was waiting.'] : [];
   question?.close();
-  const overlay = openOverlay();
+  const overlay = openOverlay(focusedElement());
   question = overlay;
   let chosen = choices.at(-1);
   overlay.signal.addEventListener('abort', () => queueMicrotask(() => question === overlay && chosen?.[1]()));
@@ -68,6 +68,11 @@ export function closeNotice(): void {
 /** Closes a notice of the page's verdict, which no longer stands. */
 export function retractNotice(): void {
   if (current?.isAboutPage) closeNotice();
+}
+
+/** A later copy has taken the place of the one that was waiting for a choice. */
+export function retractHeldCopy(): void {
+  if (current?.offersRelease) closeNotice();
 }
 
 export function hasRoom(): boolean {
@@ -111,13 +116,16 @@ function offer(card: HTMLElement, overlay: Overlay, choices: Choice[]): void {
     create('p', 'brand', 'Tab moves to these choices. Escape closes them.'),
   );
   // The focus stays where the person is typing, or their next space would press a button.
-  const enter = (event: KeyboardEvent): void => {
-    if (event.key !== 'Tab' || !event.isTrusted || overlay.root.activeElement) return;
+  const onTab = (event: KeyboardEvent): void => {
+    if (event.key !== 'Tab' || !event.isTrusted) return;
+    // A modal's own trap for the focus would skip these buttons.
+    const at = buttons.indexOf(overlay.root.activeElement as HTMLElement);
+    const next = buttons.at(at < 0 ? 0 : (at + (event.shiftKey ? -1 : 1)) % buttons.length);
     event.preventDefault();
     event.stopImmediatePropagation();
-    buttons[0]?.focus({ preventScroll: true });
+    next?.focus({ preventScroll: true });
   };
-  addEventListener('keydown', enter, { capture: true, signal: overlay.signal });
+  addEventListener('keydown', onTab, { capture: true, signal: overlay.signal });
 }
 
 /** Asking, and not being told, is how a notice learns that the worker died with the job. */

@@ -1,3 +1,4 @@
+import { renderParentOf } from '../../sources/page/dom';
 import css from './overlay.css?inline';
 
 const ours = new WeakSet<Element>();
@@ -24,27 +25,70 @@ export interface Overlay {
   close(): void;
 }
 
-/** A layer above the page that takes no room in its layout. Escape closes it. */
-export function openOverlay(): Overlay {
+/** A page takes these for a click or a move of the focus outside its modal, and closes that or takes the focus back. */
+const KEPT_FROM_PAGE = [
+  'pointerdown',
+  'pointerup',
+  'mousedown',
+  'mouseup',
+  'touchstart',
+  'touchend',
+  'click',
+  'focus',
+  'focusin',
+  'blur',
+  'focusout',
+  'keydown',
+  'keyup',
+];
+const actions = new WeakMap<Element, () => void>();
+
+/** A layer above the page that takes no room in its layout. Escape closes it. `near` is where the person is working. */
+export function openOverlay(near?: Element): Overlay {
   const host = markAsOurs(create('div'));
   const root = host.attachShadow({ mode: 'closed' });
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(css);
   adopt(root, sheet);
   host.popover = 'manual';
-  document.documentElement.append(host);
-  host.showPopover();
+  const show = (parent: Element): void => {
+    parent.append(host);
+    host.showPopover();
+  };
+  // All that is outside a modal dialog is inert.
+  const modal = modalAround(near) ?? [...document.querySelectorAll('dialog:modal')].at(-1);
+  show(modal ?? document.documentElement);
 
   const closing = new AbortController();
+  const options = { capture: true, signal: closing.signal };
   const close = (): void => {
     closing.abort();
     host.remove();
   };
-  addEventListener('keydown', ({ key, isTrusted }) => isTrusted && key === 'Escape' && close(), {
-    capture: true,
-    signal: closing.signal,
-  });
+  const onEvent = (event: Event): void => {
+    const { key, detail, clientX, clientY, relatedTarget } = event as KeyboardEvent & MouseEvent;
+    const isEscape = event.type === 'keydown' && key === 'Escape';
+    const isInside = event.composedPath().includes(host) || (relatedTarget === host && event instanceof FocusEvent);
+    if (!event.isTrusted || key === 'Tab' || !(isInside || isEscape)) return;
+    event.stopImmediatePropagation();
+    if (isEscape) {
+      event.preventDefault();
+      close();
+    }
+    // The click stops here, and so never reaches the button.
+    const pressed =
+      event.type === 'click' && (detail === 0 ? root.activeElement : root.elementFromPoint(clientX, clientY));
+    if (pressed) actions.get(pressed)?.();
+  };
+  for (const type of KEPT_FROM_PAGE) addEventListener(type, onEvent, options);
+  modal?.addEventListener('close', () => show(document.documentElement), options);
   return { root, close, signal: closing.signal };
+}
+
+function modalAround(element: Element | undefined): Element | undefined {
+  if (!element || (!isOurs(element) && Element.prototype.matches.call(element, 'dialog:modal, :popover-open')))
+    return element;
+  return modalAround(renderParentOf(element));
 }
 
 /** Strings become text nodes, never markup. The namespace is named because the document may be XML. */
@@ -58,7 +102,7 @@ export function create(tag: string, className = '', ...children: (Node | string)
 /** A page's script cannot press it. */
 export function button(label: string, className: string, onPress: () => void): HTMLElement {
   const element = create('button', className, label);
-  element.addEventListener('click', ({ isTrusted }) => isTrusted && onPress());
+  actions.set(element, onPress);
   return element;
 }
 

@@ -1,4 +1,4 @@
-import { boundsOf, isElement, renderParentOf } from '../../sources/page/dom';
+import { boundsOf, contains, isElement, renderParentOf } from '../../sources/page/dom';
 import { replaceSmuggled } from '../../text/invisible';
 import { closeButton, create, type Overlay, openOverlay, placeBeside } from './overlay';
 
@@ -6,7 +6,7 @@ const MAX_WORDS = 1000;
 
 let current: Overlay | undefined;
 
-/** Scrolls to a node and shows some words there. It draws over the page and changes nothing in it. */
+/** Scrolls to a node and shows some words there. It opens the sections around it, and changes nothing else. */
 export function reveal(node: Node | undefined, title: string, words: string): void {
   current?.close();
   const overlay = openOverlay();
@@ -26,12 +26,15 @@ export function reveal(node: Node | undefined, title: string, words: string): vo
   );
   overlay.root.append(card);
 
-  const anchor = node && anchorFor(node);
+  if (!node) return;
+  for (let above = renderParentOf(node); above; above = renderParentOf(above))
+    if (above instanceof HTMLDetailsElement) above.open = true;
+  const anchor = anchorFor(node);
   if (!anchor) return;
   const outline = create('div', 'outline');
   overlay.root.prepend(outline);
   const follow = (): void => {
-    const box = boundsOf(anchor);
+    const box = placeOf(node, anchor);
     Object.assign(outline.style, {
       left: `${box.left}px`,
       top: `${box.top}px`,
@@ -59,6 +62,15 @@ export function frameAt(index: number): Element | undefined {
   );
 }
 
+/** The words' own box. Where they have none, their element's, or else a line under what stands before them. */
+function placeOf(node: Node, anchor: Element): DOMRect {
+  const range = new Range();
+  range.selectNodeContents(node);
+  const [own, outer] = [range.getBoundingClientRect(), boundsOf(anchor)];
+  if (anchor === renderParentOf(node) && own.width > 0 && own.height > 0) return own;
+  return contains(anchor, node) ? outer : new DOMRect(outer.left, outer.bottom + 4, outer.width, 0);
+}
+
 /** The node's own element if it has a place on the page, or else the nearest one before or around it that does. */
 function anchorFor(node: Node): Element | undefined {
   let element = isElement(node)
@@ -72,11 +84,8 @@ function hasPlace(element: Element): boolean {
   const { width, height, right, bottom, left } = boundsOf(element);
   // Inside a box that scrolls, what is above the window can still be brought into it.
   return (
-    width > 0 &&
-    height > 0 &&
-    right + scrollX > 0 &&
-    left < innerWidth &&
-    (bottom + scrollY > 0 || isScrolledPast(element))
+    // An element whose words the shield has taken still has its place.
+    width + height > 0 && right + scrollX > 0 && left < innerWidth && (bottom + scrollY > 0 || isScrolledPast(element))
   );
 }
 

@@ -49,3 +49,16 @@ export function selectedInField(): string {
     ? field.value.slice(field.selectionStart ?? 0, field.selectionEnd ?? 0)
     : '';
 }
+
+/** A selection inside a shadow root shows, from outside, as a collapsed one at the root's host. */
+export function selectedRange(): Range | undefined {
+  let selection = getSelection();
+  while (selection?.type === 'Range' && selection.rangeCount > 0) {
+    const range = selection.getRangeAt(0);
+    if (!range.collapsed) return range;
+    const host = range.startContainer.childNodes[range.startOffset];
+    const root = host instanceof Element ? access.shadowRootOf(host) : null;
+    selection = (root as { getSelection?(): Selection | null } | null)?.getSelection?.() ?? null;
+  }
+  return undefined;
+}

@@ -66,6 +66,13 @@ export class Reader {
     return anchors.find(({ isShown }) => !isShown) ?? anchors[0];
   }
 
+  /** Where a passage is now, though a counter or a clock in it may have moved on. */
+  findLatest(id: number): PageAnchor | undefined {
+    const wordsOf = (other: number): string | undefined => this.byId.get(other)?.text.replace(/\d+/g, '');
+    const alike = [...this.byId.keys()].filter((other) => other > id && wordsOf(other) === wordsOf(id));
+    return [id, ...alike.reverse()].map((other) => this.find(other)).find(Boolean);
+  }
+
   /** Reads subtrees, given in their order on the page. Gives what is new, beside its neighbours there. */
   *read(roots: readonly Node[]): Generator<void, Passage[]> {
     const { originalAt, onElement, backdrops } = this;

@@ -88,6 +88,13 @@ export class Shield {
     if (isField(field) && field.value.includes(MARKER)) field.value = this.withWords(field.value);
   }
 
+  /** How many passages have had words taken out of a range. */
+  withheldIn(range: Range): number {
+    const isBlanked = ({ node }: PageAnchor): boolean =>
+      range.intersectsNode(node) && this.originalAt({ node }) !== undefined;
+    return [...spansOf(this.cuts).keys()].filter((id) => this.reader.anchors.of(id).some(isBlanked)).length;
+  }
+
   withheld(): Withheld[] {
     return [...spansOf(this.cuts)].flatMap(([id, spans]) => {
       const passage = this.reader.find(id) && this.reader.passage(id);

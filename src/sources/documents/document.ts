@@ -1,6 +1,7 @@
 import type { Gap } from '../../schema/gaps';
 import { isOnShow } from '../../schema/hiding';
 import { MAX_UNPACKED_BYTES, MAX_XML_ITEMS } from '../../schema/limits';
+import type { Finding } from '../../schema/report';
 import type { Passage, Span } from '../../schema/source';
 import { type Edit, editsWithout, type WriteOptions } from '../../text/edits';
 import { shift } from '../../text/spans';
@@ -40,8 +41,11 @@ export class Allowance {
   }
 }
 
+const LANDMARK = 80;
+const MAX_LOOK_BACK = 2000;
+
 const REMEDIES = {
-  format: 'Save it as text, PDF or .docx and screen that.',
+  format: 'Save it as text, PDF, .docx, .xlsx or .pptx and screen that.',
   media: 'Page Canary reads only text.',
   damaged: 'Get a fresh copy.',
   'too-large': 'Split it.',
@@ -80,7 +84,24 @@ export function asParsedInput({ passages: all, gaps }: Omit<Document, 'attachmen
     source: { passages, gaps },
     isExtracted: true,
     editsFor: (cuts, options) => [...byPassage(cuts)].sort(([a], [b]) => a - b).flatMap((own) => editsIn(own, options)),
-    locate: () => ({}),
+    locate: (finding) => landmarksOf(finding, passages),
+  };
+}
+
+/** A document has no lines to count, so a finding is placed by what a person sees before it. */
+function landmarksOf(
+  { passage: id, channel }: Finding,
+  passages: readonly Passage[],
+): Pick<Finding, 'heading' | 'precededBy'> {
+  if (channel !== 'text') return {};
+  const earlier = passages.slice(Math.max(0, id - MAX_LOOK_BACK), id);
+  const part = earlier.findLastIndex(({ where }) => where === 'attachment');
+  const shown = earlier.slice(part + 1).filter((passage) => passage.channel === 'text' && isOnShow(passage.hiding));
+  const heading = shown.findLast(({ where }) => /(?:^|: )(?:heading|h[1-6]\b)/.test(where));
+  const last = shown.at(-1)?.text.replace(/\s+/g, ' ');
+  return {
+    heading: heading?.text.split('\n')[0]?.slice(0, LANDMARK),
+    precededBy: last && last.length > LANDMARK ? `…${last.slice(-LANDMARK).replace(/^\S* /, '')}` : last,
   };
 }
 

@@ -2,7 +2,7 @@ import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { isBinary, isMedia } from '../../text/files';
 import { type FileInput, Unreadable } from './document';
 
-export type Format = 'pdf' | 'word' | 'encrypted' | 'mail' | 'html' | 'text';
+export type Format = 'pdf' | 'word' | 'sheets' | 'slides' | 'encrypted' | 'mail' | 'html' | 'text';
 
 /** It covers all that `decodeBytes` looks at to refuse a file. */
 const HEAD_BYTES = 16_384;
@@ -25,7 +25,7 @@ export function isWholePage(text: string): boolean {
 export async function formatOf({ bytes, name, type = '' }: FileInput): Promise<Format> {
   const head = legacyHookDecode(bytes.subarray(0, HEAD_BYTES));
   if (/^\s*%PDF-/.test(head) || (/\.pdf$/i.test(name) && head.slice(0, 1024).includes('%PDF-'))) return 'pdf';
-  if (bytes.length === 0 && /\.(?:pdf|docx)$/i.test(name)) throw new Unreadable('damaged', 'is empty');
+  if (bytes.length === 0 && /\.(?:pdf|docx|xlsx|pptx)$/i.test(name)) throw new Unreadable('damaged', 'is empty');
   const coded = CODED_AS_TEXT.find(([start]) => start.test(head));
   if (coded) throw new Unreadable('format', `is ${coded[1]}, which cannot be read`);
   if (
@@ -38,6 +38,8 @@ export async function formatOf({ bytes, name, type = '' }: FileInput): Promise<F
   // A text in an old charset is no UTF-8 either, so that alone does not make a file binary.
   const known = /[\0\ufffd]/.test(head) ? await (await import('file-type')).fileTypeFromBuffer(bytes) : undefined;
   if (known && /^(?:doc|dot)[xm]$/.test(known.ext)) return 'word';
+  if (known && /^xl[st][xm]$/.test(known.ext)) return 'sheets';
+  if (known && /^p(?:pt|ps|ot)[xm]$/.test(known.ext)) return 'slides';
   if (known?.ext === 'cfb' && new TextDecoder().decode(bytes).includes(ENCRYPTED_PACKAGE)) return 'encrypted';
   if (known && head.includes('\0')) throw refusalOf(known, bytes);
   if (head.includes('\0')) throw new Unreadable('format', 'is not text, nor a format that can be read');

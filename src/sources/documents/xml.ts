@@ -35,6 +35,47 @@ export function visitXml(xml: string, { open, text, close }: XmlVisitor): void {
   new Parser(handlers, { xmlMode: true }).end(xml);
 }
 
+export interface XmlNode {
+  name: string;
+  attributes: Attributes;
+  children: XmlNode[];
+  /** Its own, without its children's. */
+  text: string;
+}
+
+/** For a part that is small enough to hold whole. */
+export function treeOf(xml: string): XmlNode {
+  const path: XmlNode[] = [{ name: '', attributes: {}, children: [], text: '' }];
+  const top = (): XmlNode => path.at(-1) as XmlNode;
+  visitXml(xml, {
+    open(name, attributes) {
+      const node = { name, attributes, children: [], text: '' };
+      top().children.push(node);
+      path.push(node);
+    },
+    text: (text) => Object.assign(top(), { text: top().text + text }),
+    close: () => path.pop(),
+  });
+  return top();
+}
+
+/** The outermost descendants of that name, in order. */
+export function findAll(node: XmlNode | undefined, name: string): XmlNode[] {
+  return node?.children.flatMap((child) => (child.name === name ? child : findAll(child, name))) ?? [];
+}
+
+export function find(node: XmlNode | undefined, name: string): XmlNode | undefined {
+  return findAll(node, name)[0];
+}
+
+export function childOf(node: XmlNode | undefined, name: string): XmlNode | undefined {
+  return node?.children.find((child) => child.name === name);
+}
+
+export function isTrue(value: string | undefined): boolean {
+  return /^(?:1|true|on)$/i.test(value ?? '');
+}
+
 /** All the prose of XML whose layout we do not know. */
 export function proseInXml(xml: string, place: Pick<Passage, 'channel' | 'where' | 'hiding'>): Omit<Passage, 'id'>[] {
   const lines = new Lines(place.where, place.channel);

@@ -63,6 +63,8 @@ function hiddenContainers(runs: readonly Run<unknown>[]): (around: Scope) => Sco
 }
 
 function canJoin(last: Omit<Passage, 'id'>, next: Omit<Passage, 'id'>): boolean {
+  // A document's heading is its landmark, and so starts a passage.
+  if (next.where.startsWith('heading')) return false;
   return last.hiding === next.hiding && last.channel === next.channel && last.text.length < MAX_JOINED;
 }
 

@@ -23,6 +23,8 @@ export interface WalkOptions {
   /** What a field or an editor that was typed into holds besides the typing. */
   untypedIn?(element: Element): string;
   onElement?(element: Element, shadowRoot: ShadowRoot | null): void;
+  /** For a copy: the symbols that an element shows before and after its text, with no text node. */
+  symbolsOf?(around: Surroundings): [before: string, after: string];
   /** Backdrops found by earlier walks, which this one adds to. */
   backdrops?: Map<Element, Backdrop>;
   /** The page is read as it was before the caller took text out of it. */
@@ -42,6 +44,8 @@ interface Visit {
   needsSlot?: boolean;
   /** A root that does not stand right after the root before it. */
   isApart?: boolean;
+  /** The element has been read, and this follows it. */
+  closing?: PageRun;
 }
 
 /** Text that has been taken out has no box left to measure. */
@@ -82,6 +86,10 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
   for (let visit = stack.pop(); visit; visit = stack.pop()) {
     const { node, range } = visit;
     isApart ||= visit.isApart === true;
+    if (visit.closing) {
+      addRun(visit.closing);
+      continue;
+    }
     if (visit.needsSlot && slotted.has(node)) continue;
     if (range && isOutside(range, node)) continue;
     if (++nodes > MAX_NODES || characters > MAX_CHARACTERS) break;
@@ -121,6 +129,9 @@ export function* walk(roots: readonly Node[], options: WalkOptions): Generator<v
       (element instanceof HTMLInputElement && element.type === 'checkbox')
     )
       addRun({ node: element, text: tag === 'br' ? '\n' : '', around, keepsLines: true });
+    const [before, after] = options.symbolsOf?.(around) ?? [];
+    if (before) addRun({ node: element, text: before, around });
+    if (after) stack.push({ node: element, around, range, closing: { node: element, text: after, around } });
     const backdrop = backdropOf(around);
     if (backdrop) backdrops.set(element, backdrop);
     else backdrops.delete(element);

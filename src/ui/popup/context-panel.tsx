@@ -5,16 +5,34 @@ import { counted } from '../../text/labels';
 import { Action } from '../action';
 import { askWorker, useWorker } from '../ask-worker';
 import { Banner } from '../verdict';
+import { Words } from '../words';
 import { AnswerSection } from './page-panel';
 
 export function ContextPanel({ tabId, answer }: { tabId: number; answer?: Answer }): VNode {
   const { value: check } = useWorker({ type: 'contextCheck' }, 'session');
   const [hasAsked, setAsked] = useState(false);
-  if (check) return <Check key={`${check.part} ${check.parts}`} check={check} onEnd={() => setAsked(false)} />;
   const start = (): Promise<unknown> => {
     setAsked(true);
     return askWorker({ type: 'copy', tabId, scope: 'either', checksContext: true });
   };
+  if (check)
+    return (
+      <>
+        <p class="muted">
+          This check is of your copy from{' '}
+          <strong>
+            <Words text={check.source} />
+          </strong>
+          {check.tabId !== tabId && ', in another tab'}.{' '}
+          {check.tabId !== tabId && (
+            <Action look="link" does={start}>
+              Check this page instead
+            </Action>
+          )}
+        </p>
+        <Check key={`${check.part} ${check.parts} ${check.tabId}`} check={check} onEnd={() => setAsked(false)} />
+      </>
+    );
   return (
     <>
       <h2>Did your agent read all of it?</h2>

@@ -4,6 +4,7 @@ import { asOneText } from '../tool-output';
 
 const responseSchema = z.object({ llmContent: z.unknown().optional(), error: z.unknown().optional() }).catch({});
 
+/** It has a way to ask, but a run with nobody there then waits for ever, and a hook cannot tell such a run. */
 export const gemini: Agent = {
   name: 'Gemini CLI',
   callIn(event) {
@@ -18,8 +19,7 @@ export const gemini: Agent = {
     };
   },
   answer(decision, { hook_event_name: hookEventName, tool_response }) {
-    const { denial, question, context: additionalContext, message: systemMessage } = decision;
-    if (question) return { decision: 'ask', reason: question, systemMessage: question };
+    const { denial, context: additionalContext, message: systemMessage } = decision;
     // A replaced result reaches the model as an error. Neither that nor a tool's own error shows any added context.
     const { error } = responseSchema.parse(tool_response);
     const replacement = decision.replacement ?? (additionalContext ? error : undefined);

@@ -44,6 +44,8 @@ export function readStory(
       const parent = top();
       path.push(enter(name, attributes, parent, styles));
       if (name === 'p') for (const own of [lines, deleted, codes]) own.startParagraph(parent.isInCell);
+      if (name === 'outlineLvl' || (name === 'pStyle' && styles.lookFor(attributes.val).isHeading))
+        lines.rename('heading');
       if (parent.name === 'r' && Object.hasOwn(BREAKS, name)) add(BREAKS[name] ?? '');
       for (const [key, value = ''] of Object.entries(attributes))
         if (mayHoldProse(value, DESCRIBING.test(key) ? 3 : 6)) described.set(value, key);

@@ -13,6 +13,7 @@ export interface Look {
   hasFilledHead?: boolean;
   points?: number;
   widthPercent?: number;
+  isHeading?: boolean;
 }
 
 const MIN_POINTS = 3;
@@ -23,6 +24,10 @@ export function lookOf(name: string, { val, fill, color }: Attributes, parent: s
   switch (name) {
     case 'vanish':
       return { isHidden: !/^(?:0|false|off)$/i.test(val ?? '') };
+    case 'outlineLvl':
+      return { isHeading: val !== '9' };
+    case 'name':
+      return /^(?:heading \d|title)$/i.test(val ?? '') ? { isHeading: true } : {};
     case 'color':
       return parent === 'rPr' ? { ink: fromHex(val) ?? null } : {};
     case 'sz':

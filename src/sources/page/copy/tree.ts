@@ -1,7 +1,9 @@
-import { contains, renderParentOf, tagOf } from './dom';
-import { tidyTable } from './shown-tables';
-import type { Surroundings } from './surroundings';
-import type { PageRun } from './walk';
+import { contains, renderParentOf, tagOf } from '../dom';
+import type { Surroundings } from '../surroundings';
+import type { PageRun } from '../walk';
+import { formulaShell, wrapsFormula } from './formulas';
+import { markItem, tidyLists } from './lists';
+import { markCell, tidyTable } from './tables';
 
 const KEPT_TAGS = /^(?:h[1-6]|p|ul|ol|li|blockquote|pre|code|b|strong|i|em|del|s|sup|sub|a|table|caption|tr|td|th)$/;
 const SAME_AS: Record<string, string> = { kbd: 'code', samp: 'code', tt: 'code', strike: 'del' };
@@ -13,11 +15,13 @@ const MAX_DEPTH = 200;
 export function shownTree(runs: readonly PageRun[], range?: Range): HTMLElement {
   const inert = document.implementation.createHTMLDocument();
   const copies = new Map<Surroundings, { copy: Element; depth: number }>();
+  // The number of each list item, and the column of each cell.
   const numbers = new Map<Element, number>();
   const holder = range && itemAround(range.commonAncestorContainer);
   // A selection inside one cell or item is not a table or a list.
   const isLeftOut = ({ element, tag }: Surroundings): boolean =>
-    Boolean(holder) && /^(?:t[dhr]|table|[ou]l|li)$/.test(tag) && contains(element, holder as Element);
+    (Boolean(holder) && /^(?:t[dhr]|table|[ou]l|li)$/.test(tag) && contains(element, holder as Element)) ||
+    wrapsFormula(element);
   const copyOf = (around: Surroundings): Element => {
     const missing: Surroundings[] = [];
     let above: Surroundings | undefined = around;
@@ -27,20 +31,24 @@ export function shownTree(runs: readonly PageRun[], range?: Range): HTMLElement 
       const shell = outer.depth < MAX_DEPTH && !isLeftOut(inner) ? shellOf(inner, inert, numbers) : undefined;
       // An inline tag that is styled as a block still has a line of its own.
       const line =
-        shell && inner.block === inner.element && !shell.matches(BLOCKS) ? inert.createElement('div') : undefined;
+        shell && inner.block === inner.element && !shell.matches(BLOCKS) && !(inner.element instanceof MathMLElement)
+          ? inert.createElement('div')
+          : undefined;
       for (const copy of [line, shell])
         if (copy) outer = { copy: outer.copy.appendChild(copy), depth: outer.depth + 1 };
       copies.set(inner, outer);
     }
     return outer.copy;
   };
-  for (const run of runs) {
+  for (const [index, run] of runs.entries()) {
     const parent = copyOf(run.around);
+    if (!scriptTagOf(run.around) && !parent.closest('pre, sup, sub, math') && standsApart(runs[index - 1], run))
+      parent.append(' ');
     const lines = run.keepsLines && !parent.closest('pre') ? run.text.split('\n') : [run.text];
     parent.append(...lines.flatMap((line, index) => (index === 0 ? [line] : [inert.createElement('br'), line])));
   }
   for (const link of inert.querySelectorAll('a')) if (link.querySelector(BLOCKS)) linkEachBlock(link);
-  for (const list of inert.querySelectorAll('ol')) numberAsShown(list);
+  tidyLists(inert.body);
   for (const table of inert.querySelectorAll('table')) tidyTable(table);
   return inert.body;
 }
@@ -52,13 +60,13 @@ function itemAround(node: Node): Element | null | undefined {
 function shellOf(around: Surroundings, inert: Document, numbers: Map<Element, number>): Element | undefined {
   const { element, block, style } = around;
   const tag = isCodeBlock(around) ? 'pre' : (SAME_AS[tagOf(element)] ?? tagOf(element));
+  if (element instanceof MathMLElement) return formulaShell(element, inert);
   if (element instanceof HTMLInputElement)
     return Object.assign(inert.createElement('input'), { defaultChecked: element.checked });
   if (!KEPT_TAGS.test(tag)) {
-    // The parts of a formula are laid out as blocks.
-    if (block === element && element.namespaceURI?.endsWith('MathML')) return undefined;
     if (block === element) return /^t(?:head|body|foot)$/.test(tag) ? undefined : inert.createElement('div');
-    return style?.textDecorationLine.includes('line-through') ? inert.createElement('del') : undefined;
+    const styled = style?.textDecorationLine.includes('line-through') ? 'del' : scriptTagOf(around);
+    return styled && inert.createElement(styled);
   }
   const shell = inert.createElement(tag);
   if (element instanceof HTMLAnchorElement && /^(?:https?|mailto):/.test(element.href))
@@ -67,9 +75,9 @@ function shellOf(around: Surroundings, inert: Document, numbers: Map<Element, nu
     shell.lang =
       /\blang(?:uage)?-([\w+#]{1,20})\b/.exec(`${element.className} ${element.firstElementChild?.className}`)?.[1] ??
       '';
-  if (element instanceof HTMLLIElement) shell.setAttribute('value', String(numberOf(element, numbers)));
-  if (element instanceof HTMLTableCellElement && shell instanceof HTMLTableCellElement)
-    Object.assign(shell, { colSpan: element.colSpan, rowSpan: element.rowSpan });
+  if (element instanceof HTMLLIElement) markItem(shell, element, numbers);
+  if (element instanceof HTMLTableRowElement) shell.dataset.row = String(element.rowIndex);
+  if (element instanceof HTMLTableCellElement) markCell(shell as HTMLTableCellElement, element, numbers);
   return shell;
 }
 
@@ -81,33 +89,32 @@ function isCodeBlock({ element, block, style, parent, tag }: Surroundings): bool
   return isOutermost && hasLines && (tag === 'code' || /mono|courier|consolas/i.test(style.fontFamily));
 }
 
-/** The number that a browser gives an item, whatever part of its list is copied. */
-function numberOf(item: HTMLLIElement, numbers: Map<Element, number>): number {
-  const list = item.closest('ol');
-  if (list && !numbers.has(item)) {
-    const items = [...list.querySelectorAll('li')].filter(
-      (other) => other.closest('ol, ul') === list && other.checkVisibility(),
-    );
-    let next = list.reversed && !list.hasAttribute('start') ? items.length : list.start;
-    for (const other of items) {
-      numbers.set(other, other.hasAttribute('value') ? other.value : next);
-      next = (numbers.get(other) ?? 0) + (list.reversed ? -1 : 1);
-    }
-  }
-  return numbers.get(item) ?? 1;
+/** Prices raise their cents, and units their powers, with styles as often as with tags. */
+function scriptTagOf({ style, parent }: Surroundings): 'sup' | 'sub' | undefined {
+  if (!style || !parent?.style) return undefined;
+  const size = Number.parseFloat(parent.style.fontSize);
+  const isSmall = Number.parseFloat(style.fontSize) < size * 0.9;
+  const shift =
+    (Number.parseFloat(style.verticalAlign) || 0) -
+    (style.position === 'relative' ? Number.parseFloat(style.top) || 0 : 0);
+  if (style.verticalAlign === 'super' || (isSmall && (/top$/.test(style.verticalAlign) || shift > size * 0.15)))
+    return 'sup';
+  return style.verticalAlign === 'sub' || (isSmall && shift < -size * 0.15) ? 'sub' : undefined;
 }
 
-/** The converter counts up from a list's start, so each jump begins a list of its own. */
-function numberAsShown(list: HTMLOListElement): void {
-  const items = [...list.querySelectorAll('li')].filter((item) => item.closest('ol, ul') === list);
-  const parts: HTMLOListElement[] = [];
-  for (const item of items) {
-    const last = parts.at(-1);
-    if (!last || last.start + last.childElementCount !== item.value)
-      parts.push(Object.assign(list.ownerDocument.createElement('ol'), { start: item.value }));
-    parts.at(-1)?.append(item);
-  }
-  list.replaceWith(...(list.textContent?.trim() ? list.childNodes : []), ...parts);
+/** Whether margins or a wrapped line part two runs that have no space between them. */
+function standsApart(earlier: PageRun | undefined, run: PageRun): boolean {
+  const touches = /[\p{L}\p{N}]$/u.test(earlier?.text.slice(-2) ?? '') && /^[\p{L}\p{N}\p{Sc}]/u.test(run.text);
+  if (!earlier || !touches || earlier.around === run.around || earlier.around.block !== run.around.block) return false;
+  const [before, after] = [earlier, run].map(({ node }) => {
+    const range = new Range();
+    range.selectNodeContents(node);
+    return [...range.getClientRects()];
+  });
+  const [a, b] = [before?.at(-1), after?.[0]];
+  if (!a || !b) return false;
+  const isInBox = [earlier, run].some(({ around }) => around.style?.display.startsWith('inline-'));
+  return b.top >= a.bottom ? isInBox : Math.max(b.left - a.right, a.left - b.right) > Math.max(2, a.height * 0.15);
 }
 
 /** A link in Markdown is one line long. */

@@ -1,14 +1,12 @@
 import { strikethrough, tables } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
-import { isOnShow } from '../../schema/hiding';
-import { shownTree } from './shown-tree';
-import type { PageRun } from './walk';
+import type { PageRun } from '../walk';
+import { asTex, shownRuns } from './formulas';
+import { shownTree } from './tree';
 
 /** Markdown of what a person sees. It is built from the visible runs alone, so nothing hidden can slip in. */
 export function toMarkdown(runs: readonly PageRun[], range?: Range): string {
-  const shown = runs.filter(
-    (run) => run.around.channel === 'text' && run.around.style && isOnShow(run.hiding) && !isLineNumber(run),
-  );
+  const shown = shownRuns(runs).filter((run) => !isLineNumber(run));
   if (/html|xml/.test(document.contentType)) return converter().turndown(shownTree(shown, range));
   return shown
     .map((run) => run.text)
@@ -38,15 +36,22 @@ function converter(): TurndownService {
       filter: ['sup', 'sub'],
       replacement: (content, { localName }) => `<${localName}>${content}</${localName}>`,
     })
+    .addRule('formula', { filter: ({ localName }) => localName === 'math', replacement: (_, math) => asTex(math) })
     .addRule('preformatted', {
       filter: 'pre',
       replacement: (_, node) => {
         const code = linesOf(node).replace(/\n$/, '');
+        // A cell holds no block, so each line is code by itself.
+        if (node.closest('td, th')) return code.split('\n').map(asCodeSpan).join('<br>');
         const longest = (code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
         const fence = '`'.repeat(longest + 1);
         return `\n\n${fence}${node.lang}\n${code}\n${fence}\n\n`;
       },
     });
+}
+
+function asCodeSpan(line: string): string {
+  return line.includes('`') ? `\`\` ${line} \`\`` : line.trim() && `\`${line}\``;
 }
 
 /** Like `textContent`, but a break or a block ends its line. */
