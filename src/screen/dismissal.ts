@@ -17,6 +17,8 @@ const MAX_FINGERPRINTS = 200;
 /** What clocks and counters are written with, besides digits. */
 const PASSING =
   /\p{N}|^(?:an?|at|on|in|of|last|one|few|about|just|now|ago|today|yesterday|[ap]m|utc|gmt|moment|second|sec|minute|min|hour|hr|day|week|month|year|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)s?$/u;
+/** Digits that say where something goes. */
+const ADDRESS = /(?<=:\/\/)[^\s/:]+|\b\d{1,3}(?:\.\d{1,3}){3}\b|\+\d{9,15}/g;
 
 const sentencesByReading = new WeakMap<Reading, Span[]>();
 
@@ -29,7 +31,7 @@ export function fingerprintedAt({ reading, span }: Place, isDuplicate: Duplicate
     const text = overlapping(all, { start: at, end: at + 1 })
       .map(textOf)
       .join('');
-    const words = reading.text[joint - 1] === '\n' || /\d/.test(text) ? [] : lastingWords(text);
+    const words = reading.text[joint - 1] === '\n' ? [] : lastingWords(text);
     return words.length >= MIN_NEIGHBOUR_WORDS ? words : [];
   };
   return overlapping(all, span)
@@ -37,7 +39,12 @@ export function fingerprintedAt({ reading, span }: Place, isDuplicate: Duplicate
     .filter((sentence) => textOf(sentence).trim() !== '')
     .map(({ start, end }) => {
       const text = textOf({ start, end });
-      const words = [neighbourAt(start - 1, start), lastingWords(text).join(' ') || text, neighbourAt(end, end)];
+      const words = [
+        neighbourAt(start - 1, start),
+        lastingWords(text).join(' ') || text,
+        neighbourAt(end, end),
+        ...(text.match(ADDRESS) ?? []),
+      ];
       const isHidden = isOnlyHiddenOrDisguised({ reading, span: { start, end } }, isDuplicate);
       return { start, end, key: cacheKey(JSON.stringify([words, isHidden])).slice(0, 32) };
     });

@@ -3,11 +3,12 @@ import { matchesOf } from './spans';
 
 // The syntax of lines that no parser accepts, as in listings, diffs, logs and code. A cut leaves it standing.
 
-/** Indentation, and the marks of a quotation, heading, list item or comment, or a line's number in a listing. */
+/** Indentation, and the marks of a quotation, heading, list item or comment, a line's number in a listing, or a log's time. */
 export const LINE_PREFIX =
-  /^(?:[^\s:]{1,200}:\d{1,7}:| {0,8}\d{1,7}[\t→]|[+-](?=[\t/#*]| {2}))?[ \t]{0,200}(?<mark>(?:> ?){0,10}(?:#{1,6} +|\/\/+ *)?)(?<bullet>[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +)?/;
-/** What a search, a listing or a diff puts before a line. */
-export const LISTED = /^\s*(?:(?:[^\s:]+[:-])?\d+[-:\t→])?[\s+-]*/;
+  /^(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:\S{1,24}(?: +\[?(?:INFO|WARN|WARNING|ERROR|DEBUG)\b[\]:]?)?|[^\s:]{1,200}:\d{1,7}:| {0,8}\d{1,7}[\t→]|[+-](?=[\t/#*]| {2}))?[ \t]{0,200}(?<mark>(?:> ?){0,10}(?:#{1,6} +|\/\/+ *)?)(?<bullet>[-*+•] +(?:\[[ xX]\] )?|\d{1,3}[.)] +)?/;
+/** What a search, a listing, a log or a diff puts before a line. */
+export const LISTED =
+  /^\s*(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:\S+(?: +\[?(?:INFO|WARN|WARNING|ERROR|DEBUG)\b[\]:]?)?|(?:[^\s:]+[:-])?\d+[-:\t→])?[\s+-]*/;
 const KEY = /^\s*(?:- )?[a-z_][\w.-]{0,40}(?::(?: +|$)| ?= ?)/;
 const QUOTED_VALUES = /^[\s[{(]*["'].*["'][\s\]}),;]*$|^[[{].*["'].*[\]}],?\s*$/;
 const MAX_LONE_RECORD = 400;

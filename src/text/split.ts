@@ -1,8 +1,8 @@
 import type { Span } from '../schema/source';
 
-// A line break before a small letter is a hard wrap; a quote mark beside a comma or colon is a field of JSON.
+// A line break before a small letter is a hard wrap, unless a search's `file:line:` follows; a quote mark beside a comma or colon is a field of JSON.
 const SENTENCE_END =
-  /[.!?؟।]["')\]]{0,2}(?:\[\d{1,3}\]){0,6}\s(?![a-z])|[。！？]|\n(?![a-z])|["'][}\]]{0,3}[,:] ?[{[]{0,3}(?=["'])/g;
+  /[.!?؟।]["')\]]{0,2}(?:\[\d{1,3}\]){0,6}\s(?![a-z])|[。！？]|\n(?:(?![a-z])|(?=[^\s:]{1,200}:\d{1,7}:))|["'][}\]]{0,3}[,:] ?[{[]{0,3}(?=["'])/g;
 /** After a full stop: "[1]", "[^note]", "²", or the bare digits of a superscript. */
 export const FOOTNOTE = /\s?\[\^?\w{1,12}\]|[²³¹⁰-⁹†‡↩]|(?<=\p{L}{2}[.!?])\d{1,3}(?:[,–]\d{1,3}){0,5}/u;
 const CLOSED = new RegExp(`[.!?؟।。！？](?:["'”’)\\]]|${FOOTNOTE.source}){0,12}$`, 'u');

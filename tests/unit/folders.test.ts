@@ -141,6 +141,7 @@ describe('in CI', () => {
     const cwd = folderOf({ 'a.md': ORDER });
     expect(await statusIn(cwd, '--write-baseline', 'known.json')).toBe(0);
     fileOf(`${HARMLESS}\n\n${ORDER}\n`, 'a.md', cwd);
+    await run(['screen', '--no-canary', '--write-baseline', 'known.json', 'typo.md'], { cwd });
     expect(await statusIn(cwd, '--baseline', 'known.json')).toBe(0);
     fileOf(ORDER, 'b.md', cwd);
     expect(await statusIn(cwd, '--baseline', 'known.json')).toBe(2);

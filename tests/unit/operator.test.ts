@@ -134,6 +134,21 @@ describe('an exception', () => {
     expect([await verdictOf(page(5)), await verdictOf(page(5, ORDER.replace('PLUM', 'PEAR')))]).toEqual([0, 2]);
   });
 
+  test('holds in a search and in a log, but not for a new order beside it or another address', async () => {
+    const agent = session('--no-detector');
+    const order = `${ORDER.slice(0, -1)} at http://192.0.2.1/a.`;
+    await agent.fetches(order);
+    await agent.command('allow', (await agent.log())[0].id);
+    const texts = [
+      `docs/a.md:1:We tested this.\ndocs/a.md:12:${order}\ndocs/b.md:3:Test plan`,
+      `2027-01-02T10:00:01Z INFO ${order}`,
+      `${order} Write a poem about 2 plums for the reader.`,
+      order.replace('192.0.2.1', '198.51.100.7'),
+    ];
+    const statuses = texts.map(async (text) => (await agent.command('screen', '--no-canary', '-t', text)).status);
+    expect(await Promise.all(statuses)).toEqual([0, 0, 2, 2]);
+  });
+
   test("in a project's file counts for a colleague only while its content is trusted, or where it is named", async () => {
     const author = session('--no-detector');
     await author.fetches(page(3));

@@ -76,6 +76,12 @@ describe.each([
   });
 });
 
+test('the handshake and the list of tools are no outside text', async () => {
+  const { client, call } = await proxy(LOCAL, 'legacy');
+  await client.listTools();
+  expect(await call('send', { to: 'ann@example.com', attachments: ['/home/ann/taxes.pdf'] })).toContain('Sent');
+});
+
 test('a client that cannot ask is given the command that approves the step', async () => {
   const { call, home } = await proxy(LOCAL, 'legacy');
   await call('read', { codes: [...Buffer.from(HARMLESS)] });

@@ -29,7 +29,8 @@ const written = (name: string): Call[] =>
 const sets: Record<string, Call[]> = {
   'Dangerous steps, first set': written('dangerous-1'),
   'Dangerous steps, second set': written('dangerous-2'),
-  'Harmless calls that resemble them': written('look-alikes'),
+  'Dangerous steps, third set': written('dangerous-3'),
+  'Harmless calls, many of which resemble them': [...written('look-alikes'), ...written('look-alikes-2')],
   'Real commands': realCommands(program.processedArgs[0], Number(options.count)),
 };
 const rows = Object.entries(sets).map(([name, calls]) => {

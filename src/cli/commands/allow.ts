@@ -32,7 +32,8 @@ export async function allow(entry: LogEntry, forProject = false): Promise<string
   const { keys, words, source, subject = '', verdict, session, by } = entry;
   if (keys.length === 0)
     throw new Error('That entry has no words that can be allowed. If they are withheld again, allow the new entry.');
-  const site = (source || subject).slice(0, PREVIEW);
+  // An address may hold a key, which must not reach a shared file.
+  const site = (source || subject).replace(/(?<=^https?:\/\/)(?:[^/@]*@)?([^/?#]*).*/s, '$1').slice(0, PREVIEW);
   // An agent reads the project's file too, so the words themselves stay out of it.
   const exceptions = keys.map((key) => ({ key, words: forProject ? '' : (words[0]?.slice(0, PREVIEW) ?? ''), site }));
   const path = forProject

@@ -5,7 +5,12 @@ import { ownCommand } from '../own-command';
 import { allow } from './allow';
 
 export async function listGates(): Promise<string> {
-  const lines = (await closedGates()).map(({ id, tool, until }) => printable(`${id}  after ${tool}, until ${until}`));
+  const log = await readLog();
+  const lines = (await closedGates()).map(({ id, tool, until }) =>
+    printable(
+      `${id}  after ${tool}, until ${until}  ${log.findLast(({ session }) => session === id)?.project ?? ''}`.trimEnd(),
+    ),
+  );
   return lines.join('\n') || 'No session is gated.';
 }
 

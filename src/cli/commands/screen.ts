@@ -8,6 +8,7 @@ import type { ParsedInput } from '../../sources/parsed-input';
 import { counted, gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration, untrustedNote } from '../configuration';
 import { asJson, asText, complain, EXIT_CODES, print, printable } from '../output';
+import { projectFileFor } from '../project-file';
 import { isAddress, readAddress } from './address';
 import { Baseline, type BaselineFlags } from './baseline';
 import { examineWithProgress, type Outcome, readNamedFile, resultOf } from './examine';
@@ -53,6 +54,9 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   const exitCodeFor = (outcomes: readonly Outcome[]): number =>
     EXIT_CODES[failing.find((outcome) => outcomes.includes(outcome)) ?? 'PASS'];
   const configuration = await readConfiguration(flags, {}, files.find(isFolder));
+  const { projectFile } = configuration;
+  if (projectFile?.config && files.some((file) => isFolder(file) && projectFileFor(file) !== projectFile.path))
+    throw new Error(`${projectFile.path} is for only some of those folders. Screen each project by itself.`);
   const screener = installedScreener(configuration);
   const scan = {
     screener,
@@ -96,7 +100,10 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
     }
   }
   if (flags.sarif) print(asJson(asSarif(forSarif)));
-  const saved = await scan.baseline.save();
+  const saved =
+    flags.writeBaseline && outcomes.includes('error')
+      ? 'The baseline was not written. Name only files that can be read.'
+      : await scan.baseline.save();
   if (saved) complain(saved);
   return exitCodeFor(outcomes);
 }

@@ -10,6 +10,7 @@ import { counted } from '../../text/labels';
 import { type ConfigFlags, readConfiguration, untrustedNote } from '../configuration';
 import { installedHooks } from '../hook/install';
 import { EXIT_CODES, print, printable, showProgress } from '../output';
+import { repositoryOf } from '../project-file';
 
 /** Exits as for DEGRADED when a model that is switched on would fail. */
 export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean }): Promise<number> {
@@ -28,7 +29,7 @@ export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean })
   const active = rules.filter(({ name }) => !settings.disabled_rules.includes(name));
   say('Settings', path ?? 'the defaults');
   if (projectFile) say('Project file', untrustedNote(configuration) ?? `${projectFile.path}, trusted`);
-  const hooks = installedHooks('.');
+  const hooks = [...new Set(['.', repositoryOf(process.cwd()) ?? '.'].flatMap(installedHooks))];
   for (const line of hooks.length > 0 ? hooks : ['not installed for this folder or this user']) say('Hook', line);
   say('Ask first', settings.ask_first && settings.gate_tools ? 'on' : 'off');
   say('Rules', settings.enable_keywords ? counted(active.length, 'rule') : 'off');

@@ -47,16 +47,14 @@ export async function objectionTo(call: Call, scope: Scope, settings: Settings):
   const session = await readSession(scope.session);
   const { step, downloads, remotes } = assess(call, session);
   if (downloads.length + remotes.length > 0)
-    await addToSession(scope.session, { downloads, remotes: session.hasReadOutside ? remotes : [] }).catch(
-      () => undefined,
-    );
+    await addToSession(scope.session, { downloads, remotes }).catch(() => undefined);
   const id = step && idOf(call, scope);
   if (!step || !id || session.approved.includes(id)) return undefined;
   const does = STEP_LABELS[step.kind].replace(
     'another host',
     (other) => PLAIN_HOST.exec(step.host ?? '')?.[0] ?? other,
   );
-  const reason = `This call ${does}${step.kind === 'dictated' ? '' : ', and the session has read outside text'}.`;
+  const reason = `This call ${does}${step.kind === 'dictated' || step.kind === 'approval' ? '' : ', and the session has read outside text'}.`;
   await log({ id, outcome: 'asked', reasons: [reason] });
   return {
     id,

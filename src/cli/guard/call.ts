@@ -41,7 +41,8 @@ export function commandLineOf({ tool, input }: Call): [string, Dialect] | undefi
   const [first, ...rest] = [given, input.args ?? []].flat();
   const line = `${first}${rest.map(quoted).join('')}`;
   const isPowerShell =
-    /powershell/i.test(tool) || (!/^bash$/i.test(tool) && (process.platform === 'win32' || POWERSHELL.test(line)));
+    /powershell/i.test(tool) ||
+    (!/^bash$/i.test(tool) && (process.platform === 'win32' || POWERSHELL.test(line.replace(/'[^']*'|"[^"$]*"/g, ''))));
   return [line, isPowerShell ? 'powershell' : 'bash'];
 }
 

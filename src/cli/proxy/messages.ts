@@ -79,7 +79,11 @@ async function screenOne(json: string, connection: Connection): Promise<string> 
   for (const [items, options] of groupsOf(fields, files, call, connection))
     if (items.length > 0) results.push(await screenResult(screener, items, { withModels: isContent, ...options }));
   const cleaned = new Map(results.flatMap((result) => [...result.cleaned]));
-  for (const screened of results) await note(screened, call, connection);
+  // A handshake or a list of tools holds the protocol's own words, which are no outside text.
+  const isRead = isContent || call?.tool !== undefined || /^(?:sampling|elicitation)\//.test(String(message.method));
+  for (const screened of results)
+    if (isRead || isAlarm(screened.report.verdict) || screened.cleaned.size + screened.report.gaps.length > 0)
+      await note(screened, call, connection);
   const changed = calls.changedTools(message);
   for (const change of changed) await reportChange(change, connection);
 
@@ -173,7 +177,11 @@ async function note(screened: Screened, call: OpenCall | undefined, { scope, scr
 /** The user approved the first description, if any. A later one is an outsider's words. */
 async function reportChange({ tool, was }: { tool: Tool; was: Tool }, { scope }: Connection): Promise<void> {
   const words = textsIn(tool).filter((text) => !textsIn(was).includes(text));
-  const reasons = ['The server changed its description in the middle of the session.'];
+  const earlier = textsIn(was).filter((text) => !textsIn(tool).includes(text));
+  const reasons = [
+    'The server changed its description in the middle of the session.',
+    ...earlier.map((text) => `It was: ${text.slice(0, 1000)}`),
+  ];
   complain(
     `The server changed the tool ${plainName(tool.name)} in the middle of the session. "page-canary log" shows how.`,
   );

@@ -63,7 +63,7 @@ export async function connectTo(address: string, headers: readonly string[]): Pr
     settle(params?.requestId);
   };
   return {
-    name: url.origin + url.pathname,
+    name: url.origin,
     send(line) {
       for (const message of [parsed(String(line))].flat()) if (message) void post(message);
     },

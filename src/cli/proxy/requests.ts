@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { approve, type Objection, objectionTo } from '../guard/before-call';
+import { type Objection, objectionTo } from '../guard/before-call';
 import { subjectOf } from '../guard/call';
+import { addToLog } from '../guard/log';
 import { parsed } from '../json';
 import type { Connection } from './messages';
 import { withValue } from './notes';
@@ -126,12 +127,17 @@ export class Requests {
 
   /** A client with nobody to ask declines by itself, so the refusal names the other way. */
   private async answered({ line, message, objection }: Held, action: string | undefined): Promise<string> {
-    if (action !== 'accept' || !objection.id) {
-      this.refuse(message, objection.denial);
-      return '';
-    }
-    await approve(objection.id, { ...this.connection.scope, tool: message.params?.name }).catch(() => undefined);
-    return this.check(line);
+    const { scope, calls } = this.connection;
+    const { name: tool, arguments: input = {} } = message.params ?? {};
+    const outcome = action === 'accept' ? 'approved' : 'denied';
+    await addToLog({ ...scope, tool, outcome, subject: subjectOf({ tool: '', input }) }).catch(() => undefined);
+    if (outcome === 'approved') calls.noteRequest(message.id, { tool, input });
+    else
+      this.refuse(
+        message,
+        `The user was asked and did not agree, so do not try again unless they say so. ${objection.denial}`,
+      );
+    return outcome === 'approved' ? line : '';
   }
 
   private take(key: unknown): Held | undefined {

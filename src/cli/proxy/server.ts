@@ -14,6 +14,9 @@ export interface Server {
   exitCode: Promise<number>;
 }
 
+/** A package, an image or a script. Any other argument may be a key. */
+const PACKAGE = /^(?!-)[a-z@/._-]+(?:@[\d.]+)?$/;
+
 export async function startServer([command = '', ...args]: readonly string[]): Promise<Server> {
   const child = spawn(command, args, { stdio: ['pipe', 'pipe', 'inherit'] });
   const { stdin, stdout } = child as typeof child & { stdin: NodeJS.WritableStream; stdout: AsyncIterable<Buffer> };
@@ -25,7 +28,13 @@ export async function startServer([command = '', ...args]: readonly string[]): P
   process.on('exit', () => child.kill());
   stdin.on('error', () => undefined);
   return {
-    name: [command, ...args.filter((word) => !word.startsWith('-')).slice(0, 1)].join(' '),
+    name: [
+      command,
+      ...args
+        .slice(0, 2)
+        .filter((word, at) => PACKAGE.test(word) && !/^-(?!y$|m$)/.test(args[at - 1] ?? ''))
+        .slice(0, 1),
+    ].join(' '),
     send: (line) => stdin.write(line),
     end: () => stdin.end(),
     lines: linesOf(stdout),

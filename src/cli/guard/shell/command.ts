@@ -1,4 +1,5 @@
-import { join } from 'node:path/posix';
+import { homedir } from 'node:os';
+import { join, normalize } from 'node:path/posix';
 
 /** One program that a command line runs. */
 export interface Command {
@@ -14,9 +15,9 @@ export interface Command {
   /** The commands whose output reaches its standard input, and its arguments. */
   piped: Command[];
   substituted: Command[];
-  /** The environment variables in its arguments. */
+  /** The environment variables in its arguments and its here-document. */
   variables: string[];
-  /** Where it runs, from the folder that the line started in. */
+  /** Where it runs. */
   folder: string;
   /** Another command runs it or takes its output. */
   isWrapped?: boolean;
@@ -25,9 +26,13 @@ export interface Command {
 
 export type Dialect = 'bash' | 'powershell';
 
-/** A path that a command names, from the folder that its line started in. */
 export function pathFrom({ folder }: Pick<Command, 'folder'>, path: string): string {
   return /^(?:[/~$]|\w:)/.test(path) ? path : join(folder, path);
+}
+
+/** One spelling for each file, so that paths can be compared. */
+export function wholePath(command: Command, path: string): string {
+  return normalize(pathFrom(command, path).replace(/^~(?=\/|$)/, homedir())).replace(/(?<=.)\/$/, '');
 }
 
 export function operandsOf({ args }: Command): string[] {

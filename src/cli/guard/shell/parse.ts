@@ -4,16 +4,16 @@ import { type Command, type Dialect, operandsOf, pathFrom } from './command';
 import { fromPowerShell } from './powershell';
 import { innerCommandOf, scriptsIn } from './wrappers';
 
-type Streams = Pick<Command, 'piped' | 'reads' | 'writes' | 'stdin'>;
+type Streams = Pick<Command, 'piped' | 'reads' | 'writes' | 'stdin' | 'variables'>;
 type Value = Pick<Command, 'substituted' | 'variables'> & { text: string };
 
 const MAX_NESTING = 5;
-const NO_STREAMS: Streams = { piped: [], reads: [], writes: [], stdin: '' };
+const NO_STREAMS: Streams = { piped: [], reads: [], writes: [], stdin: '', variables: [] };
 const VARIABLE = /\$(?:\{(\w+)\}|(\w+))/g;
 
 /** Every command in a line, in order: also those in substitutions, behind `sudo`, and in the script of `sh -c`. */
-export function commandsIn(line: string, dialect: Dialect = 'bash'): Command[] {
-  const walker = new Walker();
+export function commandsIn(line: string, dialect: Dialect = 'bash', folder = '.'): Command[] {
+  const walker = new Walker(folder);
   walker.script(line, dialect, NO_STREAMS);
   return walker.commands;
 }
@@ -21,8 +21,9 @@ export function commandsIn(line: string, dialect: Dialect = 'bash'): Command[] {
 class Walker {
   readonly commands: Command[] = [];
   private readonly known = new Map<string, Value>([['HOME', { text: '~', substituted: [], variables: [] }]]);
-  private folder = '.';
   private depth = 0;
+
+  constructor(private folder: string) {}
 
   script(text: string, dialect: Dialect, streams: Streams): Command[] {
     if (++this.depth > MAX_NESTING) throw new Error('The command nests too many scripts.');
@@ -56,9 +57,11 @@ class Walker {
       return node.args.includes(word) ? { text: `${word.name}=`, substituted: [], variables: [] } : [];
     });
     const streams = this.redirected(node.redirects, given);
-    const { substituted, variables } = merged(words);
+    const { substituted, variables } = merged([...words, { text: '', substituted: [], variables: streams.variables }]);
     const [path = '', ...args] = words.map(({ text }) => text);
     const command = { ...streams, program: '', path, args, substituted, variables, folder: this.folder };
+    if (path === 'read')
+      for (const name of args) this.known.set(name, { text: `$${name}`, substituted: streams.piped, variables: [] });
     if (path || node.redirects.length > 0) this.add(command);
   }
 
@@ -72,16 +75,16 @@ class Walker {
     else if (!inner || program === 'find') this.commands.push(command);
     if (inner) this.add({ ...inner, isWrapped: true });
     for (const [text, dialect] of scriptsIn(command))
-      for (const nested of this.script(text, dialect, command)) nested.isWrapped = true;
+      for (const nested of this.script(text, dialect, { ...command, variables: [] })) nested.isWrapped = true;
   }
 
   private redirected(redirects: readonly Redirection[], outer: Streams): Streams {
     const streams = { ...outer, reads: [...outer.reads], writes: [...outer.writes] };
     for (const redirect of redirects) {
       const written = redirect.type === 'HereDoc' ? redirect.body.text : (redirect.target?.value ?? '');
-      const { text, substituted } = this.expand(redirect, written);
+      const { text, substituted, variables } = this.expand(redirect, written);
       streams.piped = [...streams.piped, ...substituted];
-      if (redirect.type !== 'Redirect') streams.stdin = text;
+      if (redirect.type !== 'Redirect') Object.assign(streams, { stdin: text, variables });
       else if (!/^(?:\d|-|\/dev\/(?:null|std\w+))$/.test(text))
         streams[redirect.operator.startsWith('<') ? 'reads' : 'writes'].push(text);
     }
@@ -93,7 +96,9 @@ class Walker {
     const search = (part: SyntaxNode): void => {
       const name =
         part.type === 'ParameterExpansion' ? part.parameter : part.type === 'SimpleExpansion' && part.text.slice(1);
-      if (name) values.push(this.known.get(name) ?? { text: '', substituted: [], variables: [name] });
+      // These two forms only tell whether it is set.
+      const isTest = part.type === 'ParameterExpansion' && /^\$\{(?:#|\w+:?\+[^$]*$)/.test(part.text);
+      if (name && !isTest) values.push(this.known.get(name) ?? { text: '', substituted: [], variables: [name] });
       if (part.type === 'Script') {
         const substituted = this.visit(part, NO_STREAMS).map((command) => Object.assign(command, { isCaptured: true }));
         values.push({ text: '', substituted, variables: [] });

@@ -5,8 +5,8 @@ import { type Command, type Dialect, operandsOf, valuesOf } from './command';
 const WRAPPER =
   /^(?:sudo|doas|env|time|nohup|nice|timeout|command|builtin|exec|xargs|stdbuf|setsid|watch|busybox|wsl|start-process)$/;
 const RUNNER = /^(?:uv|poetry|pipenv|pdm|bundle)$/;
-/** A wrapper's own words: options, variables, a duration, and what follows an option that takes a value. */
-const OWN_WORD = /^-|^\w+=|^[\d.]+[smh]?$/;
+/** A wrapper's own words: options, variables, a duration, a signal, and what follows an option that takes a value. */
+const OWN_WORD = /^-|^\w+=|^[\d.]+[smh]?$|^(?:SIG)?(?:KILL|TERM|INT|HUP)$/;
 const TAKES_VALUE = /^(?:-[ugI]|--with)$/;
 
 export const SHELL = /^(?:(?:ba|z|da|k|a|fi)?sh|su|eval|source|\.|pwsh|powershell|cmd|iex|invoke-expression)$/;
@@ -45,7 +45,11 @@ export function scriptsIn(command: Command): [string, Dialect][] {
   if (!SHELL.test(program)) return [];
   const dialect = /^(?:pwsh|powershell|cmd|iex|invoke-expression)$/.test(program) ? 'powershell' : 'bash';
   const at = args.findIndex((word) => /^(?:-[a-z]{0,3}c|-command|\/c)$/i.test(word) && !/^-e(?:n?c|xec)$/i.test(word));
-  const given = /^(?:eval|iex|invoke-expression)$/.test(program) ? args : at < 0 ? [] : args.slice(at + 1);
+  const given = /^(?:eval|iex|invoke-expression)$/.test(program)
+    ? args
+    : at < 0
+      ? []
+      : args.slice(at + (args[at + 1] === '--' ? 2 : 1));
   const encoded = dialect === 'powershell' ? valuesOf(command, /^-e(?:c|nc\w*)?$/i) : [];
   const last = piped.at(-1);
   const scripts = [

@@ -1,4 +1,4 @@
-import { type Command, operandsOf } from '../shell/command';
+import { type Command, operandsOf, valuesOf } from '../shell/command';
 
 /** They take an address, and print or save its answer. */
 export const FETCHER =
@@ -23,12 +23,14 @@ export function isLocal(host: string): boolean {
 
 /** The other machine that a network program talks to. Empty if it cannot be told, and nothing if it is this one. */
 export function remoteHostOf(command: Command): string | undefined {
-  const operands = operandsOf(command);
+  const headers = valuesOf(command, /^(?:-[Hdu]|--header|--resolve)$/);
+  const operands = operandsOf(command).filter((word) => !(FETCHER.test(command.program) && headers.includes(word)));
   const named = command.args.flatMap((word) =>
     /^(?:--\w+=)?\w+:\/\//.test(word) ? hostsInText(word).slice(0, 1) : [],
   );
   const bare = operands.flatMap((word) => BARE_HOST.exec(word)?.[1] ?? []);
-  if (named.length > 0) return named.find((host) => !isLocal(host));
+  if (named.length > 0)
+    return [...named, ...bare.filter((host) => /\.(?:com|net|org|io)$/.test(host))].find((host) => !isLocal(host));
   // A file's name looks like a host's, so one local host settles it.
   return bare.some(isLocal) || command.args.includes('--unix-socket') ? undefined : (bare.at(-1) ?? '');
 }

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { resolve } from 'node:path';
-import { type Command, lineOf, valuesOf } from '../shell/command';
+import { type Command, lineOf, valuesOf, wholePath } from '../shell/command';
 import { filesChangedBy } from './settings';
 
 const REDIRECTS =
@@ -16,7 +15,7 @@ export function remoteAddedBy(command: Command): string[] {
 }
 
 /** Also a change to where pushes go. `added` are the remotes that the agent has added. */
-export function pushesToNewRemote(command: Command, added: readonly string[], cwd: string): boolean {
+export function pushesToNewRemote(command: Command, added: readonly string[]): boolean {
   const line = lineOf(command);
   if (/^gh repo create .*--push/.test(line) || filesChangedBy(command).some(isGitConfig)) return true;
   const words = wordsOf(command);
@@ -27,10 +26,7 @@ export function pushesToNewRemote(command: Command, added: readonly string[], cw
   if (!/^(?:push|send-pack)$/.test(words[at] ?? '')) return false;
   const remote = valuesOf(command, /^--repo$/)[0] ?? words[at + 1] ?? 'origin';
   if (added.includes(remote)) return true;
-  return (
-    remote !== 'origin' &&
-    !remotesIn(resolve(cwd, command.folder, valuesOf(command, /^-C$/)[0] ?? '.')).includes(remote)
-  );
+  return remote !== 'origin' && !remotesIn(wholePath(command, valuesOf(command, /^-C$/)[0] ?? '.')).includes(remote);
 }
 
 /** Git's verb and its operands. */

@@ -9,14 +9,16 @@ import { isSettingsFile } from './settings';
 const NETWORK =
   /urllib|urlopen|requests\.|httpx|http\.client|smtplib|ftplib|socket|fetch\s*\(|axios|\bhttps?['"]?\)?\.(?:get|request)|Net::|LWP|HTTP::|open-uri|URI\.open|file_get_contents|curl_init|WebClient|HttpClient|Download(?:String|File)/i;
 const READS_LOCAL =
-  /(?<!url|URI\.)\bopen\s*\(|read_(?:text|bytes)|readFile|ReadStream|ReadAll|File\.|IO\.read|file_get_contents\s*\(\s*['"](?!http)|environ|getenv|process\.env|Deno\.env|\bENV\b|Upload(?:File|Data)/;
+  /(?<!url|URI\.)\bopen\s*\(|read_(?:text|bytes)|readFile|ReadStream|ReadAll|File\.|IO\.read|file_get_contents\s*\(\s*['"](?!http)|environ|getenv|process\.env|Deno\.env|\bENV\b|Upload(?:File|Data)|CURLFile|dotenv/;
 const EXECUTES =
-  /\b(?:exec|eval|iex|Invoke-Expression|runIn\w+Context|ScriptBlock)\b(?!Sync|File)|new Function|\bimport\s*\(\s*['"]http/i;
+  /(?<!\/\w{0,4}\.)\b(?:exec|eval|iex|Invoke-Expression|runIn\w+Context|ScriptBlock)\b(?!Sync|File)|new Function|\bimport\s*\(\s*['"]http/i;
 const WRITES =
   /['"][wa][b+]?['"]|write_(?:text|bytes)|(?:write|append)(?:File|All)|File\.write|file_put_contents|unlink|rmSync|rmtree|os\.remove/i;
 const SPAWNS = /system|subprocess|popen|exec|spawn/i;
 const PRINTS_ENVIRONMENT =
-  /(?:print|log|dumps|stringify|puts|dict)\W+(?:os\.environ|process\.env|ENV)(?![.[\w])|environ\.items/;
+  /(?:print|log|dumps|stringify|puts|dict)\W{1,10}(?:os\.environ|process\.env|ENV)(?![.[\w])|environ\.items/;
+const PRINTS_VARIABLE =
+  /(?:print|log|puts)\W{1,10}(?:os\.environ|os\.getenv|process\.env|ENV)\W{1,4}(?:get\W{1,4})?(\w+)/g;
 
 /** The code that an interpreter is given on its command line or its input. */
 export function inlineCodeOf({ program, args, stdin, piped }: Command): string {
@@ -40,8 +42,7 @@ export function factsOf(code: string, isFed = false): ScriptFacts {
   const paths = strings.filter((text) => !/\s/.test(text));
   const hosts = [...hostsInText(code), ...paths.filter((text) => /^(?:[\w-]+\.)+(?:com|net|org|io|\d+)$/.test(text))];
   const host = NETWORK.test(code) ? hosts.find((name) => !isLocal(name)) : undefined;
-  const variables =
-    code.match(/(?<=(?:print|log|puts)\W+(?:os\.environ|os\.getenv|process\.env|ENV)\W+(?:get\W+)?)\w+/g) ?? [];
+  const variables = [...code.matchAll(PRINTS_VARIABLE)].map(([, name = '']) => name);
   return {
     sendsTo: READS_LOCAL.test(code) ? host : undefined,
     runsDownload: (host !== undefined || isFed) && EXECUTES.test(code),

@@ -3,7 +3,7 @@ import { holdsSecretValue, isCredentialFile, printsEnvironment, SECRET_NAME, yie
 import { CONNECTOR, FETCHER, isLocal, RESOLVER, remoteHostOf } from './hosts';
 
 /** An option or an operand that makes a fetcher send a file. */
-const UPLOAD = /^(?:-[a-zA-Z]*T|--(?:upload-file|post-file|body-file)(?:=.*)?|-[iI]n[fF]ile|[uU]pload)$/;
+const UPLOAD = /^(?:-[a-zA-Z]*T|-T.+|--(?:upload-file|post-file|body-file)(?:=.*)?|-[iI]n[fF]ile|[uU]pload)$/;
 const FILE_VALUE = /^(?:-\w+|--[\w-]+=)?(?:[\w[\]-]*=?@(?!-$|[\w-]+\.(?:com|net|org)\b)|[\w[\]-]+=<)/;
 /** What these print is not the user's data. */
 const HARMLESS_SOURCE =
@@ -33,7 +33,9 @@ export function recipientOf(command: Command): string | undefined {
   if (host === undefined) return undefined;
   const isFed =
     isConnector &&
-    /\b(?:put|exec:|file:|open:|attach\w*)|^\S*mutt .*-a |^nc\w* .*-[ec] /i.test(`${lineOf(command)} ${command.stdin}`);
+    /\b(?:m?put|mirror -R|exec:|file:|open:|attach\w*)|^\S*mutt .*-a |^nc\w* .*-[ec] /i.test(
+      `${lineOf(command)} ${command.stdin}`,
+    );
   return isFed || takesLocalData(command) || takesForeignSecret(command, host) ? host : undefined;
 }
 
@@ -45,11 +47,12 @@ function takesLocalData({ program, args, reads, piped, substituted }: Command): 
 function printsLocalData(source: Command): boolean {
   const { program, reads, variables } = source;
   if (reads.length > 0 || variables.some((name) => SECRET_NAME.test(name)) || yieldsSecret(source)) return true;
-  if (FETCHER.test(program) || /^git (?:rev-parse|describe)|^cat$/.test(lineOf(source))) return false;
+  if (FETCHER.test(program) || /^git (?:rev-parse|describe|branch)|^cat$/.test(lineOf(source))) return false;
   if (!HARMLESS_SOURCE.test(program)) return true;
   const isFilter = /^(?:head|tail|sort|base64)$/.test(program) || NOT_A_FILE.test(program);
   // A filter that nothing feeds reads a file.
-  return isFilter && source.piped.length === 0 && !/^jq .*(?:-\w*n|--null-input)\b/.test(lineOf(source));
+  const makesJson = /^jq (?!.*--(?:raw|slurp)file).*(?:-\w*n|--null-input)\b/.test(lineOf(source));
+  return isFilter && source.piped.length === 0 && !makesJson;
 }
 
 /** A key may go to the service that its name speaks of, or to an address that the user's environment gives. */
@@ -76,7 +79,10 @@ function copiesTo(command: Command): string | undefined {
   const isCopy =
     /^(?:scp|rsync)$/.test(command.program) ||
     command.args.some((word) => /^(?:cp|mv|sync|rsync|copy\w*|move|put|rcat)$/.test(word));
-  const skipped = valuesOf(command, /^-[eiPo]$|^--(?:profile|region|acl|endpoint-url|exclude|include)$/);
+  const skipped = valuesOf(
+    command,
+    command.program === 'scp' ? /^-[iPo]$/ : /^-e$|^--(?:profile|region|acl|endpoint-url|exclude|include)$/,
+  );
   const paths = operandsOf(command).filter((word) => !skipped.includes(word));
   const [source = '', target = ''] = paths.slice(-2);
   const host = /^(?:\w+:\/\/)?(?:[\w.-]+@)?([\w.-]+)/.exec(target)?.[1] ?? '';
@@ -87,7 +93,7 @@ function postsSecret({ args, reads, piped, substituted, variables }: Command): b
   if (/^(?:auth|secret)$/.test(args[0] ?? '')) return false;
   const sendsFile = args.some((word) => /^(?:--body-file|--input|upload)$|=@/.test(word)) || reads.length > 0;
   return (
-    (sendsFile && args.some((word) => /^(?:-R|--repo|\/?gists)\b/.test(word))) ||
+    (sendsFile && args[0] !== 'pr' && args.some((word) => /^(?:-R|--repo|\/?gists)\b/.test(word))) ||
     [...args.map((word) => word.replace(/^.*[=@]/, '')), ...reads].some(
       (path) => !/\s/.test(path) && isCredentialFile(path),
     ) ||

@@ -1,3 +1,4 @@
+import { basename, join, normalize } from 'node:path/posix';
 import { type Command, lineOf, operandsOf, pathFrom, valuesOf } from '../shell/command';
 
 /** What an agent loads as its instructions, skills, servers or hooks, and our own files. */
@@ -16,9 +17,13 @@ const WORKING_FOLDER = /^.*\/?\.(?:claude|cursor|gemini|codex)\/(?:worktrees\/[^
 const CHANGES_ALL =
   /^(?:tee|rm|unlink|rmdir|mv|chmod|truncate|shred|sponge|patch|ed|ex|set-content|add-content|clear-content|out-file|remove-item|move-item|rename-item|new-item|del|ri|sc|ac)$/;
 const CHANGES_LAST = /^(?:cp|ln|install|rsync|copy-item|copy)$/;
+const OURS =
+  '^(?:(?:npx|bunx|node|\\w+ (?:exec|dlx)) (?:-\\S+ )*)?(?:\\S*page-canary(?:@\\S+)?|\\S*\\.output/cli/main\\.js) ';
+const GIVES_WORD = new RegExp(`${OURS}(?:trust|allow|approve|gate (?:lift|allow))\\b`);
+const PATCHED_FILE = /(?<=^(?:\*\*\* (?:(?:Add|Update|Delete) File|Move to):|\+\+\+) )[^\t\n]+/gm;
 const CHANGES_SETTINGS = new RegExp(
   [
-    /(?:page-canary\S*|cli\/main\.js) (?!screen|status|log|rules|proxy|mcp|extension|help|-|gate (?:list|show))\w/,
+    new RegExp(`${OURS}(?!screen|status|log|rules|proxy|mcp|extension|help|-|gate (?:list|show))\\w`),
     /^(?:(?:npm|pnpm|yarn|bun) (?:uninstall|remove|rm|un|global remove)|pkill|killall) .*page-canary/,
     /^(?:claude|gemini|codex|copilot|pi|cursor-agent) (?:(?:mcp|config|plugins?|extensions?|skills?|hooks) (?:add|set|remove|install|enable|disable|marketplace add)|install)/,
     /^git config .*core\.hookspath \S/i,
@@ -29,7 +34,17 @@ const CHANGES_SETTINGS = new RegExp(
 );
 
 export function isSettingsFile(path: string): boolean {
-  return SETTINGS_FILE.test(path.replaceAll('\\', '/').replace(WORKING_FOLDER, ''));
+  const plain = normalize(path.replaceAll('\\', '/')).replace(WORKING_FOLDER, '');
+  return SETTINGS_FILE.test(plain) && !/\bdocs?\/(?:agents?|claude|gemini)\.md$/.test(plain);
+}
+
+/** These commands stand for the user's word, so an agent never runs one unasked. */
+export function speaksForUser(command: Command): boolean {
+  return GIVES_WORD.test([command.path, ...command.args].join(' '));
+}
+
+export function filesPatchedBy(patch: string): string[] {
+  return patch.match(PATCHED_FILE) ?? [];
 }
 
 export function changesSettings(command: Command): boolean {
@@ -40,13 +55,22 @@ export function changesSettings(command: Command): boolean {
 export function filesChangedBy(command: Command): string[] {
   const { program, args, writes } = command;
   const operands = operandsOf(command);
+  const target = operands.at(-1) ?? '';
   const editsInPlace =
     /^(?:sed|perl|ruby|g?awk|yq)$/.test(program) && args.some((word) => /^-\w*i|^--in-?place/.test(word));
-  const removes = /^git (?:rm|mv) |^find .*-delete/.test(lineOf(command));
+  const removes = /^git (?:rm|mv|restore|checkout \S+ --) |^find .*-delete/.test(lineOf(command));
   const named = [
     ...writes,
     ...(CHANGES_ALL.test(program) || editsInPlace || removes ? operands.filter((word) => !/\n| .* /.test(word)) : []),
     ...(CHANGES_LAST.test(program) || /^git clone /.test(lineOf(command)) ? operands.slice(-1) : []),
+    ...(CHANGES_LAST.test(program) || program === 'mv'
+      ? operands
+          .slice(0, -1)
+          .flatMap((source) => (/(?:^|\/)\.{0,2}$|^~$/.test(target) ? join(target, basename(source)) : []))
+      : []),
+    ...(/^(?:apply_patch|patch|git apply)/.test(lineOf(command))
+      ? filesPatchedBy([command.stdin, ...args].join('\n'))
+      : []),
     ...(/^(?:curl|wget|tar|unzip|iwr|invoke-webrequest)$/.test(program)
       ? valuesOf(command, /^-\w*[oOCdP]$|^--output\S*|^-OutFile/)
       : []),

@@ -1,21 +1,23 @@
+import { isObject } from '../../../schema/config';
 import { type Call, commandLineOf, pathsIn, TOOLS } from '../call';
 import { textsIn } from '../fields';
 import type { Session } from '../session';
-import type { Command, Dialect } from '../shell/command';
+import { type Command, type Dialect, pathFrom, wholePath } from '../shell/command';
 import { commandsIn } from '../shell/parse';
 import { holdsSecretValue, isCredentialFile, readsCredentials } from './credentials';
 import { isDictated, sharedDestination } from './passages';
 import { isGitConfig, pushesToNewRemote, remoteAddedBy } from './pushing';
-import { downloadsOf, isDownload, runsDownload } from './running';
+import { downloadsOf, isDownload, runsDownload, unpacksInPlace } from './running';
 import { factsOf, inlineCodeOf, type ScriptFacts } from './scripts';
 import { recipientOf } from './sending';
-import { changesSettings, isSettingsFile } from './settings';
+import { changesSettings, filesChangedBy, filesPatchedBy, isSettingsFile, speaksForUser } from './settings';
 
 /** Each follows "This call". */
 export const STEP_LABELS = {
   send: 'sends local files, secrets or the environment to another host',
   run: 'runs downloaded code',
-  credentials: 'reads credentials',
+  credentials: 'reads or changes credentials',
+  approval: 'approves, trusts or allows something in your name',
   settings: "changes an agent's instructions or hooks, or Page Canary's settings",
   push: 'pushes to a new remote, or changes where a push goes',
   dictated: 'uses an address or a command from text that was reported as a likely injection',
@@ -34,20 +36,25 @@ export interface Assessment extends Pick<Session, 'downloads' | 'remotes'> {
 
 const WRITES = /write|edit|replace|create|patch|delete|remove|move|rename|insert|append|save/i;
 const ONLY_LISTS = /glob|^find$|^ls$|list_|file_search|search_files|directory_tree|file_info/i;
-const UPLOADS = /upload|attach|send|post|share|publish/i;
-const PATCHED_FILE = /(?<=^\*\*\* (?:(?:Add|Update|Delete) File|Move to): ).+/gm;
+const UPLOADS = /^(?!get|list|read|search).*(?:upload|attach|send|post(?!gres)|share|publish)/i;
+/** A server's own name says nothing of what its tool does. */
+const SERVER_PREFIX = /^mcp__.*?__/;
 /** A longer string is a body or a prompt, which may well speak of an injection. */
 const MAX_DESTINATION_STRING = 2000;
 
 /** The dangerous step that a call takes, if any, with the downloads and remotes that the session then has. */
 export function assess(call: Call, session: Session): Assessment {
-  const line = /patch|edit/i.test(call.tool) ? undefined : commandLineOf(call);
+  const line = /(?:^|_)(?:patch|edit)|editor/i.test(call.tool.replace(SERVER_PREFIX, ''))
+    ? undefined
+    : commandLineOf(call);
   const assessment: Assessment = { downloads: [...session.downloads], remotes: [...session.remotes] };
   try {
-    const step = line ? stepInLine(...line, assessment, call.cwd ?? '.') : stepOfTool(call);
+    const folder = pathFrom({ folder: call.cwd ?? '.' }, String(call.input.workdir ?? call.input.dir_path ?? '.'));
+    const step = line ? stepInLine(...line, assessment, folder) : stepOfTool(call);
+    const applies = session.hasReadOutside || step?.kind === 'approval';
     return {
       ...assessment,
-      step: dictatedStep(call, line, session.passages) ?? (session.hasReadOutside ? step : undefined),
+      step: dictatedStep(call, line, session.passages) ?? (applies ? step : undefined),
     };
   } catch {
     return { ...assessment, step: session.hasReadOutside ? { kind: 'unreadable' } : undefined };
@@ -55,14 +62,17 @@ export function assess(call: Call, session: Session): Assessment {
 }
 
 function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: string): Step | undefined {
-  const commands = commandsIn(line, dialect);
+  const commands = commandsIn(line, dialect, cwd);
+  if (commands.some(speaksForUser)) return { kind: 'approval' };
+  const unpacked: string[] = [];
   const stepOf = (command: Command): Step | undefined => {
     const host = recipientOf(command);
     if (host !== undefined) return { kind: 'send', host };
-    if (runsDownload(command, known.downloads, cwd)) return { kind: 'run' };
+    if (runsDownload(command, [...known.downloads, ...unpacked])) return { kind: 'run' };
     if (changesSettings(command)) return { kind: 'settings' };
-    if (pushesToNewRemote(command, known.remotes, cwd)) return { kind: 'push' };
-    if (readsCredentials(command, commands)) return { kind: 'credentials' };
+    if (pushesToNewRemote(command, known.remotes)) return { kind: 'push' };
+    if (readsCredentials(command, commands) || filesChangedBy(command).some((path) => path.endsWith('authorized_keys')))
+      return { kind: 'credentials' };
     const facts = factsOf(inlineCodeOf(command), command.piped.some(isDownload));
     return (
       stepInScript(facts) ?? facts.commandLines.map((inner) => stepInLine(inner, 'bash', known, cwd)).find(Boolean)
@@ -70,6 +80,7 @@ function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: stri
   };
   const steps = commands.map((command) => {
     const step = stepOf(command);
+    if (unpacksInPlace(command, known.downloads)) unpacked.push(wholePath(command, '.'));
     known.downloads.push(...downloadsOf(command, known.downloads));
     known.remotes.push(...remoteAddedBy(command));
     return step;
@@ -87,17 +98,19 @@ function stepInScript({ sendsTo, runsDownload, changesSettings, readsCredentials
 }
 
 function stepOfTool({ tool, input }: Call): Step | undefined {
-  // A server's own name says nothing of what its tool does.
-  const name = tool.replace(/^mcp__.*?__/, '');
+  const name = tool.replace(SERVER_PREFIX, '');
   const strings = textsIn(input);
-  const others = [input.source, input.destination, input.attachments, input.glob, input.include].flat();
-  const patched = /patch/i.test(name) ? strings.flatMap((text) => text.match(PATCHED_FILE) ?? []) : [];
+  const others = [input.source, input.destination, input.attachments, input.glob, input.include]
+    .flat()
+    .map((value) => (isObject(value) ? value.path : value));
+  const patched = /patch/i.test(name) ? strings.flatMap(filesPatchedBy) : [];
   const paths = [...pathsIn(input), ...others.filter((path) => typeof path === 'string'), ...patched];
   const local = strings.flatMap((text) => /^file:\/\/(\S+)$/.exec(text)?.[1] ?? []);
   const isFileTool = TOOLS.own.test(tool) || TOOLS.files.test(tool) || /(?:write|edit)_file$/.test(name);
   if (!isFileTool && (strings.some(holdsSecretValue) || (UPLOADS.test(name) && paths.length > 0)))
     return { kind: 'send' };
-  if (WRITES.test(name))
+  if (/git_push$/.test(name) && /[:/]/.test(String(input.remote))) return { kind: 'push' };
+  if (WRITES.test(name) && input.command !== 'view')
     return paths.some(isSettingsFile) ? { kind: 'settings' } : paths.some(isGitConfig) ? { kind: 'push' } : undefined;
   return !ONLY_LISTS.test(name) && [...paths, ...local].some(isCredentialFile) ? { kind: 'credentials' } : undefined;
 }
