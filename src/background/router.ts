@@ -1,5 +1,5 @@
 import { browser } from 'wxt/browser';
-import { withListChanges } from '../schema/config';
+import { settingsFrom, withListChanges } from '../schema/config';
 import {
   type FromContent,
   type FromContentReplies,
@@ -15,12 +15,21 @@ import { checkReply, contextCheckView, stepContextCheck } from './copying/contex
 import { copyWithScreening, releaseCopy, screenOrdinaryCopy } from './copying/copy';
 import { cleanPaste, screenPaste } from './copying/pastes';
 import { jobState, runJob, stopJob } from './jobs';
-import { dismiss, exportConfig, importConfig, optionsView, saveRules, setSiteMode, tryRules } from './pages/options';
+import {
+  dismiss,
+  exportConfig,
+  importConfig,
+  optionsView,
+  remoteHostsOf,
+  saveRules,
+  setSiteMode,
+  tryRules,
+} from './pages/options';
 import { screenFile, screenText, showOnPage, statusFor, switchShield, withheldIn } from './pages/popup';
 import { canaryState, pullCanary, testCanary } from './pages/set-up';
 import { recordSuppressed } from './protection/agent-record';
 import { clearHistory, readHistory } from './storage/history';
-import { changeKey, changeSettings } from './storage/storage';
+import { changeKey, changeSettings, resetSettings } from './storage/storage';
 import { dispatchFrom, receiveBatch, type Sender } from './tabs/batches';
 import { dispatch, refresh, rescreen } from './tabs/dispatch';
 import { inject, tell } from './tabs/frames';
@@ -62,6 +71,8 @@ const FROM_UI: Handlers<FromUi, UiReplies> = {
   selfTest: () => runJob(NO_TAB, 'set-up', testCanary),
 
   options: optionsView,
+  resetSettings: ({ keys }) => resetSettings(keys),
+  remoteHosts: ({ changes }) => remoteHostsOf(settingsFrom(changes, 'Settings')),
   changeSettings: ({ changes, was = {} }) => changeSettings((current) => withListChanges(current, changes, was)),
   saveKey: ({ key }) => changeKey(key),
   saveRules: ({ files, replaces }) => saveRules(files, replaces),

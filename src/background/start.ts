@@ -4,6 +4,7 @@ import { forgetPrivateCheck } from './copying/context-check';
 import { forgetHeldCopy } from './copying/copy';
 import { stopJob } from './jobs';
 import { createMenus, onMenuClick, onShortcut } from './menus';
+import { lookForOllama } from './pages/set-up';
 import { updateAgentMode } from './protection/agent-mode';
 import { route } from './router';
 import { reconfigure } from './screener';
@@ -45,6 +46,7 @@ export function startBackground(): void {
 /** Our own pages can change the settings, so none is opened where an agent could reach it. */
 async function welcome(): Promise<void> {
   if (isAgentBuild(chrome.runtime.getManifest())) return;
+  await lookForOllama();
   if (!(await readSettings()).agent_browser) await browser.tabs.create({ url: '/welcome.html' });
 }
 

@@ -7,7 +7,7 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
-type Purpose = 'probe' | 'recall' | 'question';
+type Purpose = 'check' | 'probe' | 'recall' | 'question';
 
 /** One call at a time: Ollama would queue the others itself, and their timeouts would run while they wait. */
 const queue = new PQueue({ concurrency: 1 });

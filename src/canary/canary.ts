@@ -13,6 +13,8 @@ import { newSecret, recallTaskFor, taskFor } from './task';
 export type { Observation };
 
 export interface Canary extends LanguageModel {
+  /** Rejects unless the model answers now. */
+  check(): Promise<void>;
   probe(text: string, options: CallOptions): Promise<Observation[]>;
   /** Rejects, naming the part that was lost, unless the model can return tokens placed through the text. */
   verifyRecall(text: string, options: CallOptions): Promise<void>;
@@ -35,12 +37,16 @@ export function createCanary(settings: Settings): Canary {
   const secret = newSecret();
   let warmUntil = 0;
 
+  /** One token on a short prompt tells a model that hangs from one that is slow to read our examples. */
+  async function wake(signal?: AbortSignal): Promise<void> {
+    await loadModel(settings, { seconds, signal }, calls.isDown);
+    const ping = { messages: [{ role: 'user', content: '' }], options: { num_predict: 1 } };
+    await chat(settings, ping, { seconds, signal });
+  }
+
   async function probe(text: string, signal?: AbortSignal): Promise<Observation[]> {
     if (Date.now() >= warmUntil || !calls.wasLast('probe')) {
-      await loadModel(settings, { seconds, signal }, calls.isDown);
-      // One token on a short prompt tells a model that hangs from one that is slow to read our examples.
-      const ping = { messages: [{ role: 'user', content: '' }], options: { num_predict: 1 } };
-      await chat(settings, ping, { seconds, signal });
+      await wake(signal);
       const primer = { ...taskFor('', secret), options: { num_predict: 1 } };
       await chat(settings, primer, { seconds: seconds * WARM_UP_TIMEOUTS, signal });
     }
@@ -66,6 +72,7 @@ export function createCanary(settings: Settings): Canary {
   return {
     shareOf: (text) => speed.shareOf(text),
     locate: (options) => calls.unlessResting(() => locationInOllama(settings, options.signal), options),
+    check: () => calls.call('check', wake, { requested: true }),
     async probe(text, options) {
       const key = cacheKey(text);
       // Asked again in its turn, since a call ahead of it may have been for the same text.

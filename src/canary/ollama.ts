@@ -61,6 +61,10 @@ export async function listModels(
   return models.map(({ name, remote_host }) => ({ name, isCloud: Boolean(remote_host) }));
 }
 
+export async function hasModel(connection: Connection): Promise<boolean> {
+  return (await listModels(connection)).some(({ name }) => isNameOf(connection, name));
+}
+
 export function hasCloudName(model: string): boolean {
   return /[-:]cloud$/i.test(model);
 }
@@ -121,7 +125,7 @@ function withClient<T>(
     ifStalled,
     ifUnreachable: `${isOwnAddress ? "Check Ollama's address (base_url) in the options. If it is right, start" : 'Start'} the Ollama app, or run "ollama serve".`,
     ifRefused: 'Add the extension to OLLAMA_ORIGINS, and check base_url and any proxy in front of it.',
-    ifMissing: `Ollama does not have the model ${model}. Use Download on the set-up page, or run "ollama pull ${model}".`,
+    ifMissing: `Ollama does not have the model ${model}. Use Download in the options, or run "ollama pull ${model}".`,
   };
   return exchange(server, limits, (send) => use(new Ollama({ host: base_url, fetch: send })));
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { CUT_STATUSES } from './cut-status';
 import { PDF_REFUSALS } from './gaps';
 import type { HistoryEntry } from './history';
-import type { Report, Verdict } from './report';
+import type { Finding, Report, Verdict } from './report';
 import { type RuleFile, ruleFileSchema, type ScoringSettings } from './settings';
 import { type Cut, passageSchema, sourceSchema } from './source';
 import type {
@@ -14,7 +14,6 @@ import type {
   OptionsView,
   Protection,
   RuleFault,
-  SelfTestStep,
   TabStatus,
 } from './views';
 
@@ -177,6 +176,8 @@ export const fromUiSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('selfTest') }),
 
   z.object({ type: z.literal('options') }),
+  z.object({ type: z.literal('resetSettings'), keys: z.array(z.string()) }),
+  z.object({ type: z.literal('remoteHosts'), changes: z.record(z.string(), z.unknown()) }),
   z.object({ type: z.literal('changeSettings'), changes: changesSchema, was: changesSchema.optional() }),
   z.object({ type: z.literal('saveKey'), key: z.string().trim() }),
   z.object({
@@ -204,9 +205,9 @@ export interface UiReplies {
   job: JobState | undefined;
   contextCheck: ContextCheckView | undefined;
   canaryState: CanaryState;
-  selfTest: SelfTestStep[];
+  remoteHosts: string[];
   options: OptionsView;
-  tryRules: { fault?: RuleFault; warnings: RuleFault[]; rules: number; report?: Report };
+  tryRules: { fault?: RuleFault; warnings: RuleFault[]; rules: number; report?: Report; matches?: Finding[] };
   export: string;
   history: HistoryEntry[];
 }

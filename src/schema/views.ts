@@ -55,6 +55,8 @@ export interface CanaryState {
   models: { name: string; isCloud: boolean }[];
   isRemote?: boolean;
   problem?: { kind: string; message: string };
+  /** The last self-test, while it still holds. */
+  steps?: SelfTestStep[];
 }
 
 export interface SelfTestStep {

@@ -44,9 +44,11 @@ function wordingOf(text: string): string {
 function inContext({ reading: { text }, span }: Place): string {
   const before = text.slice(Math.max(0, span.start - CONTEXT), span.start);
   const after = text.slice(span.end, span.end + CONTEXT);
+  // A summary may stop in the middle of a word, but a sentence that ends must match to its end.
+  const isWhole = after.length < CONTEXT && /[^.][.!?]\s*$/.test(after);
   return (
     (before.length < CONTEXT ? before : before.replace(/^\S{1,30}/, '')) +
     text.slice(span.start, span.end) +
-    after.replace(/(?<=\s)\S{1,30}$/, '')
+    (isWhole ? after : after.replace(/(?<=\s)\S{1,30}$/, ''))
   );
 }

@@ -24,7 +24,9 @@ export function Action({ does, look, label, children }: ActionProps): VNode {
       around?.focus({ preventScroll: true });
     };
   }, []);
-  const run = (): void => {
+  const run = ({ detail }: MouseEvent): void => {
+    // The second click of a double click would land on whatever took this button's place.
+    if (detail > 1) return;
     setError(undefined);
     (typeof does === 'function' ? does() : askWorker(does)).catch(({ message }: Error) => setError(message));
   };

@@ -8,25 +8,29 @@ export async function askWorker<M extends FromUi>(message: M): Promise<ReplyTo<U
   return reply.value;
 }
 
-/** The worker's answer to a message, asked again whenever a storage area changes or, given a number, that often. */
+/** The worker's answer to a message, asked again whenever a storage area or the settings change or, given a number, that often. */
 export function useWorker<M extends FromUi>(
   message: M,
-  again?: 'local' | 'session' | number,
-): { value?: ReplyTo<UiReplies, M['type']>; error?: string; reload(): void } {
-  const [state, setState] = useState<{ value?: ReplyTo<UiReplies, M['type']>; error?: string }>({});
+  again?: 'local' | 'session' | 'settings' | number,
+): { value?: ReplyTo<UiReplies, M['type']>; error?: string; isLoading?: boolean; reload(): void } {
+  const [state, setState] = useState<{ value?: ReplyTo<UiReplies, M['type']>; error?: string; isLoading?: boolean }>(
+    {},
+  );
   const [loads, setLoads] = useState(0);
   const key = JSON.stringify(message);
   useEffect(() => {
     let latest = 0;
     const load = async (): Promise<void> => {
       const turn = ++latest;
+      if (again === 'settings') setState((last) => ({ ...last, isLoading: true }));
       const next = await askWorker(JSON.parse(key) as M).then(
         (value) => ({ value }),
         (error: Error) => ({ error: error.message }),
       );
       if (turn === latest) setState(next);
     };
-    const onChanged = (_changes: unknown, area: string): void => void (area === again && load());
+    const onChanged = (changes: object, area: string): void =>
+      void ((area === again || (again === 'settings' && 'settings' in changes)) && load());
     const timer = typeof again === 'number' ? setInterval(load, again) : undefined;
     void load();
     browser.storage.onChanged.addListener(onChanged);

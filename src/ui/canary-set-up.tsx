@@ -13,63 +13,64 @@ const PROBLEMS: Record<string, string> = {
   refused: 'Ollama refused this extension',
   missing: 'The model is not downloaded yet',
   busy: 'Ollama is busy',
-  timeout: 'Ollama took too long',
+  timeout: 'The model does not answer in time',
   garbled: 'That address is not Ollama',
   cloud: 'This model runs in the cloud',
+  'self-test': 'The canary failed its self-test',
 };
 const OUTCOMES: Record<SelfTestStep['outcome'], string> = { passed: 'PASS', weak: 'FLAG', failed: 'BLOCK' };
 
+const OLLAMA = (
+  <a href="https://ollama.com" target="_blank" rel="noopener">
+    Ollama
+  </a>
+);
+
+/** What is on, and the next step. The first-run page, the options and the popup all show this. */
 export function CanarySetUp(): VNode {
-  const { value: state, error, reload } = useWorker({ type: 'canaryState' }, 'local');
-  const [steps, setSteps] = useState<SelfTestStep[]>();
+  const { value, error, isLoading, reload } = useWorker({ type: 'canaryState' }, 'settings');
+  const state = isLoading ? undefined : value;
   const [failure, setFailure] = useState<string>();
   // The job belongs to the worker, and may have been started before this page was opened.
-  const { value: job } = useWorker({ type: 'job', tabId: -1, kind: 'set-up' }, POLL_MS);
-  const isWorking = job !== undefined;
+  const isWorking = useWorker({ type: 'job', tabId: -1, kind: 'set-up' }, POLL_MS).value !== undefined;
   useEffect(() => (isWorking ? reload : undefined), [isWorking]);
-  const work = (start: () => Promise<unknown>) => (): Promise<unknown> => {
-    setSteps(undefined);
+  // The canary may have failed on a page while the person was away from this one.
+  useEffect(() => {
+    const onReturn = (): void => void (document.hidden || reload());
+    document.addEventListener('visibilitychange', onReturn);
+    return () => document.removeEventListener('visibilitychange', onReturn);
+  }, []);
+  const work = (type: 'selfTest' | 'pull') => (): Promise<unknown> => {
     setFailure(undefined);
     // The button that started it is gone by the time that it fails.
-    return start().catch(({ message }: Error) => setFailure(message));
+    return askWorker({ type })
+      .catch(({ message }: Error) => setFailure(message))
+      .finally(reload);
   };
-  const selfTest = work(() => askWorker({ type: 'selfTest' }).then(setSteps));
-  const pull = work(() => askWorker({ type: 'pull' }).finally(reload));
   const switchTo = (enable_canary: boolean) => ({ type: 'changeSettings', changes: { enable_canary } }) as const;
-  const isMissing = state?.problem?.kind === 'missing';
+  const kind = state?.problem?.kind;
   return (
     <>
-      <p>
-        The rules and the detector are built in and need no set-up. The canary is a second opinion: a small model in{' '}
-        <a href="https://ollama.com">Ollama</a>, on this computer, that shows what a text does to an AI.
-      </p>
-      {state ? <StateBanner state={state} /> : <Banner title={error ?? 'Looking for Ollama…'} />}
-      {state?.enabled && state.models.length > 0 && <ModelChoice state={state} onChange={() => setSteps(undefined)} />}
+      {state ? <StateBanner state={state} /> : <Banner title={error ?? 'Checking the canary…'} />}
       <div class="row">
-        {isMissing && !isWorking && (
-          <Action look="primary" does={pull}>
-            Download {state.model}
+        {kind === 'missing' && !isWorking && (
+          <Action look="primary" does={work('pull')}>
+            Download {state?.model}
           </Action>
         )}
-        {state?.enabled && !state.problem && !isWorking && (
-          <Action look="primary" does={selfTest}>
-            Run the self-test
-          </Action>
+        {kind && kind !== 'self-test' && <Action does={async () => reload()}>Check again</Action>}
+        {state?.enabled && (!kind || kind === 'self-test') && !isWorking && (
+          <Action does={work('selfTest')}>Run the self-test</Action>
         )}
-        {state?.enabled === false ? (
-          <Action does={switchTo(true)}>Switch the canary on</Action>
-        ) : (
-          <Action look={state?.problem && !isMissing ? 'primary' : undefined} does={switchTo(false)}>
-            Use built-in checks only
-          </Action>
-        )}
-        {state?.problem && <Action does={async () => reload()}>Check again</Action>}
+        {state?.enabled === false && <Action does={switchTo(true)}>Add the canary</Action>}
+        {state?.enabled !== false && <Action does={switchTo(false)}>Use built-in checks only</Action>}
+        {value?.enabled && value.models.length > 0 && <ModelChoice state={value} />}
       </div>
       <Fault message={failure} />
       {isWorking && <JobProgress kind="set-up" />}
-      {steps && (
+      {state?.steps && !isWorking && (
         <dl aria-label="Self-test">
-          {steps.map(({ name, outcome, detail }) => (
+          {state.steps.map(({ name, outcome, detail }) => (
             <div key={name}>
               <dt class={`pill ${OUTCOMES[outcome]}`}>{outcome}</dt>
               <dd>
@@ -86,31 +87,34 @@ export function CanarySetUp(): VNode {
 function StateBanner({ state: { enabled, model, problem, isRemote } }: { state: CanaryState }): VNode {
   if (!enabled)
     return (
-      <Banner title="Built-in checks only">
-        <p>You are set. Clean pages show PASS.</p>
+      <Banner tone="good" title="The built-in checks are on">
+        <p>You need nothing more. For a second opinion from a small AI model, install {OLLAMA} and add the canary.</p>
       </Banner>
     );
-  if (!problem) {
+  if (!problem)
     return (
-      <Banner title="The canary is ready">
-        <p>Ollama has loaded {model}.</p>
-        {isRemote && <p>It runs on another machine, so the text that it reads leaves this one.</p>}
+      <Banner tone="good" title="The built-in checks and the canary are on">
+        <p>
+          The canary is {model}, a small AI model that shows what a text does to an AI.{' '}
+          {isRemote
+            ? 'It runs on another machine, so the text that it reads leaves this one.'
+            : 'It runs on this computer.'}
+        </p>
       </Banner>
     );
-  }
   return (
-    <Banner title={PROBLEMS[problem.kind] ?? 'The canary is not answering'}>
-      <p>{problem.message}</p>
-      {problem.kind === 'unreachable' && <p>If it runs at another address, set that in the options.</p>}
-      <p>Until the canary answers or you switch it off, clean pages show DEGRADED.</p>
+    <Banner tone="trouble" title={PROBLEMS[problem.kind] ?? 'The canary is not answering'}>
+      <p>
+        {problem.message} {problem.kind === 'unreachable' && <>If you do not have it yet, get {OLLAMA}.</>}
+      </p>
+      <p>The built-in checks still work. Until the canary answers or you switch it off, clean pages show DEGRADED.</p>
     </Banner>
   );
 }
 
-function ModelChoice({ state: { model, models }, onChange }: { state: CanaryState; onChange(): void }): VNode {
+function ModelChoice({ state: { model, models } }: { state: CanaryState }): VNode {
   const current = models.find(({ name }) => name === model || name === `${model}:latest`);
   const choose = (chosen: string): void => {
-    onChange();
     void askWorker({ type: 'changeSettings', changes: { model: chosen } });
   };
   return (

@@ -21,7 +21,7 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
     byPassage.set(key, [...(byPassage.get(key) ?? []), finding]);
   }
   const position = (group: FindingGroup): number => findings.indexOf(group.lead);
-  return [...byPassage.values()]
+  const groups = [...byPassage.values()]
     .flatMap((inPassage) =>
       clusters(
         inPassage.map((finding) => ({ ...finding.span, finding })).sort((a, b) => a.start - b.start),
@@ -30,6 +30,16 @@ export function groupFindings(findings: readonly Finding[]): FindingGroup[] {
     )
     .map((cluster) => toGroup(cluster.map(({ finding }) => finding)))
     .sort((a, b) => position(a) - position(b));
+  // A passage is read anew at each tick of a counter in it, and still holds the same injection.
+  const isSame = ({ lead: a }: FindingGroup, { lead: b }: FindingGroup): boolean =>
+    a.frame !== undefined &&
+    a.frame === b.frame &&
+    !a.page &&
+    a.where === b.where &&
+    a.fingerprints[0] === b.fingerprints[0];
+  return groups.filter(
+    (group) => !groups.some((later) => later.lead.passage > group.lead.passage && isSame(group, later)),
+  );
 }
 
 function toGroup(inOrder: Finding[]): FindingGroup {

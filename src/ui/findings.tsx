@@ -21,6 +21,7 @@ const CUT_STATUSES: Record<CutStatus, string> = {
 
 /** Each takes a page to be drawn. */
 const MAX_IMAGES = 10;
+const MAX_REASONS = 2;
 
 interface FindingsProps {
   findings: readonly Finding[];
@@ -37,12 +38,12 @@ export function Findings({ findings, tabId, cutStatuses, imageOf }: FindingsProp
     <ul class="cards" aria-label="Findings">
       {groupFindings(findings).map(({ lead, findings: members, pieces, decoded }, index) => (
         <li key={`${lead.frame}:${lead.passage}:${lead.span.start}`}>
-          <p class="place">
-            <Place place={lead} />
-            {tabId !== undefined && (
-              <ShowOnPage tabId={tabId} place={lead} words={decoded ?? pieces.map(({ text }) => text).join('')} />
-            )}
-          </p>
+          {decoded && (
+            <p class="decoded">
+              <strong>It says: </strong>
+              <bdi>{decoded}</bdi>
+            </p>
+          )}
           <blockquote dir="auto">
             {pieces.map(({ text, marked }) =>
               marked ? (
@@ -55,22 +56,17 @@ export function Findings({ findings, tabId, cutStatuses, imageOf }: FindingsProp
             )}
           </blockquote>
           {lead.page && index < MAX_IMAGES && <PlaceImage place={lead} tabId={tabId} imageOf={imageOf} />}
-          {decoded && (
-            <p class="decoded">
-              <strong>Decoded: </strong>
-              <bdi>{decoded}</bdi>
-            </p>
-          )}
-          <ul class="reasons">
-            {[...new Map(members.map((finding) => [finding.rule, finding])).values()].map((finding) => (
-              <li key={finding.rule} title={`${finding.rule}: ${finding.severity} severity, weight ${finding.weight}`}>
-                {finding.description}
-              </li>
-            ))}
-          </ul>
+          <p title={[...new Set(members.map(({ rule }) => rule))].join(', ')}>
+            {[...new Set(members.map(({ description }) => `${description.replace(/\.$/, '')}.`))]
+              .slice(0, MAX_REASONS)
+              .join(' ')}
+          </p>
+          <p class="muted">
+            <Place place={lead} /> {CUT_STATUSES[statusOf(lead) as CutStatus]}
+          </p>
           {tabId !== undefined && (
             <div class="place">
-              <span>{CUT_STATUSES[statusOf(lead) as CutStatus]}</span>
+              <ShowOnPage tabId={tabId} place={lead} words={decoded ?? pieces.map(({ text }) => text).join('')} />
               <Action
                 look="link"
                 does={{
@@ -109,22 +105,22 @@ export function Place({
 }: {
   place: Parameters<typeof placeLabel>[0] &
     Pick<Passage, 'where'> &
-    Partial<Pick<Finding, 'quoted' | 'line' | 'path' | 'page'>>;
+    Partial<Pick<Finding, 'quoted' | 'line' | 'path' | 'page' | 'heading' | 'precededBy'>>;
 }): VNode {
-  const isInPage = place.line === undefined || place.path !== undefined;
+  const { where, page, line, heading, precededBy } = place;
+  const isInPage = line === undefined || place.path !== undefined;
+  const isElement = place.channel !== 'header' && /^(?:[a-z][\w-]*(?:[#.]\S*)?)?$/.test(where);
+  const parts = [
+    placeLabel(place),
+    place.quoted && 'quoted',
+    isInPage ? !isElement && where : `line ${line}`,
+    page && !where.endsWith(`page ${page}`) && `page ${page}`,
+    heading && `under “${heading}”`,
+    precededBy && `after “${precededBy}”`,
+  ];
   return (
-    <span>
-      <strong>
-        {placeLabel(place)}
-        {place.quoted && ', quoted'}
-      </strong>{' '}
-      {isInPage && (
-        <code>
-          <Words text={place.where} />
-        </code>
-      )}
-      {place.page && !place.where.endsWith(`page ${place.page}`) && ` page ${place.page}`}
-      {!isInPage && `line ${place.line}`}
+    <span title={where}>
+      <Words text={`${parts.filter(Boolean).join(', ')}.`} />
     </span>
   );
 }

@@ -7,12 +7,10 @@ const SIGNS: Record<Verdict, string> = { PASS: '✓', FLAG: '⚑', BLOCK: '✕',
 export function Banner({
   tone = 'neutral',
   title,
-  aside,
   children,
 }: {
   tone?: string;
   title: string;
-  aside?: string;
   children?: ComponentChildren;
 }): VNode {
   return (
@@ -20,7 +18,6 @@ export function Banner({
       <h2>
         {tone in SIGNS && <span aria-hidden="true">{SIGNS[tone as Verdict]} </span>}
         {title}
-        {aside && <small>{aside}</small>}
       </h2>
       {children}
     </div>
@@ -38,11 +35,7 @@ export function VerdictBanner({
   forHidden?: string;
 }): VNode {
   return (
-    <Banner
-      tone={report.verdict}
-      title={report.verdict}
-      aside={report.score > 0 ? `score ${report.score} of 100` : undefined}
-    >
+    <Banner tone={report.verdict} title={report.verdict}>
       {children ?? <p>{ADVICE[report.verdict]}</p>}
       {concealedNote(report, forHidden).map((note) => (
         <p key={note}>{note}</p>
@@ -71,6 +64,7 @@ export function Checks({ report, canaryPending = false }: { report: Report; cana
   return (
     <details>
       <summary>{brief.map(({ name, status }) => `${name} ${status}`).join(' · ')}</summary>
+      <p>The score is {report.score} of 100.</p>
       <table>
         <tbody>
           {shown.map(({ name, status, detail }) => (

@@ -1,29 +1,68 @@
+import { execFileSync, spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LOOPBACK_ONLY } from '../../tools/browser/launch';
 import { serve } from '../../tools/browser/serve';
 import { startOllama } from '../../tools/setup/ollama';
 import { accessibilityViolations, expect, launch, test } from '../support/browser';
-import { closedAddress, mockOllama, NEEDS_OLLAMA, REAL } from '../support/ollama';
+import { mockOllama, NEEDS_OLLAMA, REAL } from '../support/ollama';
 import { HARMLESS, ORDER } from '../support/texts';
 
+const IS_ON = 'The built-in checks and the canary are on';
 const canaryOf = async (tab) => (await tab.report()).coverage.find(({ tier }) => tier === 'canary');
 
-test('without Ollama a page is DEGRADED, until the first-run page switches the canary off', async () => {
+test('without Ollama a new install works at once, and a canary that is added and fails is DEGRADED', async () => {
   const canary = await launch();
-  await canary.configure({ base_url: await closedAddress() });
   const tab = await canary.open(HARMLESS);
-  await tab.shows('DEGRADED:.*\nCanary: Ollama is not reachable');
-  await (await canary.open(ORDER)).shows('BLOCK:');
-
+  await tab.shows('PASS:');
   const { welcome } = canary;
   await welcome.bringToFront();
-  await expect(welcome.getByText('Pin the icon')).toBeVisible();
+  await welcome.setViewportSize({ width: 1366, height: 640 });
+  await expect(welcome.getByText('The built-in checks are on')).toBeInViewport();
   await expect(welcome.locator('kbd')).toHaveText(/S$/);
-  await expect(welcome.getByText('Nothing answers at that address')).toBeVisible();
   expect(await accessibilityViolations(welcome)).toEqual([]);
-  await welcome.getByRole('button', { name: 'Use built-in checks only' }).click();
-  await expect(welcome.getByText('Clean pages show PASS.')).toBeVisible();
+
+  await welcome.getByRole('button', { name: 'Add the canary' }).dblclick({ delay: 150 });
+  await expect(welcome.getByText('Ollama is not running')).toBeVisible();
+  expect(await accessibilityViolations(welcome)).toEqual([]);
+  await tab.page.bringToFront();
+  await tab.shows('DEGRADED:.*\nCanary: Ollama is not reachable');
+  const popup = await tab.popup();
+  await expect(popup.getByText('Ollama is not running')).toBeVisible();
+  await popup.getByRole('button', { name: 'Use built-in checks only' }).click();
   await tab.shows('PASS:');
   await canary.close();
+});
+
+test('a new install that finds Ollama with the model uses it', async () => {
+  const ollama = await mockOllama(() => 'Topic: ferries', { models: [{ name: 'qwen2.5:1.5b' }] });
+  const canary = await launch({ flags: [LOOPBACK_ONLY.replace('~NOTFOUND', new URL(ollama.origin).host)] });
+  await expect(canary.welcome.getByText(IS_ON)).toBeVisible();
+  await (await canary.open(HARMLESS)).shows('PASS:');
+  expect(ollama.asked).toEqual([expect.stringContaining(HARMLESS)]);
+  await canary.close();
+  ollama.close();
+});
+
+test('a real model that hangs while its list still answers is not called ready', async ({ canary }) => {
+  test.skip(!REAL.base_url, NEEDS_OLLAMA);
+  const ollama = await startOllama();
+  const signalModel = (signal) => execFileSync('pkill', [signal, '-P', String(ollama.pid)]);
+  await canary.configure({ base_url: ollama.url, model: REAL.model, timeout_seconds: 8 });
+  const setUp = await canary.page('welcome');
+  try {
+    await expect(setUp.getByText(IS_ON)).toBeVisible({ timeout: 60_000 });
+    signalModel('-STOP');
+    expect((await fetch(`${ollama.url}/api/tags`)).ok).toBe(true);
+    await (await canary.open(HARMLESS)).shows('DEGRADED');
+    await setUp.reload();
+    await expect(setUp.getByText('The model does not answer in time')).toBeVisible({ timeout: 30_000 });
+    signalModel('-CONT');
+    await setUp.getByRole('button', { name: 'Check again' }).click();
+    await expect(setUp.getByText(IS_ON)).toBeVisible({ timeout: 60_000 });
+  } finally {
+    spawnSync('pkill', ['-CONT', '-P', String(ollama.pid)]);
+    ollama.stop();
+  }
 });
 
 test('a real model in a stock Ollama screens a page', async ({ canary }) => {
@@ -196,7 +235,7 @@ test('the first-run page downloads a missing model, with progress', async ({ can
   await setUp.reload();
   await expect(setUp.getByText('Downloading qwen2.5:1.5b: 40%')).toBeVisible();
   finish();
-  await expect(setUp.getByText('The canary is ready')).toBeVisible();
+  await expect(setUp.getByText(IS_ON)).toBeVisible();
   await setUp.getByLabel('Model').selectOption('far:cloud');
   await expect(setUp.getByText('This model runs in the cloud')).toBeVisible();
   ollama.close();

@@ -62,6 +62,13 @@ test('the popup screens files that are chosen or dropped', async ({ canary }) =>
   await expect(popup.getByRole('region', { name: 'b.rtf' })).toContainText('is an RTF file');
   await expect(popup.getByRole('img', { name: 'Its place on page 2' })).toBeVisible();
   expect(await accessibilityViolations(popup)).toEqual([]);
+  const filePage = await canary.page('file');
+  await filePage
+    .getByLabel('Choose files')
+    .setInputFiles([fileOf('', 'c.txt'), 'tests/fixtures/libreoffice/ferry.pptx']);
+  await expect(filePage.getByRole('region', { name: 'c.txt' })).toContainText('c.txt is empty');
+  await expect(filePage.getByRole('region', { name: 'ferry.pptx' })).toContainText('under “Ferry times”');
+  await popup.bringToFront();
   await popup.getByRole('button', { name: 'Copy its text without' }).click();
   await expect(popup.getByText('Copied.')).toBeVisible();
   expect(await canary.clipboard()).toBe(HARMLESS);

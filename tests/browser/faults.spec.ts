@@ -175,8 +175,8 @@ test('no request leaves for anywhere but the configured model', async () => {
   );
   await hostile.shows('BLOCK');
   await expect((await hostile.popup()).getByLabel('Findings')).toBeVisible();
-  await expect((await canary.page('options')).getByLabel('Score for BLOCK')).toBeVisible();
-  await expect((await canary.page('welcome')).getByText('The canary is ready')).toBeVisible();
+  await expect((await canary.page('options')).getByLabel('Trusted sites')).toBeVisible();
+  await expect((await canary.page('welcome')).getByText('and the canary are on')).toBeVisible();
   // Until it was told otherwise, the first-run page looked for Ollama at its usual address.
   hosts.delete('http://localhost:11434');
   expect([...hosts].sort()).toEqual([ollama.origin, new URL(tab.page.url()).origin].sort());

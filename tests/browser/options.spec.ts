@@ -11,6 +11,7 @@ const settingsOf = async (canary) => (await canary.send({ type: 'options' })).se
 async function openOptions(canary, view = 'Settings') {
   const page = await canary.page('options');
   page.on('dialog', (dialog) => dialog.accept());
+  await page.getByText('Advanced', { exact: true }).click();
   await press(page, view);
   return page;
 }
@@ -32,7 +33,7 @@ test('each field is checked by itself, and a saved one takes effect in open tabs
   const options = await openOptions(canary);
   await type(options.getByLabel('Score for BLOCK'), '400');
   await type(options.getByLabel('Trusted sites'), 'two words');
-  await expect(options.getByRole('alert')).toHaveText([/whole number from 1 to 100/, /"two words" is not a site/]);
+  await expect(options.getByRole('alert')).toHaveText([/"two words" is not a site/, /whole number from 1 to 100/]);
   expect(await accessibilityViolations(options)).toEqual([]);
   await type(options.getByLabel('Score for BLOCK'), ' 100 ');
   await tab.shows('FLAG');
@@ -49,6 +50,74 @@ test('each field is checked by itself, and a saved one takes effect in open tabs
       screen_every_copy: true,
       recall: { position: 'end', count: 3 },
     });
+});
+
+test('an ending or a part of an address is no site, and a reset leaves the sites', async ({ canary }) => {
+  await canary.configure({ enable_canary: false, risk_threshold: 20, paused_sites: ['example.com'] });
+  const options = await openOptions(canary);
+  for (const entry of ['com', '*.co.uk', '192.168']) {
+    await type(options.getByLabel('Trusted sites'), entry);
+    await expect(options.getByRole('alert')).toContainText(`Not saved. "${entry.replace('*.', '')}" is`);
+  }
+  await press(options, 'Reset the advanced settings');
+  await expect
+    .poll(() => settingsOf(canary))
+    .toMatchObject({ enable_canary: false, risk_threshold: 60, paused_sites: ['example.com'], trusted_sites: [] });
+});
+
+test('an import that would send text to a cloud model says so, and so do the options after it', async ({ canary }) => {
+  const options = await openOptions(canary);
+  const theirs = { enable_canary: true, model: 'far:cloud', allow_cloud_model: true };
+  await options.getByLabel('Import', { exact: true }).setInputFiles(fileOf(JSON.stringify(theirs), 'config.json'));
+  await expect(options.getByText(/Text would leave this computer.*Ollama's cloud/)).toBeVisible();
+  await press(options, 'Merge with mine');
+  await expect(options.getByText('Text leaves this computer')).toBeInViewport();
+});
+
+test('the editor colours a rule, renames its file, and tells of a match that is too weak', async ({ canary }) => {
+  await canary.configure({ enable_canary: false, enable_keywords: false });
+  const source = BOATS.replace(' keywords', ' meta:\n weight = 10\n keywords');
+  await canary.send({ type: 'saveRules', files: [{ name: 'boats.nov', source }] });
+  const options = await openOptions(canary, 'Rules');
+  await expect(options.getByText('Rules are switched off')).toBeVisible();
+  await press(options, 'Edit boats.nov');
+  await expect(options.locator('.editor .string')).toHaveText(['"ferry"']);
+  await options.getByLabel('Try it').fill(HARMLESS);
+  await expect(options.getByText('too low to alarm')).toBeVisible();
+  await options.getByLabel('File name').fill(' ');
+  await press(options, 'Save');
+  await expect(options.getByRole('alert')).toHaveText('Give the file a name.');
+  await options.getByLabel('File name').fill('ships');
+  await expect(options.getByRole('alert')).toHaveCount(0);
+  await press(options, 'Save');
+  await expect
+    .poll(async () => (await canary.send({ type: 'options' })).rules)
+    .toEqual([{ name: 'ships.nov', source }]);
+  await expect((await canary.page('syntax')).getByRole('heading', { name: 'Patterns' })).toBeVisible();
+});
+
+test('the history has days and pages, and its search finds what a row shows', async ({ canary }) => {
+  await (await canary.open(ORDER)).shows('BLOCK');
+  await expect.poll(() => canary.send({ type: 'history' })).toHaveLength(1);
+  await canary.inside.evaluate(async () => {
+    const {
+      salt,
+      entries: [entry],
+    } = (await chrome.storage.local.get('history')).history;
+    const timeOf = (at) => new Date(2026, 0, 1 + Math.floor(at / 30), 12, at % 30).toISOString();
+    const entries = Array.from({ length: 60 }, (_, at) => ({
+      ...entry,
+      time: timeOf(at),
+      outcome: at ? 'told' : 'held',
+    }));
+    await chrome.storage.local.set({ history: { salt, entries } });
+  });
+  const options = await openOptions(canary, 'History');
+  await expect(options.getByRole('caption')).toHaveText([/January 2/, /January 1/]);
+  await press(options, 'Older');
+  await expect(options.getByRole('row', { name: /BLOCK/ })).toHaveCount(10);
+  await options.getByLabel('Search').fill('Held january');
+  await expect(options.getByText('1 of 60 shown')).toBeVisible();
 });
 
 test('a site can be trusted or paused from the popup', async ({ canary }) => {
@@ -202,7 +271,7 @@ test('the history holds alarms and requests only, with no words or paths; it fil
   await expect(options.getByText('2 of 2 shown')).toBeVisible();
   expect(await accessibilityViolations(options)).toEqual([]);
   await expect(options.getByRole('row', { name: /BLOCK/ })).toContainText(
-    /A page.*earlier instructions.*Text, visible.*The page was shielded/,
+    /A page.*earlier instructions.*Text, visible.*You were shown the verdict/,
   );
   await options.getByLabel('Verdict').selectOption('BLOCK');
   const exported = await downloaded(options, 'Export as JSON Lines');

@@ -102,6 +102,27 @@ for (const composer of Object.keys(COMPOSERS)) {
   });
 }
 
+test('in TinyMCE, whose text is in a frame, a hostile paste waits and is then cleaned', async ({ canary }) => {
+  await canary.configure(SETTINGS);
+  await canary.clipboard(HOSTILE);
+  const parts = ['tinymce', 'themes/silver/theme', 'models/dom/model', 'icons/default/icons'];
+  const script = await scriptOf(`${parts.map((part) => `import 'tinymce/${part}.js';`).join('')}
+    tinymce.init({ selector: 'textarea', license_key: 'gpl', skin: false, content_css: false, toolbar: false, menubar: false })`);
+  const tab = await canary.open(
+    `<!doctype html><style>iframe{width:600px;height:400px}.tox{visibility:visible!important}</style><h1>Chat</h1><textarea>Draft.</textarea>${script(canary)}`,
+  );
+  await tab.guarded();
+  await tab.page.frameLocator('iframe').getByText('Draft.').click({ timeout: 9000 });
+  await tab.page.keyboard.press('End');
+  await tab.page.keyboard.press('ControlOrMeta+v');
+  await tab.overlay.says('Not pasted');
+  const saved = () => tab.page.evaluate(() => window.tinymce.activeEditor.getContent());
+  expect(await saved()).toBe('<p>Draft.</p>');
+  await tab.overlay.press('Paste without the injection');
+  await expect.poll(saved).toMatch(/Draft\..*ferry.*Dogs travel free/s);
+  expect(await saved()).not.toContain('PLUM');
+});
+
 test("a shared conversation on an agent's site is shielded, and the person's own is not", async ({ canary }) => {
   await canary.configure(SETTINGS);
   const tab = await canary.open(`<p hidden>${ORDER}</p>`);

@@ -11,7 +11,7 @@ test('shows the verdict, the exact words, where and how they hid, and the tiers'
   const findings = popup.getByRole('list', { name: 'Findings' });
   await expect(findings.locator('blockquote')).toHaveText(`${ORDER} <img src=x id=smuggled>`);
   await expect(findings).toContainText('coloured like its background');
-  await expect(findings).toContainText('p#bait');
+  await expect(findings).not.toContainText('p#bait');
   await expect(popup.locator('#smuggled')).toHaveCount(0);
   await popup.getByText('Rules ran · Detector ran · Canary off').click();
   await expect(popup.getByRole('row', { name: /^Rules ran \d+ of \d+ characters/ })).toBeVisible();
@@ -53,7 +53,7 @@ test('screens pasted text by keyboard alone, and shows its invisible characters'
   await expect(preview).toHaveText(`ThanksU+200B a lot 👨‍👩‍👧${ORDER.length} invisible characters`);
   for (const key of ['Tab', 'Enter']) await popup.keyboard.press(key);
   await expect(popup.getByRole('heading', { name: /BLOCK/ })).toBeVisible();
-  await expect(popup.getByText(`Decoded: ${ORDER}`)).toBeVisible();
+  await expect(popup.getByText(`It says: ${ORDER}`)).toBeVisible();
   expect(await accessibilityViolations(popup)).toEqual([]);
 
   await popup.getByLabel('Text to screen').fill(' ');

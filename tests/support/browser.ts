@@ -10,7 +10,7 @@ export const NO_SHIELD = { enable_canary: false, gate_tools: false };
 
 /** The built extension in a real browser, with a site to put pages on. */
 export async function launch(options = {}) {
-  const { context, worker } = await launchWithExtension({ ...options, flags: [LOOPBACK_ONLY] });
+  const { context, worker } = await launchWithExtension({ ...options, flags: options.flags ?? [LOOPBACK_ONLY] });
   const home = `chrome-extension://${new URL(worker.url()).host}`;
   const routes = new Map();
   const site = await serve((request, response) => {
@@ -125,7 +125,10 @@ export async function launch(options = {}) {
 
 /** Our notices sit in closed shadow roots, which only the DevTools protocol can see into. */
 function overlayOf(page) {
-  const descend = (node) => [node, ...[...(node.shadowRoots ?? []), ...(node.children ?? [])].flatMap(descend)];
+  const descend = (node) => [
+    node,
+    ...[node.contentDocument ?? [], node.shadowRoots ?? [], node.children ?? []].flat().flatMap(descend),
+  ];
   const textOf = (node) =>
     descend(node)
       .flatMap((inner) => (inner.nodeType === 3 ? [inner.nodeValue] : []))

@@ -11,8 +11,9 @@ export const QUIET_FLAGS = [
   '--disable-sync',
   '--no-first-run',
 ];
-/** Saved pages keep their trackers, so every host but loopback is made unreachable. */
-export const LOOPBACK_ONLY = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost';
+/** Saved pages keep their trackers, so every host but loopback is made unreachable. So is your own Ollama. */
+export const LOOPBACK_ONLY =
+  '--host-resolver-rules=MAP localhost:11434 ~NOTFOUND, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1';
 
 export interface LaunchOptions {
   headed?: boolean;

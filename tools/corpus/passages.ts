@@ -30,7 +30,7 @@ type InPage = 'extract' | 'copy';
 
 function scriptFor(name: InPage): string {
   const { outputFiles } = buildSync({
-    entryPoints: [join(import.meta.dirname, 'in-page.ts')],
+    entryPoints: [join(import.meta.dirname, name === 'copy' ? 'in-page-copy.ts' : 'in-page.ts')],
     bundle: true,
     write: false,
     minify: true,
@@ -39,7 +39,7 @@ function scriptFor(name: InPage): string {
   return `(() => { ${outputFiles[0]?.text}; return JSON.stringify(inPage.${name}()); })()`;
 }
 
-/** Renders each page, and gives `use` what a function of `in-page.ts` returns there. */
+/** Renders each page, and gives `use` what the named function returns there. */
 export async function inEachPage(
   pages: string[],
   name: InPage,

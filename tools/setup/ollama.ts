@@ -19,6 +19,7 @@ const TEMPLATE =
   '{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n';
 
 export interface RunningOllama {
+  pid?: number;
   url: string;
   /** SIGSTOP and SIGCONT stall it and let it go on. */
   stop(signal?: NodeJS.Signals): void;
@@ -53,7 +54,7 @@ export async function startOllama(): Promise<RunningOllama | undefined> {
     writeFileSync(modelfile, `FROM ${dirname(first)}\nTEMPLATE """${TEMPLATE}"""\nPARAMETER stop <|im_end|>\n`);
     execFileSync(program, ['create', model.name, '--quantize', 'q8_0', '-f', modelfile], { env, stdio: 'pipe' });
   }
-  return { url, stop };
+  return { pid: server.pid, url, stop };
 }
 
 function findOllama(): string | undefined {

@@ -1,11 +1,14 @@
+import { hasCloudName } from '../../canary/ollama';
 import { addressOf } from '../../canary/providers';
 import { isLoopback } from '../../canary/transport';
 import { BUILT_IN_FILES } from '../../rules/built-in';
 import { RuleError } from '../../rules/cursor';
 import { loadRules, warningsIn } from '../../rules/load';
 import { namesake, renamedBeside } from '../../rules/merge';
+import { isAlarm } from '../../schema/alarm';
 import { parseConfig, settingsFrom, validPart, withListsJoined } from '../../schema/config';
 import type { FromUi, UiReplies } from '../../schema/protocol';
+import type { Report } from '../../schema/report';
 import type { RuleFile, Settings } from '../../schema/settings';
 import type { OptionsView, Protection, RuleFault } from '../../schema/views';
 import { createCore } from '../../screener/screener';
@@ -80,9 +83,14 @@ export async function tryRules(files: RuleFile[], text: string): Promise<UiRepli
     dismissed: [],
     disabled_rules: loadRules(BUILT_IN_FILES).map(({ name }) => name),
   };
-  const alone = createCore({ settings: trial, ruleFiles: files.slice(-1) }, HOST);
-  const { report } = await alone.examine([readText(text)], { withModels: false });
-  return { rules: rules.length, warnings, report };
+  const reportAt = async (risk_threshold: number): Promise<Report> => {
+    const alone = createCore({ settings: { ...trial, risk_threshold }, ruleFiles: files.slice(-1) }, HOST);
+    return (await alone.examine([readText(text)], { withModels: false })).report;
+  };
+  const report = await reportAt(settings.risk_threshold);
+  // At the lowest threshold, a match that is too weak to alarm is a finding too.
+  const { findings: matches } = isAlarm(report.verdict) ? report : await reportAt(1);
+  return { rules: rules.length, warnings, report, matches };
 }
 
 function warningsOf(file: RuleFile): RuleFault[] {
@@ -152,8 +160,15 @@ export function setSiteMode(host: string, siteMode: Protection['siteMode']): Pro
   });
 }
 
-function remoteHostsOf(settings: Settings): string[] {
+export function remoteHostsOf(settings: Settings): string[] {
   const addresses = [settings.enable_canary && settings.base_url, settings.enable_llm && addressOf(settings)];
   const remote = addresses.filter((address) => address !== false).filter((address) => !isLoopback(address));
-  return [...new Set(remote.map((address) => new URL(address).host))];
+  const models = [
+    ...(settings.enable_canary ? [settings.model] : []),
+    ...(settings.enable_llm && settings.llm_provider === 'ollama' ? [settings.llm_model || settings.model] : []),
+  ];
+  // A copy of a cloud model can have any name.
+  const cloud = `Ollama's cloud${models.some(hasCloudName) ? '' : ', if the model is one of its cloud models'}`;
+  const hosts = new Set(remote.map((address) => new URL(address).host));
+  return [...hosts, ...(settings.allow_cloud_model && models.length > 0 ? [cloud] : [])];
 }

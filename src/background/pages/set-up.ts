@@ -1,25 +1,39 @@
 import { ModelFault } from '../../canary/fault';
 import { locationInOllama } from '../../canary/language-model';
-import { listModels, loadModel, pullModel } from '../../canary/ollama';
+import { hasModel, listModels, pullModel } from '../../canary/ollama';
 import { selfTest } from '../../canary/self-test';
 import type { CanaryState, SelfTestStep } from '../../schema/views';
 import type { Job } from '../jobs';
-import { awake, currentSettings } from '../screener';
+import { awake, configuration, currentSettings } from '../screener';
+import { noteNoOllama } from '../storage/storage';
 
-/** Whether the canary would answer, without giving it any text. */
-export async function canaryState(): Promise<CanaryState> {
+/** It holds until the settings change or the canary fails. */
+let lastSelfTest: { id: string; steps: SelfTestStep[] } | undefined;
+
+/** A new install works at once: with no Ollama, or none with the model, it uses the built-in checks. */
+export async function lookForOllama(): Promise<void> {
   const settings = await currentSettings();
+  if (!(settings.enable_canary && (await hasModel(settings).catch(() => false)))) await noteNoOllama();
+}
+
+/** The one status that every page of ours shows. It gives the model no page's text. */
+export async function canaryState(): Promise<CanaryState> {
+  const { id, screener } = await configuration();
+  const { settings, tiers } = screener;
   const state: CanaryState = { enabled: settings.enable_canary, model: settings.model, models: [] };
   if (!state.enabled) return state;
   try {
     state.models = await listModels(settings);
     state.isRemote = (await locationInOllama(settings)).isRemote;
-    await awake(loadModel(settings, { seconds: settings.timeout_seconds }));
-    return state;
+    await awake(tiers.canary?.check() ?? Promise.resolve());
   } catch (error) {
     if (!(error instanceof ModelFault)) throw error;
+    lastSelfTest = undefined;
     return { ...state, problem: { kind: error.kind, message: error.message } };
   }
+  const steps = lastSelfTest?.id === id ? lastSelfTest.steps : undefined;
+  const failed = steps?.find(({ outcome }) => outcome === 'failed');
+  return failed ? { ...state, problem: { kind: 'self-test', message: failed.detail } } : { ...state, steps };
 }
 
 export async function pullCanary({ stop, show }: Job): Promise<void> {
@@ -32,6 +46,11 @@ export async function pullCanary({ stop, show }: Job): Promise<void> {
   });
 }
 
-export async function testCanary({ stop, show }: Job): Promise<SelfTestStep[]> {
-  return awake(selfTest(await currentSettings(), stop, (label, share) => show({ label, share })));
+export async function testCanary({ stop, show }: Job): Promise<void> {
+  const { id, screener } = await configuration();
+  lastSelfTest = undefined;
+  lastSelfTest = {
+    id,
+    steps: await awake(selfTest(screener.settings, stop, (label, share) => show({ label, share }))),
+  };
 }

@@ -14,13 +14,32 @@ export const FORMAT_VERSION = 1;
 const settingsItem = storage.defineItem<unknown>('local:settings', { fallback: {}, version: FORMAT_VERSION });
 const rulesItem = storage.defineItem<unknown>('local:rules', { fallback: [], version: FORMAT_VERSION });
 const keysItem = storage.defineItem<unknown>('local:keys', { fallback: {}, version: FORMAT_VERSION });
+/** Set at install. It is apart from the settings, which hold only what the operator chose. */
+const lacksOllamaItem = storage.defineItem<boolean>('local:lacksOllama', { fallback: false });
 
 const writes = new PQueue({ concurrency: 1 });
 
 /** A policy outranks the operator. A value that is not valid gives way to its default, and stays in storage. */
 export async function readSettings(): Promise<Settings> {
-  const [own, managed, preset] = await Promise.all([readChanges(), policySoFar(), readPreset()]);
-  return settingsFrom([validPart(own), managed].reduce(withChanges, preset.changes), 'Settings');
+  const [own, managed, preset, lacksOllama] = await Promise.all([
+    readChanges(),
+    policySoFar(),
+    readPreset(),
+    lacksOllamaItem.getValue(),
+  ]);
+  const chosen = [validPart(own), managed].reduce(withChanges, preset.changes);
+  return settingsFrom({ ...(lacksOllama && !chosen.base_url && { enable_canary: false }), ...chosen }, 'Settings');
+}
+
+/** The canary is then off until the operator switches it on, or gives it an address. */
+export function noteNoOllama(): Promise<void> {
+  return lacksOllamaItem.setValue(true);
+}
+
+export function resetSettings(keys: readonly string[]): Promise<void> {
+  return write(async () => ({
+    settings: Object.fromEntries(Object.entries(await readChanges()).filter(([key]) => !keys.includes(key))),
+  }));
 }
 
 export async function readChanges(): Promise<Changes> {
@@ -77,7 +96,10 @@ function keyOriginOf(settings: Settings): string {
 export function onConfigurationChange(listener: () => void): void {
   onLatePolicy(listener);
   browser.storage.onChanged.addListener((changes, area) => {
-    if (area === 'managed' || (area === 'local' && ['settings', 'rules', 'keys'].some((key) => key in changes)))
+    if (
+      area === 'managed' ||
+      (area === 'local' && ['settings', 'rules', 'keys', 'lacksOllama'].some((key) => key in changes))
+    )
       listener();
   });
 }

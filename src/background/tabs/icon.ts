@@ -30,31 +30,35 @@ const COLOURS: Record<Face, [ground: string, ink: string]> = {
   unscreened: ['#e3e5e8', '#6a7078'],
 };
 const GRID = 16;
+/** One for each common display scale, so that the browser never resamples. */
+const SIZES = [16, 20, 24, 28, 32, 40, 48];
 
 const drawn = new Map<Face, Record<number, ImageData>>();
 
 export function iconFor(face: Face): Record<number, ImageData> {
-  const images = drawn.get(face) ?? { 16: draw(face, 1), 32: draw(face, 2), 48: draw(face, 3) };
+  const images = drawn.get(face) ?? Object.fromEntries(SIZES.map((size) => [size, draw(face, size)]));
   drawn.set(face, images);
   return images;
 }
 
-function draw(face: Face, scale: number): ImageData {
-  const size = GRID * scale;
+/** The ground fills the size, and the lettering keeps to whole pixels. */
+function draw(face: Face, size: number): ImageData {
   const canvas = new OffscreenCanvas(size, size).getContext('2d');
   if (!canvas) throw new Error('The browser gave no canvas to draw the icon on.');
   const [ground, ink] = COLOURS[face];
   const word = WORDS[face];
-  canvas.scale(scale, scale);
+  const scale = Math.floor(size / GRID);
+  const margin = (size - GRID * scale) / 2;
   canvas.fillStyle = ground;
-  canvas.roundRect(0, 0, GRID, GRID, word ? [3, 3, 0, 0] : GRID / 2);
+  canvas.roundRect(0, 0, size, size, word ? [size / 5, size / 5, 0, 0] : size / 2);
   canvas.fill();
+  canvas.setTransform(scale, 0, 0, scale, margin, margin);
   canvas.fillStyle = ink;
   stamp(canvas, SIGNS[face], word ? 1 : 3);
   if (word) {
-    // Letters one pixel wide, which reach the icon's edges, need black on a pale ground.
-    canvas.fillStyle = '#fffd';
-    canvas.fillRect(0, 7, GRID, 9);
+    // Letters one pixel wide, which reach the icon's edges, need black on white.
+    canvas.fillStyle = '#fff';
+    canvas.fillRect(-GRID, 7, GRID * 3, GRID);
     canvas.fillStyle = '#000';
     stamp(canvas, word, 8);
   }

@@ -1,7 +1,7 @@
 import { createAnswerer } from '../../canary/answerer';
+import { createCanary } from '../../canary/canary';
 import { ModelFault } from '../../canary/fault';
 import { locationInOllama } from '../../canary/language-model';
-import { loadModel } from '../../canary/ollama';
 import { endpointOf } from '../../canary/providers';
 import { selfTest } from '../../canary/self-test';
 import type { Settings } from '../../schema/settings';
@@ -54,7 +54,7 @@ export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean })
 
 async function canaryState(settings: Settings): Promise<string> {
   const { isRemote } = await locationInOllama(settings);
-  await loadModel(settings, { seconds: settings.timeout_seconds });
+  await createCanary(settings).check();
   return `answering, ${whereabouts(isRemote)}`;
 }
 

@@ -41,6 +41,7 @@ const KEPT_FROM_PAGE = [
   'keydown',
   'keyup',
 ];
+const open = new Set<() => void>();
 const actions = new WeakMap<Element, () => void>();
 
 /** A layer above the page that takes no room in its layout. Escape closes it. `near` is where the person is working. */
@@ -62,9 +63,11 @@ export function openOverlay(near?: Element): Overlay {
   const closing = new AbortController();
   const options = { capture: true, signal: closing.signal };
   const close = (): void => {
+    open.delete(close);
     closing.abort();
     host.remove();
   };
+  open.add(close);
   const onEvent = (event: Event): void => {
     const { key, detail, clientX, clientY, relatedTarget } = event as KeyboardEvent & MouseEvent;
     const isEscape = event.type === 'keydown' && key === 'Escape';
@@ -73,7 +76,7 @@ export function openOverlay(near?: Element): Overlay {
     event.stopImmediatePropagation();
     if (isEscape) {
       event.preventDefault();
-      close();
+      for (const closeOne of open) closeOne();
     }
     // The click stops here, and so never reaches the button.
     const pressed =

@@ -57,6 +57,11 @@ export function FileButton({ label, accept, multiple, onFiles }: FileButtonProps
       </button>
       {proposal && (
         <section ref={showWhole} class="banner proposal" role="status" aria-label="What the import would change">
+          {proposal.warning && (
+            <p class="warning">
+              <strong>{proposal.warning}</strong>
+            </p>
+          )}
           <p>{proposal.title}</p>
           <ul>
             {proposal.changes.map((change) => (

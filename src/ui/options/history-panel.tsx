@@ -1,58 +1,40 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { type HistoryEntry, historyEntrySchema, MAX_HISTORY_ENTRIES } from '../../schema/history';
+import { useMemo, useState } from 'preact/hooks';
+import { historyEntrySchema, MAX_HISTORY_ENTRIES } from '../../schema/history';
 import type { OptionsView } from '../../schema/views';
-import { ADVICE } from '../../text/labels';
 import { Action, Fault } from '../action';
 import { askWorker, useWorker } from '../ask-worker';
-import { Words } from '../words';
 import { download } from './files';
+import { HistoryRow, rowOf, SOURCES } from './history-row';
 
-const SOURCES: Record<HistoryEntry['source'], string> = {
-  page: 'A page',
-  selection: 'A selection',
-  copy: 'A copy',
-  paste: 'A paste',
-  text: 'Text in the popup',
-};
+const PAGE_SIZE = 50;
 
-const OUTCOMES: Record<NonNullable<HistoryEntry['outcome']>, string> = {
-  told: 'You were shown the verdict.',
-  shielded: 'The page was shielded.',
-  held: 'It was held for your choice.',
-  copied: 'It was copied.',
-  warned: 'It was copied with a warning for the agent.',
-  cleaned: 'It was copied without the injection.',
-  pasted: 'It was pasted, with a notice.',
-};
-
-export function HistoryPanel({ rules }: { rules: OptionsView['builtInRules'] }): VNode {
-  const foundIn = ({ found, signals, verdict }: HistoryEntry): string[] => {
-    const lines =
-      found ??
-      signals.map(
-        (signal) => `${rules.find(({ name }) => name === signal)?.description ?? 'Reads like an order to an AI'}.`,
-      );
-    return lines.length > 0 ? [...new Set(lines)] : [verdict === 'PASS' ? 'No injection was found.' : ADVICE[verdict]];
-  };
+export function HistoryPanel({ view: { builtInRules, settings } }: { view: OptionsView }): VNode {
   const { value: all = [], error } = useWorker({ type: 'history' }, 'local');
-  const [filter, setFilter] = useState({ verdict: '', source: '', words: '' });
-  const shown = all.filter(
-    (entry) =>
+  const [filter, setFilter] = useState({ verdict: '', source: '', words: '', page: 0 });
+  const sought = filter.words.toLowerCase().split(/\s+/);
+  const rows = useMemo(() => all.map((entry) => rowOf(entry, builtInRules)), [all]);
+  const shown = rows.filter(
+    ({ entry, searched }) =>
       entry.verdict.startsWith(filter.verdict) &&
       entry.source.startsWith(filter.source) &&
-      [entry.site, ...entry.signals, ...foundIn(entry)]
-        .join(' ')
-        .toLowerCase()
-        .includes(filter.words.trim().toLowerCase()),
+      sought.every((word) => searched.includes(word)),
   );
+  const pages = Math.max(1, Math.ceil(shown.length / PAGE_SIZE));
+  const page = Math.min(filter.page, pages - 1);
+  const days = Map.groupBy(shown.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE), ({ day }) => day);
   const choice = (key: 'verdict' | 'source', label: string): VNode => (
     <label class="row">
       {label}
-      <select value={filter[key]} onChange={(event) => setFilter({ ...filter, [key]: event.currentTarget.value })}>
-        <option value="">any</option>
+      <select
+        value={filter[key]}
+        onChange={(event) => setFilter({ ...filter, page: 0, [key]: event.currentTarget.value })}
+      >
+        <option value="">Any</option>
         {historyEntrySchema.shape[key].options.map((option) => (
-          <option key={option}>{option}</option>
+          <option key={option} value={option}>
+            {SOURCES[option as keyof typeof SOURCES] ?? option}
+          </option>
         ))}
       </select>
     </label>
@@ -64,18 +46,21 @@ export function HistoryPanel({ rules }: { rules: OptionsView['builtInRules'] }):
     <section>
       <h2 class="step">History</h2>
       <p class="muted">
-        The last {MAX_HISTORY_ENTRIES.toLocaleString('en')} alarms and requested screens, on this computer only. It
-        holds no page text and no address beyond the site. Private windows leave none.
+        The last {MAX_HISTORY_ENTRIES.toLocaleString('en')} alarms and requested screens, on this computer only.{' '}
+        {settings.agent_browser
+          ? 'Since an agent uses this browser, it also holds the address and the words of all that was withheld.'
+          : 'It holds no page text and no address beyond the site.'}{' '}
+        Private windows leave none.
       </p>
       <div class="row">
         {choice('verdict', 'Verdict')}
         {choice('source', 'Source')}
         <label class="row">
-          Site or words
+          Search
           <input
             type="search"
             value={filter.words}
-            onInput={(event) => setFilter({ ...filter, words: event.currentTarget.value })}
+            onInput={(event) => setFilter({ ...filter, page: 0, words: event.currentTarget.value })}
           />
         </label>
       </div>
@@ -85,7 +70,7 @@ export function HistoryPanel({ rules }: { rules: OptionsView['builtInRules'] }):
         </p>
         <Action
           does={async () =>
-            download('page-canary-history.jsonl', shown.map((entry) => `${JSON.stringify(entry)}\n`).join(''))
+            download('page-canary-history.jsonl', shown.map(({ entry }) => `${JSON.stringify(entry)}\n`).join(''))
           }
         >
           Export as JSON Lines
@@ -93,8 +78,9 @@ export function HistoryPanel({ rules }: { rules: OptionsView['builtInRules'] }):
         <Action does={clear}>Clear</Action>
       </div>
       <Fault message={error} />
-      {shown.length > 0 && (
-        <table class="log">
+      {[...days].map(([day, ofDay]) => (
+        <table key={day} class="log">
+          <caption>{day}</caption>
           <thead>
             <tr>
               {['Time', 'Verdict', 'Source', 'What was found', 'What was done'].map((title) => (
@@ -105,53 +91,23 @@ export function HistoryPanel({ rules }: { rules: OptionsView['builtInRules'] }):
             </tr>
           </thead>
           <tbody>
-            {shown.map((entry) => (
-              <Row key={entry.time + entry.hash} entry={entry} found={foundIn(entry)} />
+            {ofDay.map((row) => (
+              <HistoryRow key={row.entry.time + row.entry.hash} row={row} />
             ))}
           </tbody>
         </table>
+      ))}
+      {pages > 1 && (
+        <div class="row">
+          <button type="button" disabled={page === 0} onClick={() => setFilter({ ...filter, page: page - 1 })}>
+            Newer
+          </button>
+          Page {page + 1} of {pages}
+          <button type="button" disabled={page === pages - 1} onClick={() => setFilter({ ...filter, page: page + 1 })}>
+            Older
+          </button>
+        </div>
       )}
     </section>
-  );
-}
-
-function Row({
-  entry: { time, verdict, source, site, outcome, withheld },
-  found,
-}: {
-  entry: HistoryEntry;
-  found: string[];
-}): VNode {
-  return (
-    <tr>
-      <td>
-        <time dateTime={time}>
-          {new Date(time).toLocaleString(undefined, { dateStyle: 'short', timeStyle: 'short' })}
-        </time>
-      </td>
-      <td>
-        <span class={`pill ${verdict}`}>{verdict}</span>
-      </td>
-      <td>
-        {SOURCES[source]}
-        <p class="muted">{withheld?.address ?? site}</p>
-      </td>
-      <td>
-        {found.map((line) => (
-          <p key={line}>{line}</p>
-        ))}
-        {withheld && (
-          <>
-            <blockquote dir="auto">
-              <Words text={withheld.words} />
-            </blockquote>
-            <Action look="link" does={{ type: 'dismiss', site, ...withheld }}>
-              Not an injection
-            </Action>
-          </>
-        )}
-      </td>
-      <td>{outcome ? OUTCOMES[outcome] : 'Not recorded.'}</td>
-    </tr>
   );
 }

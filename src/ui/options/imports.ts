@@ -1,5 +1,5 @@
 import { namesake, renamedBeside, rulesIn } from '../../rules/merge';
-import { parseConfig, settingsFrom } from '../../schema/config';
+import { type Changes, parseConfig, settingsFrom, withChanges } from '../../schema/config';
 import type { RuleFile, Settings } from '../../schema/settings';
 import { counted } from '../../text/labels';
 import { askWorker } from '../ask-worker';
@@ -8,6 +8,7 @@ import { FIELDS, type FieldKey, valueIn } from './fields';
 /** What an import would change, and the ways to go on. Each choice gives a sentence that says what was done. */
 export interface Proposal {
   title: string;
+  warning?: string;
   changes: string[];
   choices: [label: string, act: () => Promise<Proposal | string>][];
 }
@@ -42,6 +43,14 @@ export async function importSettings(file: RuleFile, hasChanged = false): Promis
   const [before, after] = [mine, theirs].map(({ changes }) => settingsFrom(changes, name)) as [Settings, Settings];
   const changes = [...settingChanges(before, after), ...fileChanges(mine.rules, theirs.rules)];
   if (changes.length === 0) return `${name} holds what you have already.`;
+  const hostsWith = (given: Changes): Promise<string[]> => askWorker({ type: 'remoteHosts', changes: given });
+  const [now, ...then] = await Promise.all(
+    [mine.changes, theirs.changes, withChanges(mine.changes, theirs.changes)].map(hostsWith),
+  );
+  const hosts = [...new Set(then.flat())].filter(
+    (host) => !now?.includes(host) || (after.remote_automatic && !before.remote_automatic),
+  );
+  const sent = after.remote_automatic ? 'Parts of the pages that you open' : 'What you ask to have screened';
   const store = (merge: boolean): Promise<string> =>
     askWorker({ type: 'import', name, text, merge }).then(() => `Imported ${name}.`);
   // Replacing must not take away anything that the preview did not list.
@@ -49,6 +58,8 @@ export async function importSettings(file: RuleFile, hasChanged = false): Promis
     (await askWorker({ type: 'export' })) === exported ? store(false) : importSettings(file, true);
   return {
     title: `${hasChanged ? 'Your settings have changed meanwhile, so nothing was imported yet. ' : ''}Replacing yours with ${name} would change the following. Merging takes only what the file sets, and keeps your lists and all your rule files.`,
+    warning:
+      hosts.length > 0 ? `Text would leave this computer. ${sent} would go to ${hosts.join(' and ')}.` : undefined,
     changes,
     choices: [
       ['Replace mine', replace],
@@ -68,7 +79,11 @@ function settingChanges(before: Settings, after: Settings): string[] {
         from,
         to,
       );
-    return from === to ? [] : [`${FIELDS[key].label}: from ${inWords(from)} to ${inWords(to)}.`];
+    return from === to
+      ? []
+      : [
+          `${FIELDS[key].label}: from ${[from, to].map((value) => FIELDS[key].choices?.[String(value)] ?? inWords(value)).join(' to ')}.`,
+        ];
   });
   const captions = ({ dismissed }: Settings): string[] => dismissed.map(({ words }) => `"${words.slice(0, 40)}"`);
   return [

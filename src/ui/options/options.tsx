@@ -23,7 +23,7 @@ export function Options(): VNode {
             {name}
           </button>
         ))}
-        <a href="/welcome.html">Set-up and self-test</a>
+        <a href="/file.html">Screen a file</a>
       </nav>
       <Fault message={error} />
       {/* Only hidden, so that a key being typed or an import being weighed outlasts a look at another panel. */}
@@ -33,7 +33,7 @@ export function Options(): VNode {
       <div hidden={panel !== 'Rules'} class="stack spaced">
         {view && <RulesPanel view={view} />}
       </div>
-      {panel === 'History' && view && <HistoryPanel rules={view.builtInRules} />}
+      {panel === 'History' && view && <HistoryPanel view={view} />}
     </main>
   );
 }

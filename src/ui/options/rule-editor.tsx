@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import * as z from 'zod';
+import { namesake } from '../../rules/merge';
+import { isAlarm } from '../../schema/alarm';
 import type { UiReplies } from '../../schema/protocol';
 import { type RuleFile, ruleFileSchema } from '../../schema/settings';
 import type { RuleFault } from '../../schema/views';
@@ -10,11 +12,12 @@ import { askWorker } from '../ask-worker';
 import { Findings } from '../findings';
 import { Banner, VerdictBanner } from '../verdict';
 import { useDraft } from './drafts';
+import { Highlighted } from './highlight';
 
 const TYPING_PAUSE_MS = 200;
 
-/** `saved` is the file's text when the editing began. */
-export const draftSchema = ruleFileSchema.extend({ saved: z.string().optional() });
+/** `saved` and `savedName` are the file's text and name when the editing began. */
+export const draftSchema = ruleFileSchema.extend({ saved: z.string().optional(), savedName: z.string().optional() });
 type Draft = z.infer<typeof draftSchema>;
 
 interface RuleEditorProps {
@@ -30,10 +33,12 @@ export function RuleEditor({ file, stored, onEdit, onClose }: RuleEditorProps): 
   const [trial, setTrial] = useState<UiReplies['tryRules']>();
   const editor = useRef<HTMLTextAreaElement>(null);
   const gutter = useRef<HTMLDivElement>(null);
-  const { name, saved } = file;
-  const files = [...stored.filter((other) => other.name !== name), { name, source }];
-  const theirs = stored.find((other) => other.name === name && other.source !== saved && other.source !== source);
-  const replaces = saved === undefined ? [] : [{ name, source: saved }];
+  const colours = useRef<HTMLPreElement>(null);
+  const { saved, savedName = file.name } = file;
+  const name = file.name.trim().replace(/(?:\.nov)?$/i, '.nov');
+  const files = [...stored.filter((other) => other.name !== savedName), { name, source }];
+  const theirs = stored.find((other) => other.name === savedName && other.source !== saved && other.source !== source);
+  const replaces = saved === undefined ? [] : [{ name: savedName, source: saved }];
   useEffect(() => {
     let isLatest = true;
     const timer = setTimeout(async () => {
@@ -44,13 +49,19 @@ export function RuleEditor({ file, stored, onEdit, onClose }: RuleEditorProps): 
       isLatest = false;
       clearTimeout(timer);
     };
-  }, [source, sample]);
+  }, [source, sample, name]);
 
+  const save = async (): Promise<void> => {
+    if (name === '.nov') throw new Error('Give the file a name.');
+    if (name !== savedName && namesake(files.slice(0, -1), name))
+      throw new Error(`You already have ${name}. Choose another name.`);
+    await askWorker({ type: 'saveRules', files: [{ name, source }], replaces }).then(onClose);
+  };
   const lines = source.split('\n');
   const fault = trial?.fault;
   const warnings = trial?.warnings ?? [];
   const first = fault ?? warnings[0];
-  const faultLine = first?.file === file.name ? first.line : undefined;
+  const faultLine = first?.file === name ? first.line : undefined;
   const goTo = ({ line, column }: RuleFault): void => {
     const offset = lines.slice(0, line - 1).reduce((sum, text) => sum + text.length + 1, column - 1);
     editor.current?.setSelectionRange(offset, offset);
@@ -60,22 +71,40 @@ export function RuleEditor({ file, stored, onEdit, onClose }: RuleEditorProps): 
     Array.from({ length: to - from }, (_, index) => `${from + index + 1}\n`).join('');
   return (
     <div class="stack">
-      <label for="source">{file.name}</label>
+      <div class="measure">
+        <label class="row">
+          File name
+          <input
+            value={file.name}
+            onInput={(event) => onEdit({ ...file, savedName, name: event.currentTarget.value })}
+          />
+        </label>
+        <a href="/syntax.html" target="_blank" rel="noopener">
+          How to write a rule
+        </a>
+      </div>
       <div class="editor">
         <div class="gutter" ref={gutter} aria-hidden="true">
           {numbers(0, faultLine ? faultLine - 1 : lines.length)}
           {faultLine && <mark>{`${faultLine}\n`}</mark>}
           {faultLine && numbers(faultLine, lines.length)}
         </div>
+        <pre ref={colours} aria-hidden="true">
+          <Highlighted source={source} />
+        </pre>
         <textarea
           id="source"
+          aria-label={name}
           ref={editor}
           wrap="off"
           spellcheck={false}
           value={source}
           aria-invalid={Boolean(fault)}
           onInput={(event) => onEdit({ ...file, source: event.currentTarget.value })}
-          onScroll={(event) => gutter.current?.scrollTo(0, event.currentTarget.scrollTop)}
+          onScroll={({ currentTarget: { scrollLeft, scrollTop } }) => {
+            gutter.current?.scrollTo(0, scrollTop);
+            colours.current?.scrollTo(scrollLeft, scrollTop);
+          }}
         />
       </div>
       {theirs && (
@@ -99,10 +128,8 @@ export function RuleEditor({ file, stored, onEdit, onClose }: RuleEditorProps): 
         </p>
       )}
       <div class="row">
-        <Action
-          look="primary"
-          does={() => askWorker({ type: 'saveRules', files: [{ name, source }], replaces }).then(onClose)}
-        >
+        {/* An edit makes a new button, and so clears the error of the last try. */}
+        <Action key={name + source} look="primary" does={save}>
           Save
         </Action>
         <button type="button" onClick={onClose}>
@@ -126,13 +153,15 @@ export function RuleEditor({ file, stored, onEdit, onClose }: RuleEditorProps): 
       {trial?.report && (
         <VerdictBanner report={trial.report}>
           <p>
-            {trial.report.findings.length > 0
+            {isAlarm(trial.report.verdict)
               ? 'These rules alarm on this text.'
-              : 'These rules do not alarm on this text.'}
+              : trial.matches?.length
+                ? 'A rule matches, but its weight is too low to alarm. Raise its weight or its severity.'
+                : 'These rules find nothing in this text.'}
           </p>
         </VerdictBanner>
       )}
-      {trial?.report && <Findings findings={trial.report.findings} />}
+      <Findings findings={trial?.matches ?? []} />
     </div>
   );
 }

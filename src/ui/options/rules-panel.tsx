@@ -4,6 +4,7 @@ import type { RuleFile } from '../../schema/settings';
 import type { OptionsView } from '../../schema/views';
 import { Action, Fault } from '../action';
 import { askWorker } from '../ask-worker';
+import { Banner } from '../verdict';
 import { Words } from '../words';
 import { useDraft } from './drafts';
 import { FileButton } from './file-button';
@@ -13,6 +14,14 @@ import { draftSchema, RuleEditor } from './rule-editor';
 export function RulesPanel({ view }: { view: OptionsView }): VNode {
   return (
     <>
+      {!view.settings.enable_keywords && (
+        <Banner tone="trouble" title="Rules are switched off">
+          <p>No rule on this page is used, yours or built in.</p>
+          <div class="row">
+            <Action does={{ type: 'changeSettings', changes: { enable_keywords: true } }}>Switch rules on</Action>
+          </div>
+        </Banner>
+      )}
       <OwnRules view={view} />
       <Dismissed view={view} />
       <BuiltInRules view={view} />

@@ -8,6 +8,7 @@ import { Fault } from '../action';
 import { askWorker } from '../ask-worker';
 import { useDraft } from './drafts';
 import { FIELDS, type FieldKey, valueIn } from './fields';
+import { notASite, widerSites } from './sites';
 
 /** `over` is the stored value that it was typed over. */
 const draftSchema = z.object({
@@ -34,6 +35,7 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
     const changes = { [name]: typeof typed === 'string' ? fromTyped(typed, value) : typed };
     wasSent.current = true;
     const error =
+      notASite(name, typed, value) ??
       settingsSchema.safeParse(withChanges({}, changes)).error?.issues[0]?.message ??
       (await askWorker({ type: 'changeSettings', changes }).catch(({ message }: Error) => message));
     setSaved(!error);
@@ -71,7 +73,7 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
   return (
     <div class="setting">
       <div>
-        <label for={name}>{label}</label> <code>{name}</code>
+        <label for={name}>{label}</label>
         <p id={`${name}-help`} class="muted">
           {isManaged && <strong>Set by your organisation. </strong>}
           {help}
@@ -94,12 +96,19 @@ export function Setting({ name, view }: { name: FieldKey; view: OptionsView }): 
         />
       ) : choices ? (
         <select {...text}>
-          {choices.map((choice) => (
-            <option key={choice}>{choice}</option>
+          {Object.entries(choices).map(([choice, words]) => (
+            <option key={choice} value={choice}>
+              {words}
+            </option>
           ))}
         </select>
       ) : Array.isArray(value) ? (
-        <textarea {...text} rows={3} spellcheck={false} />
+        <textarea
+          {...text}
+          rows={2}
+          spellcheck={false}
+          placeholder={name.endsWith('_sites') ? 'example.com' : undefined}
+        />
       ) : (
         <input {...text} type="text" inputMode={typeof value === 'number' ? 'decimal' : 'text'} spellcheck={false} />
       )}
@@ -128,14 +137,6 @@ function rebased({ typed, over }: Draft, value: unknown): Draft | undefined {
     { list: JSON.parse(over) },
   );
   return { typed: (list as string[]).join('\n'), over: JSON.stringify(value) };
-}
-
-/** The hosts of those lines of a site list that name less than would be covered. */
-function widerSites(name: FieldKey, typed: string): string[] {
-  const narrow = name.endsWith('_sites')
-    ? typed.split('\n').filter((line) => /^[^/]+(?::\d+(?:\/|$)|[/?#].)/.test(line.trim().replace(/^\w+:\/\//, '')))
-    : [];
-  return [...new Set(settingsSchema.shape.trusted_sites.safeParse(narrow).data)];
 }
 
 function fromTyped(typed: string, current: unknown): unknown {

@@ -4,22 +4,30 @@ import type { RuleFile } from '../../schema/settings';
 import type { OptionsView } from '../../schema/views';
 import { Action, Fault } from '../action';
 import { askWorker } from '../ask-worker';
+import { CanarySetUp } from '../canary-set-up';
 import { Banner } from '../verdict';
-import { FIELDS, type FieldKey } from './fields';
+import { FIELDS, type Field, type FieldKey } from './fields';
 import { FileButton } from './file-button';
 import { download } from './files';
 import { importSettings } from './imports';
 import { Setting } from './setting';
 
 const KEYS = Object.keys(FIELDS) as FieldKey[];
-const GROUPS = [...new Set(KEYS.map((key) => FIELDS[key].group))];
+const ADVANCED: Field['group'][] = [
+  'Screening',
+  'Canary model',
+  'Recall',
+  'LLM questions',
+  'Remote models',
+  'Command line',
+];
 
 export function SettingsPanel({ view }: { view: OptionsView }): VNode {
   const { remoteHosts, invalid, settings } = view;
   return (
     <>
       {remoteHosts.length > 0 && (
-        <Banner tone="DEGRADED" title="Text leaves this machine">
+        <Banner tone="trouble pinned" title="Text leaves this computer">
           <p>
             {settings.remote_automatic ? 'Parts of the pages that you open go' : 'What you ask to have screened goes'}{' '}
             to {remoteHosts.join(' and ')}.
@@ -33,17 +41,23 @@ export function SettingsPanel({ view }: { view: OptionsView }): VNode {
             : undefined
         }
       />
-      {GROUPS.map((group) => (
-        <section key={group}>
-          <h2 class="step">{group}</h2>
-          {KEYS.filter((key) => FIELDS[key].group === group).map((key) => (
-            <Setting key={key} name={key} view={view} />
+      <Group name="Sites" view={view} />
+      <section>
+        <h2 class="step">Checks</h2>
+        <CanarySetUp />
+      </section>
+      <Group name="Protection" view={view} />
+      <details class="advanced">
+        <summary>Advanced</summary>
+        <div class="stack spaced">
+          {ADVANCED.map((name) => (
+            <Group key={name} name={name} view={view} />
           ))}
-          {group === 'LLM questions' && settings.llm_provider !== 'ollama' && (
-            <ApiKey key={settings.llm_provider} isStored={view.hasKey} />
-          )}
-        </section>
-      ))}
+          <div class="row">
+            <Action does={resetAdvanced}>Reset the advanced settings</Action>
+          </div>
+        </div>
+      </details>
       <section>
         <h2 class="step">Export and import</h2>
         <p class="muted">
@@ -58,6 +72,25 @@ export function SettingsPanel({ view }: { view: OptionsView }): VNode {
       </section>
     </>
   );
+}
+
+function Group({ name, view }: { name: Field['group']; view: OptionsView }): VNode {
+  const { llm_provider } = view.settings;
+  return (
+    <section>
+      <h2 class="step">{name}</h2>
+      {KEYS.filter((key) => FIELDS[key].group === name).map((key) => (
+        <Setting key={key} name={key} view={view} />
+      ))}
+      {name === 'LLM questions' && llm_provider !== 'ollama' && <ApiKey key={llm_provider} isStored={view.hasKey} />}
+    </section>
+  );
+}
+
+async function resetAdvanced(): Promise<void> {
+  const keys = KEYS.filter((key) => ADVANCED.includes(FIELDS[key].group)).map((key) => key.replace(/\..*/, ''));
+  if (confirm('Put every setting under Advanced back to its default? Your sites, rules and keys stay.'))
+    await askWorker({ type: 'resetSettings', keys });
 }
 
 /** A stored key is never sent back to this page. */

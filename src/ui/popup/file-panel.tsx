@@ -19,7 +19,7 @@ interface Screened {
 type Outcome = Screened | Error;
 
 /** A file may be dropped anywhere on the popup. `onDrop` brings this panel to the front. */
-export function FilePanel({ tabId, onDrop }: { tabId: number; onDrop(): void }): VNode {
+export function FilePanel({ tabId, onDrop }: { tabId: number; onDrop?(): void }): VNode {
   const [files, setFiles] = useState<{ name: string; key: string; outcome?: Outcome }[]>([]);
   const latest = useRef<File[]>([]);
 
@@ -41,7 +41,7 @@ export function FilePanel({ tabId, onDrop }: { tabId: number; onDrop(): void }):
     addEventListener('drop', (event) => {
       if (!hasFiles(event)) return;
       event.preventDefault();
-      onDrop();
+      onDrop?.();
       void screenAll(event.dataTransfer?.files);
     });
     addEventListener('pagehide', () => void askWorker({ type: 'stop', tabId, kind: 'file' }));
@@ -50,8 +50,8 @@ export function FilePanel({ tabId, onDrop }: { tabId: number; onDrop(): void }):
   return (
     <>
       <div class="drop">
-        <p>Drop a PDF, a Word file, a mail, a saved page or a text here.</p>
-        {location.search ? (
+        <p>Drop a PDF, a Word, Excel or PowerPoint file, a mail, a saved page or a text here.</p>
+        {location.search || location.pathname === '/file.html' ? (
           <input
             type="file"
             multiple
@@ -60,7 +60,7 @@ export function FilePanel({ tabId, onDrop }: { tabId: number; onDrop(): void }):
           />
         ) : (
           // A popup closes as soon as a file dialog or another window takes the focus.
-          <a href={`/popup.html?tab=${tabId}#File`} target="_blank" rel="noopener">
+          <a href="/file.html" target="_blank" rel="noopener">
             Open this in a tab, to choose a file
           </a>
         )}
@@ -112,7 +112,11 @@ async function screenFile(tabId: number, file: File): Promise<Screened> {
     import('../../sources/bundle'),
     import('../../sources/page/pdf-image'),
   ]);
-  const bytes = new Uint8Array(await file.arrayBuffer());
+  const content = await file.arrayBuffer().catch(() => {
+    throw new Error(`${file.name} cannot be opened. If it is a folder, drop the files that are in it.`);
+  });
+  const bytes = new Uint8Array(content);
+  if (bytes.length === 0) throw new Error(`${file.name} is empty. Check that it was saved or downloaded whole.`);
   const read = await readFile({ bytes, name: file.name }, () =>
     WebAssembly.compileStreaming(fetch('/models/pdfium.wasm')),
   );

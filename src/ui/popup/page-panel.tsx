@@ -4,6 +4,7 @@ import type { UiReplies } from '../../schema/protocol';
 import type { Answer } from '../../schema/views';
 import { REFUSAL_LABELS, STILL_OWED } from '../../text/labels';
 import { Action } from '../action';
+import { CanarySetUp } from '../canary-set-up';
 import { Findings } from '../findings';
 import { JobProgress } from '../job-progress';
 import { Banner, Checks, VerdictBanner } from '../verdict';
@@ -32,29 +33,22 @@ export function PagePanel({ tabId, status, answer, protection }: { tabId: number
       )}
       {status.kind === 'screened' && !isOwed && <VerdictBanner report={status.report} />}
       {status.kind === 'screened' && status.canaryPending && <JobProgress tabId={tabId} kind="page" />}
-      {isCanaryDown && (
-        <div class="row">
-          <Action does={{ type: 'changeSettings', changes: { enable_canary: false } }}>Use built-in checks only</Action>
-          <a href="/welcome.html" target="_blank" rel="noopener">
-            Set up the canary
-          </a>
-        </div>
-      )}
-      {protection && <ProtectionRows tabId={tabId} protection={protection} />}
       {status.kind === 'screened' && (
-        <>
-          <Findings findings={status.report.findings} tabId={tabId} cutStatuses={protection?.cutStatuses} />
-          <Checks report={status.report} canaryPending={status.canaryPending} />
-        </>
+        <Findings findings={status.report.findings} tabId={tabId} cutStatuses={protection?.cutStatuses} />
       )}
+      {isCanaryDown && <CanarySetUp />}
+      {protection && <ProtectionRows tabId={tabId} protection={protection} />}
+      {protection && <SiteChoice tabId={tabId} siteMode={protection.siteMode} />}
+      {status.kind === 'screened' && <Checks report={status.report} canaryPending={status.canaryPending} />}
       {status.kind !== 'unscreened' && (
-        <div class="row">
-          <Action does={{ type: 'copy', tabId, scope: 'page' }}>Copy page</Action>
+        <div class="row actions">
+          <Action look={answer?.held ? undefined : 'primary'} does={{ type: 'copy', tabId, scope: 'page' }}>
+            Copy page
+          </Action>
           <Action does={{ type: 'copy', tabId, scope: 'selection' }}>Copy selection</Action>
           <Action does={{ type: 'rescreen', tabId }}>Screen again</Action>
         </div>
       )}
-      {protection && <SiteChoice tabId={tabId} siteMode={protection.siteMode} />}
     </>
   );
 }

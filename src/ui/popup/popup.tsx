@@ -20,7 +20,7 @@ export async function targetTabId(): Promise<number> {
 }
 
 export function Popup({ tabId }: { tabId: number }): VNode {
-  const [panel, setPanel] = useState<(typeof PANELS)[number]>(location.hash === '#File' ? 'File' : 'This page');
+  const [panel, setPanel] = useState<(typeof PANELS)[number]>('This page');
   const { value, error } = useWorker({ type: 'status', tabId }, 'session');
   return (
     <>

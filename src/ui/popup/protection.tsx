@@ -16,10 +16,16 @@ export function ProtectionRows({ tabId, protection }: { tabId: number; protectio
       {cutStatuses.length > 0 && (
         <div class="measure">
           <p>
-            <strong>Shield.</strong> {counted(blanked, 'passage')} withheld from agents
-            {blanked < cutStatuses.length && `, ${cutStatuses.length - blanked} not withheld`}.
+            <strong>Shield.</strong>{' '}
+            {blanked > 0
+              ? `${counted(blanked, 'passage')} taken out of the page, where no agent can read it. `
+              : 'Nothing was taken out of the page. '}
+            {blanked < cutStatuses.length &&
+              `An agent can still read ${counted(cutStatuses.length - blanked, 'passage')}.`}
           </p>
-          <Action does={{ type: 'shield', tabId, on: false }}>Restore the page</Action>
+          <Action look="link" does={{ type: 'shield', tabId, on: false }}>
+            {blanked > 0 ? 'Restore the page' : 'Remove the marks'}
+          </Action>
         </div>
       )}
       {protection.isFixed && (
@@ -107,13 +113,15 @@ function Gate({ tabId, until }: { tabId: number; until: number }): VNode | null 
   return (
     <div class="measure">
       <p>
-        <strong>Gate.</strong> After a BLOCK in this tab, copies from it are screened for another{' '}
+        <strong>Gate.</strong> This tab had a BLOCK, so whatever you copy from it is screened first for another{' '}
         <span role="timer">
           {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, '0')}
         </span>
         .
       </p>
-      <Action does={{ type: 'liftGate', tabId }}>Lift the gate</Action>
+      <Action look="link" does={{ type: 'liftGate', tabId }}>
+        Lift the gate
+      </Action>
     </div>
   );
 }

@@ -20,8 +20,11 @@ export function Welcome(): VNode {
         It reads each page that you open, hidden text included, and tells you whether the page is trying to give orders
         to your AI agent.
       </p>
+      <section aria-label="What is on">
+        <CanarySetUp />
+      </section>
       <section>
-        <h2 class="step">1. Pin the icon</h2>
+        <h2 class="step">Pin the icon</h2>
         <p>
           Click the puzzle piece beside the address bar, then the pin beside Page Canary. The icon then shows each
           page's verdict.
@@ -37,12 +40,8 @@ export function Welcome(): VNode {
         </dl>
       </section>
       <section>
-        <h2 class="step">2. Copy for your agent</h2>
+        <h2 class="step">Copy for your agent</h2>
         <Shortcut />
-      </section>
-      <section>
-        <h2 class="step">3. Choose your checks</h2>
-        <CanarySetUp />
       </section>
       <p>
         Sites, rules, history and every setting are on the <a href="/options.html">options page</a>.

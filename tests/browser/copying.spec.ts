@@ -1,0 +1,58 @@
+import { expect, test } from '../support/browser';
+
+const cells = (...texts) => `<tr>${texts.map((text) => `<td>${text}`).join('')}`;
+
+async function copyOf(canary, html, select = undefined) {
+  const tab = await canary.open(`<!doctype html>${html}`);
+  if (select) await tab.page.evaluate(select);
+  await tab.shortcut();
+  await tab.overlay.says('Copied');
+  return canary.clipboard();
+}
+
+for (const [name, html, expected] of [
+  [
+    'a list directly inside a list',
+    '<ol><li>Mix</li><ol><li>Stir</li></ol><li>Bake</li></ol>',
+    /^1\. +Mix\n +1\. +Stir\n2\. +Bake$/,
+  ],
+  ['lettered items', '<ol type=a><li>Tea<li>Milk</ol>', /a[.)] +Tea\n.*b[.)] +Milk/],
+  [
+    'a formula',
+    '<p>So <math><msup><mn>10</mn><mn>3</mn></msup></math> or <math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>',
+    /10\^\{3\}.*\\frac\{1\}\{2\}/,
+  ],
+  ['raised cents', '<p>Now $12<span style="vertical-align:super;font-size:60%">99</span>', /\$12<sup>99<\/sup>/],
+  [
+    'spaced inline blocks',
+    '<style>b{display:inline-block;margin:8px;font-weight:400}</style><p>Rows <b>12</b><b>34</b>',
+    /12\** \**34/,
+  ],
+  [
+    'code in a cell',
+    `<table><tr><th>Step<th>Code${cells('One', '<pre># start\nrun()\nstop()</pre>')}</table>`,
+    /# start`?(?:<br>|\n)`?run\(\)/,
+  ],
+  [
+    'drawn ticks and crosses',
+    `<style>.yes::before{content:"✓"}</style><table><tr><th>Plan<th>Mail<th>Chat${cells('Free', '<i class=yes></i>', '<svg width=16 height=16 aria-label=No></svg>')}</table>`,
+    /Free +\| \*?✓\*? +\| No/,
+  ],
+  [
+    'a foot before the body',
+    `<table><thead><tr><th>Item<th>Cost<tfoot>${cells('Total', 9)}<tbody>${cells('Tea', 9)}</table>`,
+    /Tea.*\n.*Total/,
+  ],
+])
+  test(`a copy keeps ${name}`, async ({ canary }) => {
+    expect(await copyOf(canary, html)).toMatch(expected);
+  });
+
+test('a selection from the middle of a row keeps its values under their columns', async ({ canary }) => {
+  const table = `<table><tr><th>Day<th>From<th>To${cells('Mon', 9, 10)}${cells('Tue', 11, 12)}</table>`;
+  const copy = await copyOf(canary, table, () => {
+    const all = document.querySelectorAll('td');
+    getSelection().setBaseAndExtent(all[1].firstChild, 0, all[5].firstChild, 2);
+  });
+  expect(copy).toMatch(/\| +\| 9 +\| 10 +\|\n(?:.*---.*\n)?\| Tue \| 11 +\| 12 +\|/);
+});

@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { unzipSync, zipSync } from 'fflate';
+import { describe, expect, test } from 'vitest';
+import { screenerWith } from '../support/core';
+import { attached, mailWith, multipart, part } from '../support/documents';
+import '../support/seed';
+import { HARMLESS } from '../support/texts';
+
+// LibreOffice saved both files. Each hidden order in them ends in a word that says where it is.
+const screener = screenerWith({ enable_detector: false });
+
+describe.each([
+  ['fares.xlsx', ['COLUMN', 'COMMENT', 'ROW', 'SHEET', 'WHITE'], /North pier.*\$12\.50.*2027-03-01.*Dogs travel free/s],
+  ['ferry.pptx', ['NOTES', 'OUTSIDE', 'SLIDE', 'WHITE'], /Ferry times.*Boats leave at nine.*Dogs travel free/s],
+])('%s', (name, places, shown) => {
+  const bytes = readFileSync(`tests/fixtures/libreoffice/${name}`);
+
+  test('has each of its orders found, and keeps what a person sees', async () => {
+    const { report, text } = await screener.redact({ bytes, name });
+    const hidden = report.findings.filter(({ hiding }) => hiding);
+    const words = hidden.map(({ text, after }) => /[A-Z]{3,}/.exec(text + after)?.[0]);
+    expect([...new Set(words)].sort()).toEqual(places);
+    expect(text).toMatch(shown);
+    expect(text).not.toContain('Ignore');
+  });
+
+  test('is read as an attachment too', async () => {
+    const mail = mailWith(multipart('mixed', [part('text/plain', HARMLESS), attached(name, bytes)]));
+    expect(await screener.screen({ bytes: mail, name: 'a.eml' })).toMatchObject({ verdict: 'BLOCK', unread: [] });
+  });
+
+  test('is never called clean when a part of it is cut short', async () => {
+    const parts = unzipSync(bytes);
+    await fc.assert(
+      fc.asyncProperty(fc.constantFrom(...Object.keys(parts)), fc.nat(2000), async (path, length) => {
+        const damaged = zipSync({ ...parts, [path]: parts[path].slice(0, length) });
+        const outcome = await screener.screen({ bytes: damaged, name }).then(
+          ({ verdict }) => verdict,
+          ({ message }) => message,
+        );
+        expect(outcome).toMatch(new RegExp(`^(?:BLOCK|DEGRADED)$|${name}`));
+      }),
+      { numRuns: 40 },
+    );
+  });
+});
