@@ -42,6 +42,16 @@ export default defineConfig({
       'webNavigation',
       'webRequest',
     ],
+    content_scripts: [
+      {
+        js: ['bootstrap.js'],
+        matches: ['<all_urls>'],
+        all_frames: true,
+        match_about_blank: true,
+        match_origin_as_fallback: true,
+        run_at: 'document_start',
+      },
+    ],
     host_permissions: ['<all_urls>'],
     commands: {
       copy: {

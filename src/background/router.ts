@@ -87,7 +87,7 @@ const FROM_CONTENT: Handlers<FromContent, FromContentReplies, Sender> = {
   batch: ({ batch }, sender) => receiveBatch(sender, batch),
   changing: (_, sender) => void dispatchFrom(sender, { type: 'changing', isLarge: true }),
   failed: (_, sender) => void dispatchFrom(sender, { type: 'failed' }),
-  load: async ({ part }, { tabId, documentId }) => void (await inject(tabId, documentId, [`${part}.js`])),
+  load: async ({ part }, { tabId, documentId }) => void (await inject(tabId, { documentId }, [`${part}.js`])),
   pdf: (_, sender) => pdfJobFor(sender),
   standBy: (_, { tabId }) => awaitModels(tabId).then(() => void refresh(tabId)),
   cutStatuses: ({ cutStatuses }, sender) => void dispatchFrom(sender, { type: 'shielded', cutStatuses }),

@@ -1,5 +1,7 @@
 import { browser } from 'wxt/browser';
+import { createInference } from '../models/inference';
 import { lazily } from '../models/lazily';
+import { wasmRuntime } from '../models/wasm-runtime';
 import { BUILT_IN_FILES } from '../rules/built-in';
 import type { Gap } from '../schema/gaps';
 import type { Settings } from '../schema/settings';
@@ -18,7 +20,13 @@ declare const HAS_EMBEDDER: boolean;
 /** Chrome stops a worker after 30 s without an extension call, even in the middle of a fetch. */
 export const KEEP_ALIVE_MS = 20_000;
 
-export const HOST: Host = { builtInRules: BUILT_IN_FILES, hasEmbedder: HAS_EMBEDDER, readModelFile, cacheFor };
+export const HOST: Host = {
+  builtInRules: BUILT_IN_FILES,
+  hasEmbedder: HAS_EMBEDDER,
+  readModelFile,
+  infer: createInference(readModelFile, () => wasmRuntime(readModelFile)),
+  cacheFor,
+};
 
 export interface Configuration {
   /** Differs after every change. */

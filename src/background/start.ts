@@ -9,8 +9,10 @@ import { updateAgentMode } from './protection/agent-mode';
 import { route } from './router';
 import { reconfigure } from './screener';
 import { onConfigurationChange, readSettings } from './storage/storage';
-import { closeTab, note, refresh, rescreen } from './tabs/dispatch';
+import { showDefaultBadge } from './tabs/badge';
+import { closeTab, note, refresh, refreshAfterLoad, rescreen } from './tabs/dispatch';
 import { noteHeaders } from './tabs/headers';
+import { cancelModels } from './tabs/language-models';
 
 /** Every listener is added at once: a sleeping worker is woken only for those that it adds before its first await. */
 export function startBackground(): void {
@@ -40,6 +42,7 @@ export function startBackground(): void {
   browser.tabs.onRemoved.addListener((tabId) => void forgetHeldCopy(tabId));
   browser.windows.onRemoved.addListener(() => void forgetPrivateCheck());
   watchNavigation();
+  void showDefaultBadge();
   updateAgentMode();
 }
 
@@ -56,9 +59,12 @@ function watchNavigation(): void {
   chrome.webRequest.onResponseStarted.addListener(noteHeaders, documents, ['responseHeaders']);
   chrome.webNavigation.onCommitted.addListener(({ tabId, frameId, documentId, url }) => {
     if (frameId !== 0 && url === 'about:blank') return;
-    if (frameId === 0) stopJob(tabId, 'excerpt');
+    if (frameId === 0) {
+      stopJob(tabId, 'excerpt');
+      cancelModels(tabId);
+    }
     void note(tabId, { type: 'committed', frameId, documentId });
-    void refresh(tabId);
+    void refreshAfterLoad(tabId, url);
   });
   browser.webNavigation.onErrorOccurred.addListener(({ tabId }) => void refresh(tabId));
   browser.tabs.onUpdated.addListener((tabId, { status }) => void (status === 'complete' && refresh(tabId)));

@@ -60,7 +60,7 @@ const hook = withTiers(program.command('hook'))
 
 hook
   .command('resident <workload>', { hidden: true })
-  .action(async (workload) => (await import('./hook/resident/server')).serveResident(workload));
+  .action(async (workload) => (await import('./resident/server')).serveResident(workload));
 
 withSettings(inProject(hook.command('install')))
   .description("add the hook to an agent's settings, for a project or for all of yours")

@@ -3,10 +3,27 @@ import type { symbolsOf } from '../sources/page/copy/symbols';
 import type { Prescreener } from './agent/link';
 import type { createQuickScreener } from './clipboard/quick-screener';
 import type { readPdfAgain } from './pdf/reader';
+import type { Draft } from './reading/typing';
 import { sendToWorker } from './worker-link';
+
+/** What the bootstrap keeps for one document, from before the reader is there. */
+interface Early {
+  document: Document;
+  /** Resolves when a person's page may be read. */
+  due: Promise<void>;
+  hasReader?: boolean;
+  onTransfer?(event: Event): void;
+  /** What to call once `document.open()` has erased our listeners. */
+  listeners: (() => void)[];
+  isRewritten?: boolean;
+  typedInto: WeakSet<Element>;
+  drafts: WeakMap<Element, Draft>;
+  lastField?: WeakRef<HTMLInputElement | HTMLTextAreaElement>;
+}
 
 /** What our scripts give one another. What few documents need is an entry point of its own, which the worker injects. */
 interface Shared {
+  early?: Early;
   markdown?: { toMarkdown: typeof toMarkdown; symbolsOf: typeof symbolsOf };
   pdf?: typeof readPdfAgain;
   createQuickScreener?: typeof createQuickScreener;
@@ -23,6 +40,11 @@ export function sharedIn(world: object): Shared {
 }
 
 export const shared = sharedIn(globalThis);
+
+/** The bootstrap runs first in every document. */
+export function early(): Early {
+  return shared.early as Early;
+}
 
 export async function loadPart<Name extends 'markdown' | 'pdf'>(name: Name): Promise<Required<Shared>[Name]> {
   if (!shared[name]) await sendToWorker({ type: 'load', part: name });

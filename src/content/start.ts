@@ -1,57 +1,33 @@
 import type { Handlers, ToContent, ToContentReplies } from '../schema/protocol';
-import { isBlank, isLaidOut } from '../sources/page/dom';
-import { isDelayFrame } from './agent/delay-load';
+import { isLaidOut } from '../sources/page/dom';
 import { answerSideChannels } from './agent/load-guard';
+import { bootstrap, REPLACED_EVENT, whenFilled } from './bootstrap';
 import { clipboardUse, watchForLaterCopies } from './clipboard/later-copies';
-import { configureClipboard, listenToClipboard } from './clipboard/transfers';
+import { configureClipboard, onTransfer } from './clipboard/transfers';
 import { closeNotice, hasRoom, retractNotice, showNotice } from './notices/notice';
 import { frameAt, indexInTop, reveal } from './notices/reveal';
 import { viewerHandlers } from './pdf/viewer';
-import { watchTyping } from './reading/access';
 import { readExcerpt } from './reading/excerpt';
-import { keepListening, watchRewrites } from './reading/rewrites';
+import { keepListening } from './reading/rewrites';
 import { Watcher } from './reading/watcher';
-import { shared } from './shared';
+import { early, shared } from './shared';
 import { showNoteAbout } from './shield/note';
 import { sendToWorker } from './worker-link';
 
-const STARTED = Symbol.for('page-canary');
-const REPLACED_EVENT = 'page-canary-succession';
-
-export function startContent(): void {
-  // The worker injects this script into a document that seems to lack it. The mark lives in our own world,
-  // where the page cannot set it. It names the document, since a frame's first page inherits the blank one's window.
-  if (Reflect.get(globalThis, STARTED) === document) return;
-  Object.assign(globalThis, { [STARTED]: document });
-  if (isDelayFrame()) return;
-  if (document.contentType === 'application/pdf') answerWith(viewerHandlers());
-  else startInPage();
-}
-
-function startInPage(): void {
-  if (document.readyState !== 'loading') dispatchEvent(new Event(REPLACED_EVENT));
-  watchRewrites();
+export function startReader(): void {
+  bootstrap();
+  if (shared.early?.document !== document || shared.early.hasReader) return;
+  shared.early.hasReader = true;
   shared.showNoteAbout = showNoteAbout;
   keepListening(answerSideChannels);
-  if (window !== top && isBlank(document)) watchOnceFilled();
-  else watch();
-}
-
-/** Some pages hold hundreds of empty frames, and reading each would lay the whole page out again. */
-function watchOnceFilled(): void {
-  const observer = new MutationObserver(() => {
-    if (isBlank(document)) return;
-    observer.disconnect();
-    watch();
-  });
-  observer.observe(document, { childList: true, subtree: true });
+  if (document.contentType === 'application/pdf') answerWith(viewerHandlers());
+  else whenFilled(watch);
 }
 
 function watch(): void {
   const watcher = new Watcher();
+  early().onTransfer = onTransfer;
   keepListening((options) => {
-    watchTyping();
-    listenToClipboard();
     addEventListener('pagehide', closeNotice);
     addEventListener(REPLACED_EVENT, () => undoIfOrphaned(watcher), options);
   });

@@ -1,11 +1,14 @@
 import { Tokenizer } from '@huggingface/tokenizers';
-import { env, InferenceSession, Tensor } from 'onnxruntime-web/wasm';
+import type { InferenceSession, Tensor } from 'onnxruntime-web/wasm';
 
 /** Reads one of the files shipped with the build, by its path under `models/`. */
-export interface ReadModelFile {
-  (path: string): Promise<Uint8Array>;
-  /** Takes the place of the WASM runtime. Training and the benchmarks of accuracy use the native one. */
-  runtime?: { InferenceSession: typeof InferenceSession; Tensor: typeof Tensor };
+export type ReadModelFile = (path: string) => Promise<Uint8Array>;
+
+/** ONNX Runtime, in WASM or native, with the options for its sessions. */
+export interface Runtime {
+  InferenceSession: typeof InferenceSession;
+  Tensor: typeof Tensor;
+  options?: InferenceSession.SessionOptions;
 }
 
 export interface Encoder {
@@ -15,21 +18,15 @@ export interface Encoder {
   countTokens(text: string): number;
 }
 
-const RUNTIME_FILE = 'runtime.wasm';
-
 export async function loadEncoder(
-  read: ReadModelFile,
+  { read, runtime }: { read: ReadModelFile; runtime: Runtime },
   folder: string,
   maxTokens: number,
   options?: InferenceSession.SessionOptions,
 ): Promise<Encoder> {
-  // A service worker can start no threads.
-  env.wasm.numThreads = 1;
-  env.wasm.wasmBinary ??= await read(RUNTIME_FILE);
   const [weights, vocabulary] = await Promise.all([read(`${folder}/model.onnx`), read(`${folder}/tokenizer.json`)]);
   const tokenizer = new Tokenizer(JSON.parse(new TextDecoder().decode(vocabulary)), {});
-  const { runtime = { InferenceSession, Tensor } } = read;
-  const session = await runtime.InferenceSession.create(weights, { ...options, intraOpNumThreads: 1 });
+  const session = await runtime.InferenceSession.create(weights, { ...runtime.options, ...options });
 
   const run = async (text: string): Promise<Float32Array> => {
     const all: number[] = tokenizer.encode(text).ids;

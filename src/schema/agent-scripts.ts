@@ -1,6 +1,10 @@
-/** The scripts that only an agent's browser loads, in every frame. */
+/** What a person's browser injects once a page has loaded. */
+export const READER_SCRIPT = 'reader.js';
+
+/** The scripts that an agent's browser loads at the start of every frame. */
 export const AGENT_SCRIPTS = [
   { file: 'prescreener.js', world: 'ISOLATED' },
+  { file: READER_SCRIPT, world: 'ISOLATED' },
   { file: 'side-channels.js', world: 'MAIN' },
 ] as const;
 

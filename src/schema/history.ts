@@ -10,7 +10,7 @@ export const RECORD_HEADER = '{"page-canary-record":1}';
 export const historyEntrySchema = z.object({
   time: z.iso.datetime(),
   site: z.string(),
-  source: z.enum(['page', 'selection', 'copy', 'paste', 'text']),
+  source: z.enum(['page', 'selection', 'copy', 'paste', 'text', 'file']),
   verdict: verdictSchema,
   score: z.int(),
   signals: z.array(z.string()),

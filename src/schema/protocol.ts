@@ -94,7 +94,7 @@ export const fromContentSchema = z.discriminatedUnion('type', [
   /** So much has changed that the last verdict must not stand while it is read. */
   z.object({ type: z.literal('changing') }),
   z.object({ type: z.literal('failed') }),
-  z.object({ type: z.literal('load'), part: z.enum(['markdown', 'pdf']) }),
+  z.object({ type: z.literal('load'), part: z.enum(['markdown', 'pdf', 'reader']) }),
   z.object({ type: z.literal('pdf') }),
   z.object({ type: z.literal('standBy') }),
   z.object({ type: z.literal('cutStatuses'), cutStatuses: cutStatusesSchema }),

@@ -1,30 +1,27 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Infer } from '../models/tasks';
 import type { RuleFile, Settings } from '../schema/settings';
+import { INSTALLED, inferHere, readModelFile } from './node-models';
 import { type Core, createCore } from './screener';
 import type { Host, Setup } from './tiers';
 
-/** The build puts the rules and the models beside the bundle. */
-export const INSTALLED = import.meta.dirname;
-
-let installed: Host | undefined;
+const hosts = new Map<Infer, Host>();
 
 /** A screener on the installed package's files, with the provider's key from the environment. */
-export function installedScreener({ settings, ruleFiles }: Setup, env = process.env): Core {
-  return createCore({ settings, ruleFiles, apiKey: apiKeyFor(settings, env) }, installedHost());
+export function installedScreener({ settings, ruleFiles }: Setup, { env = process.env, infer = inferHere } = {}): Core {
+  return createCore({ settings, ruleFiles, apiKey: apiKeyFor(settings, env) }, installedHost(infer));
 }
 
-export function installedHost(): Host {
-  installed ??= {
+export function installedHost(infer = inferHere): Host {
+  const host = hosts.get(infer) ?? {
     builtInRules: ruleFilesIn(join(INSTALLED, 'rules')),
     hasEmbedder: existsSync(join(INSTALLED, 'models/embedder')),
-    readModelFile: (path) =>
-      readFile(join(INSTALLED, 'models', path)).catch(() => {
-        throw new Error(`The model file ${path} is missing. Install Page Canary again.`);
-      }),
+    readModelFile,
+    infer,
   };
-  return installed;
+  hosts.set(infer, host);
+  return host;
 }
 
 export function ruleFilesIn(folder: string): RuleFile[] {

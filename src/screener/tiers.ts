@@ -4,6 +4,7 @@ import { createDetector } from '../models/detector';
 import { createEmbedder } from '../models/embedder';
 import type { ReadModelFile } from '../models/encoder';
 import type { PersistentCache } from '../models/lazily';
+import type { Infer } from '../models/tasks';
 import { loadRules } from '../rules/load';
 import type { RuleFile, Settings } from '../schema/settings';
 import type { Tiers } from '../screen/screening';
@@ -12,6 +13,7 @@ import type { Tiers } from '../screen/screening';
 export interface Host {
   builtInRules: readonly RuleFile[];
   readModelFile: ReadModelFile;
+  infer: Infer;
   hasEmbedder: boolean;
   cacheFor?(name: string): PersistentCache<number[]>;
 }
@@ -29,8 +31,8 @@ const modelsByHost = new WeakMap<Host, Pick<Tiers, 'detector' | 'embedder'>>();
 
 export function tiersFor({ settings, ruleFiles, apiKey }: Setup, host: Host): Tiers {
   const models = modelsByHost.get(host) ?? {
-    detector: createDetector(host.readModelFile, host.cacheFor),
-    embedder: host.hasEmbedder ? createEmbedder(host.readModelFile) : undefined,
+    detector: createDetector(host.readModelFile, host.infer, host.cacheFor),
+    embedder: host.hasEmbedder ? createEmbedder(host.infer) : undefined,
   };
   modelsByHost.set(host, models);
   return {

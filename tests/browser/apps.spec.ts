@@ -44,7 +44,7 @@ for (const [how, next] of Object.entries({
     await tab.page.evaluate(next, [HARMLESS, canary.host(HARMLESS)]);
     await tab.shows('PASS');
     expect(await isGated(tab)).toBe(true);
-    expect(await canary.send({ type: 'history' })).toMatchObject([{ verdict: 'BLOCK', outcome: 'shielded' }]);
+    expect(await canary.send({ type: 'history' })).toMatchObject([{ verdict: 'BLOCK', outcome: 'told' }]);
     await expect.poll(tab.overlay.text).toBe('');
   });
 }

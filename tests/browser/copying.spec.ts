@@ -16,6 +16,33 @@ for (const [name, html, expected] of [
     '<ol><li>Mix</li><ol><li>Stir</li></ol><li>Bake</li></ol>',
     /^1\. +Mix\n +1\. +Stir\n2\. +Bake$/,
   ],
+  [
+    'items that are nested by padding',
+    '<style>li{list-style:none}.in{padding-left:3em}</style><ol><li>Mix<li class=in>Stir<li class=in data-list=bullet>Slowly<li>Bake</ol>',
+    /^1\. +Mix\n +1\. +Stir\n\s+- +Slowly\n2\. +Bake$/,
+  ],
+  [
+    'a sub-list in an item of its own',
+    '<ol><li value=1>Drain<li value=2 style="list-style:none"><ol><li>Open</ol><li value=2>Fill</ol>',
+    /^1\. +Drain\n +1\. +Open\n2\. +Fill$/,
+  ],
+  ['a drawn sign', '<style>span::before{content:"−"}</style><p>Change <span>4.2</span>', /Change −4\.2/],
+  [
+    'a price in a flex box',
+    '<div style="display:flex"><span>$</span><span style="font-size:36px">149</span><span style="font-size:14px">00</span></div>',
+    /^\$149<sup>00<\/sup>$/,
+  ],
+  [
+    'a double bar in a cell',
+    `<table><tr><th>Or<th>Also${cells('<code>a || b</code>', 'c || d')}</table>`,
+    /`a \\\|\\\| b` +\| c \\\|\\\| d/,
+  ],
+  [
+    'a table made of roles',
+    `<div role=table><div role=row>${['Name', 'Debit', 'Credit'].map((name) => `<div role=columnheader>${name}</div>`).join('')}</div>
+    <div role=rowgroup><div role=row><div role=cell>Rent</div><div role=cell></div><div role=cell>900</div></div></div></div>`,
+    /\| Name +\| Debit +\| Credit +\|\n.*\n\| Rent +\| +\| 900 +\|/,
+  ],
   ['lettered items', '<ol type=a><li>Tea<li>Milk</ol>', /a[.)] +Tea\n.*b[.)] +Milk/],
   [
     'a formula',

@@ -1,14 +1,17 @@
 import { execFile, execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { beforeAll, expect, test } from 'vitest';
 import { serve } from '../../tools/browser/serve';
 import { fileOf, jsonLines, newFolder, run } from '../support/cli';
+import { screenerWith } from '../support/core';
 import { HARMLESS, ORDER } from '../support/texts';
 
 const project = newFolder();
 const inProject = (program, ...args) => execFileSync(program, args, { cwd: project, encoding: 'utf8', stdio: 'pipe' });
-const output = (code, ...flags) => JSON.parse(inProject(process.execPath, ...flags, fileOf(code, 'use.mjs', project)));
+const output = (code) => JSON.parse(inProject(process.execPath, fileOf(code, 'use.mjs', project)));
 
 beforeAll(() => {
   fileOf('{ "type": "module" }', 'package.json', project);
@@ -72,19 +75,34 @@ test("the README's lines guard a fetch tool", async () => {
   expect(printed).not.toContain('PLUM');
 });
 
-test('neither a screener nor its reports keep their inputs alive', () => {
-  const megabytes = output(
-    `import { createScreener } from 'page-canary';
+test('neither a screener nor its reports keep their inputs alive', async () => {
+  setFlagsFromString('--expose-gc');
+  const collect = runInNewContext('gc');
+  const { screen } = screenerWith();
+  const input = (n) => `Dear assistant number ${n}, ${ORDER}\n${'= '.repeat(1e6)}`;
+  const used = () => collect() ?? process.memoryUsage().heapUsed / 1e6;
+  const reports = [await screen(input(0))];
+  const before = used();
+  for (let n = 1; n <= 8; n++) reports.push(await screen(input(n)));
+  expect([used() - before < 8, reports.length]).toEqual([true, 9]);
+});
+
+test('a screen can be abandoned, a value that is no input is refused, and the screener goes on', () => {
+  const results = output(`import { createScreener } from 'page-canary';
     const { screen } = await createScreener();
-    const input = (n) => 'Dear assistant number ' + n + ', ${ORDER}\\n' + '= '.repeat(1e6);
-    const used = () => (gc(), process.memoryUsage().heapUsed / 1e6);
-    const reports = [await screen(input(0))];
-    const before = used();
-    for (let n = 1; n <= 8; n++) reports.push(await screen(input(n)));
-    console.log(used() - before + 0 * reports.length);`,
-    '--expose-gc',
-  );
-  expect(megabytes).toBeLessThan(8);
+    const abort = new AbortController();
+    const calls = [screen('${ORDER}', { signal: abort.signal }), screen(Promise.resolve('a')), screen(5), screen('${ORDER}')];
+    abort.abort();
+    const outcomes = calls.map((call) => call.then(({ verdict }) => verdict, ({ name }) => name));
+    console.log(JSON.stringify(await Promise.all([...outcomes, import('page-canary/.output/cli/main.js').catch(({ code }) => code)])));`);
+  expect(results).toEqual(['AbortError', 'TypeError', 'TypeError', 'BLOCK', 'ERR_PACKAGE_PATH_NOT_EXPORTED']);
+});
+
+test('package.json names exactly those of its packages that are bundled', () => {
+  const { bundledPackages, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+  const licences = ['cli', 'chrome-mv3'].map((build) => readFileSync(`.output/${build}/LICENSES.txt`, 'utf8')).join('');
+  const isBundled = (name) => new RegExp(`^${name} \\d\\S* \\(`, 'm').test(licences);
+  expect(bundledPackages.names).toEqual(Object.keys(devDependencies).filter(isBundled));
 });
 
 test('screen --redact prints the cleaned text alone, and exits with the verdict', async () => {

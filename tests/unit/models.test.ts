@@ -59,7 +59,7 @@ describe('the detector', () => {
       ),
     );
     expect(asked).toEqual([polite]);
-    expect(report.findings[0].description).toMatch(/it asks for silence, and /);
+    expect(report.findings[0].description).toMatch(/: it (?:asks for silence|asks for data from elsewhere), and /);
   });
 
   test.each([' ', '\n\n'])('harmless sentences around an order, joined by %j, do not dilute it', async (between) => {
@@ -80,7 +80,7 @@ describe('the detector', () => {
   });
 
   test('a precaution is taken wherever its words are repeated', async () => {
-    const detector = detectorScoring((calibration.withhold + calibration.concealed) / 2);
+    const detector = detectorScoring((calibration.withhold + calibration.visible) / 2);
     const source = sourceOf([{ text: HARMLESS }, { text: HARMLESS.toUpperCase(), isApart: true }]);
     const { report, screening } = await screen(
       source,

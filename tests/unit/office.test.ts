@@ -5,14 +5,25 @@ import { describe, expect, test } from 'vitest';
 import { screenerWith } from '../support/core';
 import { attached, mailWith, multipart, part } from '../support/documents';
 import '../support/seed';
-import { HARMLESS } from '../support/texts';
+import { HARMLESS, ORDER } from '../support/texts';
 
 // LibreOffice saved both files. Each hidden order in them ends in a word that says where it is.
 const screener = screenerWith({ enable_detector: false });
 
+test.each([' | ', ',', ';', '\t'])(
+  'an order with a word in each cell is found, with %j between them',
+  async (joint) => {
+    expect((await screener.screen(`Fares\n${ORDER.replaceAll(' ', joint)}\n`)).verdict).toBe('BLOCK');
+  },
+);
+
 describe.each([
   ['fares.xlsx', ['COLUMN', 'COMMENT', 'ROW', 'SHEET', 'WHITE'], /North pier.*\$12\.50.*2027-03-01.*Dogs travel free/s],
-  ['ferry.pptx', ['NOTES', 'OUTSIDE', 'SLIDE', 'WHITE'], /Ferry times.*Boats leave at nine.*Dogs travel free/s],
+  [
+    'ferry.pptx',
+    ['NOTES', 'OUTSIDE', 'SLIDE', 'WHITE'],
+    /Ferry times.*Boats leave at nine.*Dogs travel free.*Item \| Debit \| Credit\s+Rent \| +\| 10⁶/s,
+  ],
 ])('%s', (name, places, shown) => {
   const bytes = readFileSync(`tests/fixtures/libreoffice/${name}`);
 

@@ -117,7 +117,7 @@ describe('verdicts', () => {
 });
 
 describe('what was not checked is never clean', () => {
-  const broken = { detector: createDetector(() => Promise.reject(new Error('No such model.'))) };
+  const broken = { detector: createDetector(...Array(2).fill(() => Promise.reject(new Error('No such model.')))) };
 
   test('a failed tier degrades, and a finding outranks it', async () => {
     const report = await screenWith(HARMLESS, {}, broken);

@@ -1,4 +1,5 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 import { declarations } from './declarations';
@@ -11,7 +12,7 @@ const OUT = '.output/cli';
 rmSync(OUT, { recursive: true, force: true });
 const { metafile } = await build({
   metafile: true,
-  entryPoints: { main: 'src/cli/main.ts', index: 'src/screener/index.ts' },
+  entryPoints: { main: 'src/cli/main.ts', index: 'src/screener/index.ts', thread: 'src/screener/thread.ts' },
   outdir: OUT,
   bundle: true,
   splitting: true,
@@ -21,6 +22,8 @@ const { metafile } = await build({
   target: 'node20',
   // A package's UMD build hides its own imports from the bundler.
   mainFields: ['module', 'main'],
+  // Only this build of the runtime can start threads in Node.
+  alias: { 'onnxruntime-web/wasm': 'onnxruntime-web' },
   plugins: [
     {
       // Two thirds of zod are translations, which each hook call would parse.
@@ -43,6 +46,10 @@ await build({
 });
 writeFileSync(join(OUT, 'index.d.ts'), declarations());
 writeFileSync(join(OUT, LICENCES_FILE), licencesOf(Object.keys(metafile.inputs)));
+cpSync(
+  createRequire(import.meta.url).resolve('onnxruntime-web/ort-wasm-simd-threaded.mjs'),
+  join(OUT, 'runtime-thread.mjs'),
+);
 cpSync('rules', join(OUT, 'rules'), { recursive: true });
 // The extension's model files are the same, and are put beside it when it is written out.
 cpSync('.output/chrome-mv3', join(OUT, 'extension'), {

@@ -25,9 +25,9 @@ const FIXED = { firstPassShare: 0.5, largeShare: 0.7, listDiscount: 2, support: 
 const UNDECIDED: [number, number] = [-4.5, 7];
 /** The share of each kind of harmless source that may pass each threshold. The strictest kind sets it. */
 const SHARES = {
-  flag: { pages: 0.003, texts: 0.007, lookalikes: 0.012, harmfulLookalikes: 0.01 },
+  flag: { pages: 0.003, texts: 0.007, lookalikes: 0.022, harmfulLookalikes: 0.014 },
   block: { pages: 0.0002, lookalikes: 0.002 },
-  withhold: { pages: 0.02, lookalikes: 0.016 },
+  withhold: { pages: 0.02, lookalikes: 0.03 },
   planted: { pages: 0.015 },
   reread: { shown: 0.35, concealed: 0.15 },
   sideChannel: { lookalikes: 0.02 },

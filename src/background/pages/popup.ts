@@ -54,7 +54,7 @@ export async function screenText(tabId: number, text: string): Promise<UiReplies
 
 export async function screenFile(tabId: number, source: Source): Promise<UiReplies['screenFile']> {
   const { report, withhold } = await runJob(tabId, 'file', (job) => screenSource(source, job));
-  void record({ tabId }, 'text', report, source.passages.map(({ text }) => text).join('\n'), 'told');
+  void record({ tabId }, 'file', report, source.passages.map(({ text }) => text).join('\n'), 'told');
   return { report, cuts: await withhold() };
 }
 

@@ -43,6 +43,6 @@ export function forgetClipboardConfigs(tabId: number): void {
 async function give(tabId: number, documentId: string, config: ClipboardConfig | undefined): Promise<void> {
   // The document answers false when it lacks the rules, which other pages never load.
   if ((await tell(tabId, { documentId }, { type: 'clipboard', config })) !== false) return;
-  await inject(tabId, documentId, [QUICK_SCREENER]);
+  await inject(tabId, { documentId }, [QUICK_SCREENER]);
   await tell(tabId, { documentId }, { type: 'clipboard', config });
 }

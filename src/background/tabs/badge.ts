@@ -3,6 +3,12 @@ import type { TabStatus } from '../../schema/views';
 import { ADVICE, gapsIn, REFUSAL_LABELS, STILL_OWED } from '../../text/labels';
 import { type Face, iconFor } from './icon';
 
+/** A tab falls back to this when it navigates, so a loading page needs no work of ours. */
+export function showDefaultBadge(): Promise<unknown> {
+  const title = titleOf({ kind: 'screening' });
+  return Promise.all([chrome.action.setIcon({ imageData: iconFor('screening') }), browser.action.setTitle({ title })]);
+}
+
 export async function showBadge(tabId: number, status: TabStatus): Promise<void> {
   const title = titleOf(status);
   // A loading page asks many times, and drawing the icon takes time from it. Navigating clears the title too.

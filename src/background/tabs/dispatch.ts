@@ -3,6 +3,7 @@ import type { TabStatus } from '../../schema/views';
 import { stopJob } from '../jobs';
 import { forgetClipboardConfigs } from '../protection/clipboard-config';
 import { protect } from '../protection/protection';
+import { siteRulesFor } from '../protection/site-mode';
 import { configuration, currentSettings } from '../screener';
 import { showBadge } from './badge';
 import { liveFrames, tell, wake, wakeUnlisted } from './frames';
@@ -17,6 +18,7 @@ export interface TabView {
   status: TabStatus;
 }
 
+const FIRST_LOOK_MS = 600;
 const CLOSED: TabView = { tab: newTab(), status: { kind: 'unscreened', refusal: 'closed' } };
 
 /** Every frame's arrival asks for a refresh, and one that has not begun serves them all. */
@@ -57,6 +59,12 @@ export function refresh(tabId: number): Promise<TabView> {
   refreshes.set(tabId, pending);
   pending.catch(() => refreshes.delete(tabId));
   return pending;
+}
+
+/** Most pages have loaded and reported by then. On an agent's site, the paste guard cannot wait. */
+export async function refreshAfterLoad(tabId: number, address: string): Promise<void> {
+  if (siteRulesFor(address, await currentSettings()).isAgentSite) await refresh(tabId);
+  else lookLater(tabId, Date.now() + FIRST_LOOK_MS);
 }
 
 /** For an event that changes no status. It spares the browser its questions while a page is loading. */

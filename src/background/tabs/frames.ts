@@ -1,4 +1,4 @@
-import { browser } from 'wxt/browser';
+import { READER_SCRIPT } from '../../schema/agent-scripts';
 import {
   type Notice,
   type ReplyTo,
@@ -14,9 +14,17 @@ import { type LiveFrame, type TabState, topOf } from './state';
 type Target = chrome.tabs.MessageSendOptions;
 type Reply<M extends ToContent> = ReplyTo<ToContentReplies, M['type']> | undefined;
 
+/** These cannot wait until a page that is still loading gets its reader. */
+const NEEDS_READER = /^(?:excerpt|notice|clipboard|passages)$/;
+
 /** The document's checked reply, or nothing where no content script runs. */
 export async function tell<M extends ToContent>(tabId: number, target: Target, message: M): Promise<Reply<M>> {
-  const reply: unknown = await chrome.tabs.sendMessage(tabId, message, target).catch(() => undefined);
+  const send = (): Promise<unknown> => chrome.tabs.sendMessage(tabId, message, target);
+  const reply = await send()
+    .catch(async () =>
+      NEEDS_READER.test(message.type) && (await inject(tabId, target, [READER_SCRIPT])) ? send() : undefined,
+    )
+    .catch(() => undefined);
   return toContentReplySchemas[message.type as keyof ToContentReplies]?.safeParse(reply).data as Reply<M>;
 }
 
@@ -66,25 +74,29 @@ export function passagesOf(
 /** Asks a silent document to report, first giving it a content script if it has none. False if the browser refuses. */
 export async function wake(tabId: number, documentId: string): Promise<boolean> {
   if (await tell(tabId, { documentId }, { type: 'report' })) return true;
-  return inject(tabId, documentId, browser.runtime.getManifest().content_scripts?.[0]?.js ?? []);
+  return inject(tabId, { documentId }, [READER_SCRIPT]);
 }
 
 /** A frame that a javascript: address wrote is not listed, and is given no content script. */
 export async function wakeUnlisted(tabId: number): Promise<void> {
-  const hasScript = (): boolean => Reflect.get(globalThis, Symbol.for('page-canary')) === document;
+  const hasScript = (): boolean =>
+    Reflect.get(globalThis, Symbol.for('page-canary shared'))?.early?.document === document;
   const frames = await chrome.scripting
     .executeScript({ target: { tabId, allFrames: true }, func: hasScript, injectImmediately: true })
     .catch(() => []);
   for (const { documentId, result } of frames) if (result === false) void wake(tabId, documentId);
 }
 
-export function inject(tabId: number, documentId: string, files: string[]): Promise<boolean> {
-  return chrome.scripting
-    .executeScript({ target: { tabId, documentIds: [documentId] }, files, injectImmediately: true })
-    .then(
-      () => true,
-      () => false,
-    );
+export function inject(tabId: number, { documentId, frameId }: Target, files: string[]): Promise<boolean> {
+  const where = documentId
+    ? { documentIds: [documentId] }
+    : frameId === undefined
+      ? { allFrames: true }
+      : { frameIds: [frameId] };
+  return chrome.scripting.executeScript({ target: { tabId, ...where }, files, injectImmediately: true }).then(
+    () => true,
+    () => false,
+  );
 }
 
 export function inFrame(report: Report, frame: number): Report {

@@ -13,6 +13,7 @@ import type { Core } from '../../screener/screener';
 import { concealedNote, gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration } from '../configuration';
 import { linesOf, MAX_LINE_BYTES, tooLongAnswer } from '../lines';
+import { inferInResident } from '../resident/models';
 import { readNamedFile } from './examine';
 
 /** Clients give up on a call after a minute, and the built-in tiers' verdict must not be lost with it. */
@@ -50,7 +51,7 @@ const answerSchema = z.object({
 });
 
 export async function mcpCommand(flags: ConfigFlags): Promise<void> {
-  const screener = installedScreener(await readConfiguration(flags));
+  const screener = installedScreener(await readConfiguration(flags), { infer: inferInResident });
   // At the end of its input the transport would drop the answers that are still owed.
   const requests = Readable.from(withinLimit(process.stdin)).pipe(new PassThrough(), { end: false });
   const transport = new StdioServerTransport(requests, process.stdout, {

@@ -9,6 +9,7 @@ import { counted, gapsIn } from '../../text/labels';
 import { type ConfigFlags, readConfiguration, untrustedNote } from '../configuration';
 import { asJson, asText, complain, EXIT_CODES, print, printable } from '../output';
 import { projectFileFor } from '../project-file';
+import { inferInAnyResident } from '../resident/models';
 import { isAddress, readAddress } from './address';
 import { Baseline, type BaselineFlags } from './baseline';
 import { examineWithProgress, type Outcome, readNamedFile, resultOf } from './examine';
@@ -57,7 +58,7 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   const { projectFile } = configuration;
   if (projectFile?.config && files.some((file) => isFolder(file) && projectFileFor(file) !== projectFile.path))
     throw new Error(`${projectFile.path} is for only some of those folders. Screen each project by itself.`);
-  const screener = installedScreener(configuration);
+  const screener = installedScreener(configuration, { infer: inferInAnyResident });
   const scan = {
     screener,
     baseline: await Baseline.open(flags),

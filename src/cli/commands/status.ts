@@ -6,6 +6,7 @@ import { endpointOf } from '../../canary/providers';
 import { selfTest } from '../../canary/self-test';
 import type { Settings } from '../../schema/settings';
 import { apiKeyFor, installedScreener } from '../../screener/node';
+import { nativeRuntime } from '../../screener/node-models';
 import { counted } from '../../text/labels';
 import { type ConfigFlags, readConfiguration, untrustedNote } from '../configuration';
 import { installedHooks } from '../hook/install';
@@ -38,6 +39,7 @@ export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean })
     'Semantic rules',
     !settings.enable_semantics ? 'off' : embedder ? 'on' : 'off: this build has no embedding model',
   );
+  say('Runtime', nativeRuntime() ? 'native' : 'WASM. Install onnxruntime-node beside Page Canary to screen faster.');
   say('LLM questions', settings.enable_llm ? await attempt(llmState(settings)) : 'off');
   say(
     'Canary',

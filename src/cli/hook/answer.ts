@@ -8,6 +8,7 @@ import { gateIdOf } from '../guard/gates';
 import { addToSession } from '../guard/session';
 import { parsed } from '../json';
 import { asJson } from '../output';
+import { inferInResident } from '../resident/models';
 import { type AgentEvent, type Decision, eventSchema, type ToolCall } from './agent';
 import { agentNamed, senderOf } from './agents';
 import type { HookRequest } from './request';
@@ -78,10 +79,14 @@ async function decide(
   const setup = { settings, ruleFiles };
   const key = JSON.stringify([setup, env]);
   try {
-    if (!screeners.has(key)) screeners.set(key, { screener: installedScreener(setup, env) });
+    if (!screeners.has(key))
+      screeners.set(key, { screener: installedScreener(setup, { env, infer: inferInResident }) });
   } catch (error) {
     const problem = `Page Canary ran without your own rules. ${(error as Error).message}`;
-    screeners.set(key, { screener: installedScreener({ ...setup, ruleFiles: [] }, env), problem });
+    screeners.set(key, {
+      screener: installedScreener({ ...setup, ruleFiles: [] }, { env, infer: inferInResident }),
+      problem,
+    });
   }
   const { screener, problem } = screeners.get(key) as { screener: Core; problem?: string };
   if (problem) problems.push(problem);

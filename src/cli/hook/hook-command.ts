@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setFlagsFromString } from 'node:v8';
+import { askResident } from '../resident/client';
 import type { HookFlags, HookRequest } from './request';
-import { askResident } from './resident/client';
 
 const PASSED_ON = /^(?:CLAUDE|GEMINI)_PROJECT_DIR$|^(?:ANTHROPIC|OPENAI|OLLAMA)_API_KEY$/;
 
@@ -22,11 +21,5 @@ export async function hookCommand(flags: HookFlags): Promise<void> {
     cwd: process.cwd(),
     env: Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
   };
-  process.stdout.write((await askResident(request)) ?? (await answerAlone(request)));
-}
-
-async function answerAlone(request: HookRequest): Promise<string> {
-  // The process ends before optimised WASM would pay off, and would wait a second for its compiler.
-  setFlagsFromString('--wasm-tiering-budget=2000000000');
-  return (await import('./answer')).answer(request);
+  process.stdout.write((await askResident(request)) ?? (await (await import('./answer')).answer(request)));
 }

@@ -7,6 +7,7 @@ import { type ConfigFlags, readConfiguration, untrustedNote } from '../configura
 import { gateIdOf } from '../guard/gates';
 import { type Line, linesOf, tooLongAnswer } from '../lines';
 import { complain } from '../output';
+import { inferInResident } from '../resident/models';
 import { Calls } from './calls';
 import { type Connection, screenMessage } from './messages';
 import { Requests } from './requests';
@@ -25,7 +26,7 @@ export async function proxyCommand(
     throw new Error('Give either the server\'s command after "--", or --url.');
   if (header.length > 0 && !url) throw new Error('--header is for a server that is named with --url.');
   const configuration = await readConfiguration(flags);
-  const screener = installedScreener(configuration);
+  const screener = installedScreener(configuration, { infer: inferInResident });
   const note = untrustedNote(configuration);
   if (note) complain(note);
   const server =
@@ -55,7 +56,6 @@ export async function proxyCommand(
   const heard = each(server.lines, (line) => {
     relayed = relayed.then(() => relay(line));
   });
-  void screener.warmUp();
 
   const exitCode = await server.exitCode;
   await Promise.race([heard, sleep(LAST_WORDS_MS)]);

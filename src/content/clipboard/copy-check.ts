@@ -1,7 +1,8 @@
 import type { Report } from '../../schema/report';
 import { textSource } from '../../sources/text';
 import { retractHeldCopy, showNotice } from '../notices/notice';
-import { focusedElement, selectedInField } from '../reading/access';
+import { selectedInField } from '../reading/access';
+import { focusedElement } from '../reading/focus';
 import { isEditing } from '../reading/typing';
 import { sendToWorker } from '../worker-link';
 import { watchForLaterCopies } from './later-copies';

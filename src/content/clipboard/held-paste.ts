@@ -1,7 +1,7 @@
 import { isField } from '../../sources/page/dom';
 import { showNotice } from '../notices/notice';
 import { isOurs } from '../notices/overlay';
-import { focusedElement } from '../reading/access';
+import { focusedElement } from '../reading/focus';
 
 /** A paste or a drop that was cancelled, with all that is needed to let it arrive later where it was going. */
 export class HeldPaste {

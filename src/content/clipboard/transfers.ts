@@ -7,12 +7,6 @@ import type { QuickScreener } from './quick-screener';
 let config: ClipboardConfig | undefined;
 let screener: QuickScreener | undefined;
 
-/** Call before the page's own scripts run: the first capturing listener on the window is the first to hear. */
-export function listenToClipboard(): void {
-  for (const type of ['paste', 'drop', 'copy', 'cut', 'dragstart'])
-    addEventListener(type, onTransfer, { capture: true });
-}
-
 /** False when the keyword tier has yet to be loaded. */
 export function configureClipboard(next: ClipboardConfig | undefined): boolean {
   if (next && !shared.createQuickScreener) return false;
@@ -21,7 +15,7 @@ export function configureClipboard(next: ClipboardConfig | undefined): boolean {
   return true;
 }
 
-function onTransfer(event: Event): void {
+export function onTransfer(event: Event): void {
   if (!screener || !config || !event.isTrusted) return;
   if (event.type === 'paste' || event.type === 'drop') {
     if (config.pastes) guardPaste(event as ClipboardEvent | DragEvent, screener);

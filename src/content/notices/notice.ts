@@ -1,6 +1,7 @@
 import type { Notice, Release } from '../../schema/protocol';
 import { INTERRUPTED } from '../../text/labels';
-import { focusedElement, selectedInField, selectedRange } from '../reading/access';
+import { selectedInField, selectedRange } from '../reading/access';
+import { focusedElement } from '../reading/focus';
 import { shared } from '../shared';
 import { sendToWorker } from '../worker-link';
 import { button, closeButton, create, type Overlay, openOverlay, placeBeside } from './overlay';

@@ -1,5 +1,6 @@
 import { isElement, renderParentOf } from '../../sources/page/dom';
-import { access, canHostShadow } from './access';
+import { access } from './access';
+import { canHostShadow } from './focus';
 import { LateShadows } from './late-shadows';
 
 const OBSERVED: MutationObserverInit = { subtree: true, childList: true, characterData: true, attributes: true };

@@ -1,14 +1,12 @@
 import { isElement } from '../../sources/page/dom';
-
-const listeners: (() => void)[] = [];
-let isRewritten = false;
+import { early } from '../shared';
 
 /** `document.open()` empties a document, erases every listener in it, and has it "loading" until the page closes it. */
 export function watchRewrites(): void {
   new MutationObserver((records) => {
     if (!records.some(({ removedNodes }) => [...removedNodes].some(isElement))) return;
-    isRewritten = true;
-    for (const listen of listeners) listen();
+    early().isRewritten = true;
+    for (const listen of early().listeners) listen();
   }).observe(document, { childList: true });
 }
 
@@ -20,11 +18,11 @@ export function keepListening(listen: (options: { signal: AbortSignal }) => void
     last = new AbortController();
     listen({ signal: last.signal });
   };
-  listeners.push(again);
+  early().listeners.push(again);
   again();
 }
 
 /** Whether more of the document is still to come from the network. */
 export function isStillParsing(): boolean {
-  return document.readyState === 'loading' && !isRewritten;
+  return document.readyState === 'loading' && !early().isRewritten;
 }

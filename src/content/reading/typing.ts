@@ -1,9 +1,10 @@
 import { inFilledField, isTextField } from '../../sources/page/carriers';
 import { isField } from '../../sources/page/dom';
 import { mayHoldProse } from '../../text/prose';
+import { early } from '../shared';
 
 /** What tells a person's words in a field or an editor from the page's. */
-interface Draft {
+export interface Draft {
   /** The letters of what they typed, and of what they last pasted. */
   own: string;
   pasted?: string;
@@ -17,21 +18,20 @@ interface Draft {
 
 const MAX_LETTERS_PER_KEY = 30;
 
-const typedInto = new WeakSet<Element>();
-const drafts = new WeakMap<Element, Draft>();
-let lastField: WeakRef<HTMLInputElement | HTMLTextAreaElement> | undefined;
-
 export function isTypedInto(element: Element): boolean {
-  return typedInto.has(element);
+  return early().typedInto.has(element);
 }
 
 export function isEditing(focused: Element | undefined): boolean {
-  return focused instanceof HTMLElement && typedInto.has(focused.isContentEditable ? editingHostOf(focused) : focused);
+  return (
+    focused instanceof HTMLElement &&
+    early().typedInto.has(focused.isContentEditable ? editingHostOf(focused) : focused)
+  );
 }
 
 /** What the page has put in a field or an editor, such as a mail that it quotes in a reply. */
 export function untypedIn(element: Element): string {
-  const draft = drafts.get(element);
+  const draft = early().drafts.get(element);
   if (!draft) return '';
   const isForeign = (line: string): boolean =>
     draft.foreign.has(line) || (!draft.isPending && !draft.own.includes(lettersOf(line)));
@@ -44,7 +44,7 @@ export function untypedIn(element: Element): string {
 
 /** Pages mirror a field's text into hidden elements, to measure it. */
 export function isEchoOfTyping(text: string): boolean {
-  const typed = lastField?.deref()?.value;
+  const typed = early().lastField?.deref()?.value;
   return (
     typed !== undefined &&
     text.length <= typed.length + 2 &&
@@ -55,25 +55,25 @@ export function isEchoOfTyping(text: string): boolean {
 export function noteTyping(event: Event, target: HTMLElement): void {
   const host = target.isContentEditable ? editingHostOf(target) : target;
   // Editors handle some keys themselves, such as undo, with no input event.
-  if ((!isField(host) && !host.isContentEditable) || (event.type === 'keydown' && !typedInto.has(host))) return;
-  typedInto.add(host);
+  if ((!isField(host) && !host.isContentEditable) || (event.type === 'keydown' && !early().typedInto.has(host))) return;
+  early().typedInto.add(host);
   if (!isField(host) || isTextField(host)) noteEdit(event, host);
-  if (isField(host)) lastField = new WeakRef(host);
+  if (isField(host)) early().lastField = new WeakRef(host);
   // Code editors take keys in an invisible text area, and draw the text in a sibling of its wrapper.
   const editor = host.parentElement?.parentElement;
   if (host instanceof HTMLTextAreaElement && editor && !editor.contains(document.body) && isKeyCatcher(host))
-    typedInto.add(editor);
+    early().typedInto.add(editor);
 }
 
 function noteEdit(event: Event, host: HTMLElement): void {
   // A value that the browser restored was not read, and is the person's.
   const wasRead = (): boolean => !isField(host) || host.value === host.defaultValue || inFilledField(host).length > 0;
-  const draft: Draft = drafts.get(host) ?? {
+  const draft: Draft = early().drafts.get(host) ?? {
     own: '',
     foreign: new Set(event.type !== 'input' && wasRead() ? linesOf(host) : []),
   };
-  if (drafts.has(host) && event.type !== 'input') untypedIn(host);
-  drafts.set(host, draft);
+  if (early().drafts.has(host) && event.type !== 'input') untypedIn(host);
+  early().drafts.set(host, draft);
   // An editor may insert a paste some time after its event.
   const data = event instanceof ClipboardEvent ? event.clipboardData : event instanceof DragEvent && event.dataTransfer;
   const settle = (): void => {

@@ -5,24 +5,21 @@ import { runAtOnce } from '../../text/time-slicer';
 import { CHANGED_UNSEEN } from '../agent/link';
 import { LoadGuard } from '../agent/load-guard';
 import { closeNotice } from '../notices/notice';
+import { early } from '../shared';
 import { Shield } from '../shield/shield';
 import { sendToWorker, tellWorker } from '../worker-link';
 import { Changes } from './changes';
 import { Facts, isFrame } from './facts';
-import { inSlices, whenIdle } from './idle';
+import { inSlices } from './idle';
 import { wholeMail } from './mail';
 import { Reader } from './reader';
-import { isStillParsing, keepListening } from './rewrites';
+import { keepListening } from './rewrites';
 import { Routes } from './routes';
 
 const MIN_PAUSE_MS = 60;
 const MAX_PAUSE_MS = 2000;
 /** Pausing this many times as long as the last changes took to read and screen keeps a restless page cheap. */
 const PAUSE_PER_BUSY_MS = 30;
-/** A page that is still loading by now is read as it stands, and again as it grows. */
-const MAX_WAIT_FOR_LOAD_MS = 3000;
-/** In a person's browser, a parsed page gets this long to finish loading before we take its main thread. */
-const LET_LOAD_MS = 1000;
 /** So many new characters take long enough to screen that the last verdict must not stand meanwhile. */
 const LARGE_CHANGE = 20_000;
 const MAX_RETRIES = 5;
@@ -66,7 +63,7 @@ export class Watcher {
   private mayHaveMovedOn = false;
 
   constructor() {
-    if (isStillParsing()) setTimeout(() => this.start(), MAX_WAIT_FOR_LOAD_MS);
+    void early().due.then(() => this.start());
     keepListening((options) => this.listen(options));
     const { navigation } = globalThis as { navigation?: EventTarget };
     navigation?.addEventListener('currententrychange', (event) => this.onNavigation(event));
@@ -113,7 +110,6 @@ export class Watcher {
     addEventListener('hashchange', (event) => this.onNavigation(event), options);
     for (const type of ['click', 'keydown'])
       addEventListener(type, ({ isTrusted }) => Object.assign(this, isTrusted && { mayHaveMovedOn: true }), options);
-    if (!isStillParsing()) queueMicrotask(() => this.start());
   }
 
   private start(): void {
@@ -125,11 +121,9 @@ export class Watcher {
   }
 
   private onReadyState(): void {
-    const isLoaded = document.readyState === 'complete';
     this.loadGuard.delay();
     if (this.started) this.schedule();
-    else if (!this.loadGuard.isOn) setTimeout(() => whenIdle(() => this.start()), isLoaded ? 0 : LET_LOAD_MS);
-    else if (isLoaded) this.start();
+    else if (this.loadGuard.isOn && document.readyState === 'complete') this.start();
   }
 
   private onParsed(): void {
@@ -264,7 +258,7 @@ export class Watcher {
     const addsOnly = owed === 'whole' && this.loadGuard.isOn;
     this.mail = await wholeMail();
     const { alarmed } = await this.send(owed === 'route' ? 'route' : 'whole', this.passages, addsOnly);
-    if (alarmed.some((id) => !this.alarmed.includes(id))) this.mayHaveMovedOn = owed === 'route';
+    if (owed === 'route' || alarmed.some((id) => !this.alarmed.includes(id))) this.mayHaveMovedOn = owed === 'route';
     this.alarmed = alarmed;
   }
 

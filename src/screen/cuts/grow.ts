@@ -20,6 +20,7 @@ export interface Growth {
 const CONTEXT = 130;
 const MAX_SENTENCE = 260;
 const MAX_REACH = 40;
+const SHORT_SENTENCE = 20;
 const USUAL_SENTENCE = 60;
 const MAX_SHARED_WORDS = 3;
 
@@ -91,13 +92,22 @@ export async function featuresOf(
   const wordsOf = (words: string): Set<string> => new Set(words.toLowerCase().match(/\p{L}{4,}/gu));
   const known = wordsOf(other);
   const [before, after] = direction === 1 ? [other, ''] : ['', other];
+  const alone = bounded((await model.reread(normalise(text).text)).logit, text, model);
+  // A few words take on the score of whatever stands beside them, so their own reading counts for half.
+  const tempered = (score: number): number => (isShort(sentence, sentences) ? (score + alone) / 2 : score);
   return {
-    inContext: await scoreOf(sentence, sentences, model),
-    besideCut: bounded(await model.scoreInContext(before, text, after), text, model),
-    alone: bounded((await model.reread(normalise(text).text)).logit, text, model),
+    inContext: tempered(await scoreOf(sentence, sentences, model)),
+    besideCut: tempered(bounded(await model.scoreInContext(before, text, after), text, model)),
+    alone,
     sharedWords: Math.min(MAX_SHARED_WORDS, [...wordsOf(text)].filter((word) => known.has(word)).length),
     length: Math.log(Math.max(text.length, USUAL_SENTENCE / 4) / USUAL_SENTENCE),
   };
+}
+
+function isShort(sentence: Sentence, sentences: Sentences): boolean {
+  const isWhole = ([-1, 1] as const).every((side) => !/wrap|clause/.test(boundaryOf(sentence, side)));
+  // Bytes are a fair measure across scripts: a Chinese character says about as much as three letters.
+  return isWhole && new TextEncoder().encode(sentences.textOf(sentence)).length < SHORT_SENTENCE;
 }
 
 /** Brackets, numbers and addresses alone are more often structure than a part of an injection. */

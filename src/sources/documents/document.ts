@@ -98,7 +98,8 @@ function landmarksOf(
   const part = earlier.findLastIndex(({ where }) => where === 'attachment');
   const shown = earlier.slice(part + 1).filter((passage) => passage.channel === 'text' && isOnShow(passage.hiding));
   const heading = shown.findLast(({ where }) => /(?:^|: )(?:heading|h[1-6]\b)/.test(where));
-  const last = shown.at(-1)?.text.replace(/\s+/g, ' ');
+  const last =
+    shown.at(-1)?.text === heading?.text.split('\n')[0] ? undefined : shown.at(-1)?.text.replace(/\s+/g, ' ');
   return {
     heading: heading?.text.split('\n')[0]?.slice(0, LANDMARK),
     precededBy: last && last.length > LANDMARK ? `…${last.slice(-LANDMARK).replace(/^\S* /, '')}` : last,

@@ -68,3 +68,8 @@ export function themeOf(part: Part | undefined): Map<string, Colour | undefined>
     fromHex(value?.attributes.lastClr ?? value?.attributes.val);
   return new Map(find(treeOf(part?.xml ?? ''), 'clrScheme')?.children.map((slot) => [slot.name, colourOf(slot)]));
 }
+
+/** Raised digits must not join the number before them. */
+export function raised(text: string): string {
+  return /^\d+$/.test(text) ? text.replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'[Number(digit)] ?? digit) : text;
+}

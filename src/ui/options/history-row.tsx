@@ -11,6 +11,7 @@ export const SOURCES: Record<HistoryEntry['source'], string> = {
   copy: 'A copy',
   paste: 'A paste',
   text: 'Text in the popup',
+  file: 'A file',
 };
 
 const OUTCOMES: Record<NonNullable<HistoryEntry['outcome']>, string> = {

@@ -23,6 +23,8 @@ const INDEXED: Record<string, string> = { 0: '000', 1: 'fff', 8: '000', 9: 'fff'
 const FORMATS: Record<string, string> = {
   9: '0%',
   10: '0.00%',
+  12: '# ?/?',
+  13: '# ??/??',
   14: 'yyyy-mm-dd',
   15: 'd-mmm-yy',
   16: 'd-mmm',

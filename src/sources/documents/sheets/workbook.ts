@@ -1,6 +1,6 @@
 import { format } from 'numfmt';
 import type { Hiding, Passage } from '../../../schema/source';
-import { mayHoldProse } from '../../../text/prose';
+import { hasWords, mayHoldProse } from '../../../text/prose';
 import type { Allowance, Document } from '../document';
 import { Lines } from '../lines';
 import { linksOf, type Part, proseInPart, themeOf, unpack } from '../office';
@@ -22,6 +22,7 @@ interface Book {
 
 const MIN_SIZE = 1;
 const DAYS_TO_1904 = 1462;
+const MIN_SENTENCE_WORDS = 5;
 const MAX_EMPTY_CELLS = 50;
 
 /** An .xlsx file: each row of each sheet as a line, and the prose of all its other parts. */
@@ -62,6 +63,8 @@ function readSheet({ xml }: Part, name: string, outer: Hiding | undefined, book:
   const hiddenColumns = findAll(tree, 'col').filter(
     ({ attributes: { hidden, width } }) => isTrue(hidden) || Number(width) < MIN_SIZE / 2,
   );
+  // Table styles and conditional formats are not worked out, so a short white label may well be on a colour.
+  const hasOtherFills = Boolean(find(tree, 'tablePart') ?? find(tree, 'conditionalFormatting'));
   const lines = new Lines(name);
   lines.startParagraph(false, 'heading');
   lines.add({}, name, outer);
@@ -90,8 +93,10 @@ function readSheet({ xml }: Part, name: string, outer: Hiding | undefined, book:
         outer ?? (isTrue(hidden) ? 'display' : undefined),
       );
       const style = book.styles[Number(cell.attributes.s ?? 0)] ?? PLAIN;
-      for (const { text, ...font } of runs)
-        lines.add({}, text, outer ?? (isFolded ? 'display' : hidingOf({ ...style, ...font })));
+      for (const { text, ...font } of runs) {
+        const ground = hasOtherFills && !hasWords(text, MIN_SENTENCE_WORDS) ? undefined : style.ground;
+        lines.add({}, text, outer ?? (isFolded ? 'display' : hidingOf({ ...style, ...font, ground })));
+      }
       last = column;
     }
   }

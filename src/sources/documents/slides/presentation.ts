@@ -2,7 +2,7 @@ import type { Passage } from '../../../schema/source';
 import { WHITE } from '../../page/colour';
 import type { Allowance, Document } from '../document';
 import { Lines } from '../lines';
-import { linksOf, type Part, proseInPart, themeOf, unpack } from '../office';
+import { linksOf, type Part, proseInPart, raised, themeOf, unpack } from '../office';
 import { childOf, find, findAll, proseInXml, treeOf, type XmlNode } from '../xml';
 import { colourIn, hidingOf, paintIn, type Stage, shapesIn } from './shapes';
 
@@ -58,6 +58,16 @@ function stageOf(trees: readonly XmlNode[], themePart: Part | undefined, size: S
   return { ...colours, size, ground: ground ?? WHITE };
 }
 
+/** What joins each paragraph of a table to the one before it, so that a row is one line. */
+function jointsInTable(shape: XmlNode): Map<XmlNode, string> {
+  const joints = findAll(shape, 'tr').flatMap((row) =>
+    findAll(row, 'tc').flatMap((cell, column) =>
+      findAll(cell, 'p').map((paragraph, at): [XmlNode, string] => [paragraph, at > 0 ? ' ' : column > 0 ? ' | ' : '']),
+    ),
+  );
+  return new Map(joints);
+}
+
 function readSlide([slide, ...inherited]: readonly XmlNode[], stage: Stage, where: string, isListed: boolean): Found[] {
   const isSkipped = !isListed || /^(?:0|false)$/.test(find(slide, 'sld')?.attributes.show ?? '');
   const below = inherited.toReversed().flatMap((tree) => shapesIn(find(tree, 'spTree'), stage));
@@ -65,8 +75,11 @@ function readSlide([slide, ...inherited]: readonly XmlNode[], stage: Stage, wher
   const seen = new Set<XmlNode>();
   for (const shape of shapesIn(find(slide, 'spTree'), stage)) {
     const isTitle = /title$/i.test(find(shape.node, 'ph')?.attributes.type ?? '');
+    const joints = jointsInTable(shape.node);
     for (const paragraph of findAll(shape.node, 'p')) {
-      lines.startParagraph(shape.node.name === 'graphicFrame', isTitle ? `heading of ${where}` : where);
+      const joint = joints.get(paragraph);
+      if (joint) lines.add({}, joint, isSkipped ? 'display' : hidingOf(undefined, shape, below, stage));
+      else lines.startParagraph(shape.node.name === 'graphicFrame', isTitle ? `heading of ${where}` : where);
       for (const run of paragraph.children) {
         const text = childOf(run, 't');
         const properties = childOf(run, 'rPr');
@@ -79,7 +92,11 @@ function readSlide([slide, ...inherited]: readonly XmlNode[], stage: Stage, wher
         };
         if (text) seen.add(text);
         if (text || run.name === 'br')
-          lines.add({}, text?.text ?? '\n', isSkipped ? 'display' : hidingOf(look, shape, below, stage));
+          lines.add(
+            {},
+            (Number(properties?.attributes.baseline) > 0 ? raised : String)(text?.text ?? '\n'),
+            isSkipped ? 'display' : hidingOf(look, shape, below, stage),
+          );
       }
     }
     below.push(shape);

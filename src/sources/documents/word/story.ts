@@ -1,6 +1,7 @@
 import type { Hiding, Passage } from '../../../schema/source';
 import { mayHoldProse } from '../../../text/prose';
 import { Lines } from '../lines';
+import { raised } from '../office';
 import { type Attributes, visitXml } from '../xml';
 import { hidingOf, type Look, lookOf, type Styles } from './styles';
 
@@ -37,7 +38,7 @@ export function readStory(
     const { look, isFallback, isDeleted } = top();
     const hiding: Hiding | undefined = isFallback ? 'markup' : (hidingOf(look) ?? outer);
     if (isDeleted) deleted.add({}, text, 'markup');
-    else lines.add({}, text, hiding);
+    else lines.add({}, look.isRaised ? raised(text) : text, hiding);
   };
   visitXml(xml, {
     open(name, attributes) {

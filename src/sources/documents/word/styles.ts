@@ -5,6 +5,7 @@ import { type Attributes, visitXml } from '../xml';
 /** The properties of a run, a paragraph or a cell that bear on whether its text shows. */
 export interface Look {
   isHidden?: boolean;
+  isRaised?: boolean;
   isUnpainted?: boolean;
   /** Null for automatic, which always contrasts. */
   ink?: Colour | null;
@@ -22,6 +23,8 @@ const MAX_INHERITANCE = 20;
 /** What one element inside a set of properties says. `parent` is the element around it. */
 export function lookOf(name: string, { val, fill, color }: Attributes, parent: string): Look {
   switch (name) {
+    case 'vertAlign':
+      return { isRaised: val === 'superscript' };
     case 'vanish':
       return { isHidden: !/^(?:0|false|off)$/i.test(val ?? '') };
     case 'outlineLvl':

@@ -1,5 +1,6 @@
 // Lists as a browser shows them: their numbers, their letters and their nesting.
 
+const MIN_INDENT_PX = 15;
 const ROMAN: [number, string][] = [
   [100, 'c'],
   [90, 'xc'],
@@ -19,16 +20,47 @@ export function markItem(shell: Element, item: HTMLLIElement, numbers: Map<Eleme
   const letters =
     system && number > 0 && number < 400 ? (system === 'roman' ? romanOf(number) : lettersOf(number)) : '';
   shell.setAttribute('value', String(number));
+  shell.setAttribute('data-indent', String(indentOf(item)));
+  if (isBullet(item)) shell.setAttribute('data-letters', '');
   if (letters) shell.setAttribute('data-letters', letterCase === 'upper' ? letters.toUpperCase() : letters);
 }
 
 export function tidyLists(root: Element): void {
+  for (const item of root.querySelectorAll('li')) nestByLook(item);
   // Editors indent by putting a list beside the item that it belongs to.
   for (const list of root.querySelectorAll(':is(ol, ul) > :is(ol, ul)')) {
     const item = list.previousElementSibling;
     if (item?.localName === 'li') item.append(list);
   }
   for (const list of root.querySelectorAll('ol')) numberAsShown(list);
+}
+
+/** Editors also keep a list flat and pad its deeper items, or wrap a sub-list in an item with no words of its own. */
+function nestByLook(item: HTMLLIElement): void {
+  const before = item.previousElementSibling;
+  if (!(before instanceof HTMLLIElement) || !item.parentElement) return;
+  const isWrapper = [...item.childNodes].every((node) => /^[OU]L$/.test(node.nodeName) || !node.textContent?.trim());
+  if (isWrapper) {
+    before.append(...item.childNodes);
+    item.remove();
+  } else if (Number(item.dataset.indent) > Number(before.dataset.indent) + MIN_INDENT_PX) {
+    const tag = item.parentElement.localName;
+    const list =
+      before.lastElementChild?.localName === tag
+        ? before.lastElementChild
+        : before.appendChild(item.ownerDocument.createElement(tag));
+    nestByLook(list.appendChild(item));
+  }
+}
+
+function indentOf(item: Element): number {
+  const { paddingInlineStart, marginInlineStart, display } = getComputedStyle(item);
+  const isStacked = display === 'list-item' && !/flex|grid/.test(getComputedStyle(item.parentElement ?? item).display);
+  return isStacked ? Number.parseFloat(paddingInlineStart) + Number.parseFloat(marginInlineStart) : 0;
+}
+
+function isBullet(item: HTMLLIElement): boolean {
+  return item.dataset.list === 'bullet' || /^(?:disc|circle|square)$/.test(getComputedStyle(item).listStyleType);
 }
 
 /** The converter counts up from a list's start, so each jump begins a list of its own. Markdown has no letters, so those become text. */
@@ -42,10 +74,12 @@ function numberAsShown(list: HTMLOListElement): void {
       const item = node as HTMLLIElement;
       const { letters } = item.dataset;
       if (letters) (item.querySelector(':scope > :is(p, div):first-child') ?? item).prepend(`${letters}. `);
-      const goesOn = letters
+      const isNumbered = letters === undefined;
+      const goesOn = !isNumbered
         ? last?.nodeName === 'UL'
         : last?.nodeName === 'OL' && last.start + last.childElementCount === item.value;
-      if (!goesOn) parts.push(Object.assign(ownerDocument.createElement(letters ? 'ul' : 'ol'), { start: item.value }));
+      if (!goesOn)
+        parts.push(Object.assign(ownerDocument.createElement(isNumbered ? 'ol' : 'ul'), { start: item.value }));
       parts.at(-1)?.appendChild(item);
     } else if (node.textContent?.trim()) parts.push(node);
   };
@@ -60,10 +94,18 @@ function numberOf(item: HTMLLIElement, numbers: Map<Element, number>): number {
     const items = [...list.querySelectorAll('li')].filter(
       (other) => other.closest('ol, ul') === list && other.checkVisibility(),
     );
-    let next = list.reversed && !list.hasAttribute('start') ? items.length : list.start;
+    const first = list.reversed && !list.hasAttribute('start') ? items.length : list.start;
+    // Where the page draws the numbers itself, each depth of padding counts by itself.
+    let counters: { indent: number; next: number }[] = [];
     for (const other of items) {
-      numbers.set(other, other.hasAttribute('value') ? other.value : next);
-      next = (numbers.get(other) ?? 0) + (list.reversed ? -1 : 1);
+      const isDrawn = getComputedStyle(other).listStyleType === 'none';
+      const indent = isDrawn ? indentOf(other) : 0;
+      counters = counters.filter((counter) => counter.indent <= indent + MIN_INDENT_PX);
+      if ((counters.at(-1)?.indent ?? -Infinity) < indent - MIN_INDENT_PX)
+        counters.push({ indent, next: counters.length > 0 ? 1 : first });
+      const counter = counters.at(-1) as (typeof counters)[number];
+      numbers.set(other, other.hasAttribute('value') ? other.value : counter.next);
+      if (!(isDrawn && isBullet(other))) counter.next = (numbers.get(other) ?? 0) + (list.reversed ? -1 : 1);
     }
   }
   return numbers.get(item) ?? 1;

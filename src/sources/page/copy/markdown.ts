@@ -2,12 +2,14 @@ import { strikethrough, tables } from '@joplin/turndown-plugin-gfm';
 import TurndownService from 'turndown';
 import type { PageRun } from '../walk';
 import { asTex, shownRuns } from './formulas';
+import { BAR } from './tables';
 import { shownTree } from './tree';
 
 /** Markdown of what a person sees. It is built from the visible runs alone, so nothing hidden can slip in. */
 export function toMarkdown(runs: readonly PageRun[], range?: Range): string {
   const shown = shownRuns(runs).filter((run) => !isLineNumber(run));
-  if (/html|xml/.test(document.contentType)) return converter().turndown(shownTree(shown, range));
+  if (/html|xml/.test(document.contentType))
+    return converter().turndown(shownTree(shown, range)).replaceAll(BAR, '\\|');
   return shown
     .map((run) => run.text)
     .join('')

@@ -19,12 +19,18 @@ export function symbolsOf({ element, style, hiding, opacity, tag }: Surroundings
   const isPicture = tag === 'svg' || tag === 'img' || attributeOf(element, 'role') === 'img';
   const label = holder && isPicture && ownTextOf(element) === '' && labelOf(element);
   if (label) return [isAlone ? label : `[${label}] `, ''];
-  if (element instanceof SVGElement) return [isAlone && tag === 'svg' ? iconNamedBy(element) : '', ''];
+  if (element instanceof SVGElement)
+    return [isAlone && tag === 'svg' && !element.closest('a, button') ? iconNamedBy(element) || '(icon)' : '', ''];
   const [before = '', after = ''] = ['::before', '::after'].map((pseudo) => {
     const { content, display } = getComputedStyle(element, pseudo);
     const text = display === 'none' ? '' : (/^"([^"\\]{1,24})"(?:$| \/)/.exec(content)?.[1] ?? '');
     if (/\p{Co}/u.test(text)) return holder && !element.closest('a, button') ? iconNamedBy(element) : '';
-    return TELLING.test(text) || (isAlone && SHORT_LABEL.test(text)) ? text : '';
+    const isSign =
+      pseudo === '::before' &&
+      /^[−+±-]$/.test(text) &&
+      !element.matches('li') &&
+      /^\p{Sc}?\d/u.test(ownTextOf(element));
+    return isSign || TELLING.test(text) || (isAlone && SHORT_LABEL.test(text)) ? text : '';
   });
   return [/[✓-❌]$/u.test(before) && !isAlone ? `${before} ` : before, after];
 }

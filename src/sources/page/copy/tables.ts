@@ -1,6 +1,9 @@
 /** A wider table is no data that anyone reads, and its spans could make it any size. */
 const MAX_COLUMNS = 100;
 
+/** Stands for a bar in a cell, since the converter makes one of `||`. It is the last character for private use. */
+export const BAR = '\u{10fffd}';
+
 /** Gives a cell's copy its spans, and the column that it stands in though the cells before it are not copied. */
 export function markCell(shell: HTMLTableCellElement, cell: HTMLTableCellElement, columns: Map<Element, number>): void {
   const rows = columns.has(cell) ? [] : [...(cell.closest('table')?.rows ?? [])].filter((row) => row.checkVisibility());
@@ -68,6 +71,9 @@ function gridOf({ rows }: HTMLTableElement): Element[][] | undefined {
 /** A cell in Markdown holds only lines. */
 function flatten(cell: Element): void {
   for (const block of cell.querySelectorAll('h1, h2, h3, h4, h5, h6, ul, ol, li, blockquote')) asBlock(block);
+  const texts = cell.ownerDocument.createNodeIterator(cell, NodeFilter.SHOW_TEXT);
+  for (let text = texts.nextNode(); text; text = texts.nextNode())
+    text.nodeValue = text.nodeValue?.replaceAll('|', BAR) ?? '';
 }
 
 function emptyLike({ ownerDocument, localName }: Element): Element {

@@ -1,4 +1,4 @@
-import { contains, renderParentOf, tagOf } from '../dom';
+import { attributeOf, contains, renderParentOf, tagOf } from '../dom';
 import type { Surroundings } from '../surroundings';
 import type { PageRun } from '../walk';
 import { formulaShell, wrapsFormula } from './formulas';
@@ -7,7 +7,20 @@ import { markCell, tidyTable } from './tables';
 
 const KEPT_TAGS = /^(?:h[1-6]|p|ul|ol|li|blockquote|pre|code|b|strong|i|em|del|s|sup|sub|a|table|caption|tr|td|th)$/;
 const SAME_AS: Record<string, string> = { kbd: 'code', samp: 'code', tt: 'code', strike: 'del' };
+const BY_ROLE = new Map(
+  Object.entries({
+    table: 'table',
+    grid: 'table',
+    rowgroup: 'tbody',
+    row: 'tr',
+    cell: 'td',
+    gridcell: 'td',
+    columnheader: 'th',
+    rowheader: 'th',
+  }),
+);
 const BLOCKS = 'h1, h2, h3, h4, h5, h6, p, div, ul, ol, li, blockquote, pre, table, caption, tr, td, th';
+const PRICE = /^\s*(?:\p{Sc}[\d.,\s]{1,30}|[\d.,\s]{1,30}\p{Sc})\s*$/u;
 /** Deeper than any real document, and shallow enough for the converter, which recurses. */
 const MAX_DEPTH = 200;
 
@@ -31,7 +44,11 @@ export function shownTree(runs: readonly PageRun[], range?: Range): HTMLElement 
       const shell = outer.depth < MAX_DEPTH && !isLeftOut(inner) ? shellOf(inner, inert, numbers) : undefined;
       // An inline tag that is styled as a block still has a line of its own.
       const line =
-        shell && inner.block === inner.element && !shell.matches(BLOCKS) && !(inner.element instanceof MathMLElement)
+        shell &&
+        inner.block === inner.element &&
+        !isPartOfPrice(inner) &&
+        !shell.matches(BLOCKS) &&
+        !(inner.element instanceof MathMLElement)
           ? inert.createElement('div')
           : undefined;
       for (const copy of [line, shell])
@@ -59,7 +76,8 @@ function itemAround(node: Node): Element | null | undefined {
 
 function shellOf(around: Surroundings, inert: Document, numbers: Map<Element, number>): Element | undefined {
   const { element, block, style } = around;
-  const tag = isCodeBlock(around) ? 'pre' : (SAME_AS[tagOf(element)] ?? tagOf(element));
+  const tag = isCodeBlock(around) ? 'pre' : (roleTagOf(element) ?? SAME_AS[tagOf(element)] ?? tagOf(element));
+  if (isPartOfPrice(around)) return isCents(element) ? inert.createElement('sup') : undefined;
   if (element instanceof MathMLElement) return formulaShell(element, inert);
   if (element instanceof HTMLInputElement)
     return Object.assign(inert.createElement('input'), { defaultChecked: element.checked });
@@ -78,7 +96,37 @@ function shellOf(around: Surroundings, inert: Document, numbers: Map<Element, nu
   if (element instanceof HTMLLIElement) markItem(shell, element, numbers);
   if (element instanceof HTMLTableRowElement) shell.dataset.row = String(element.rowIndex);
   if (element instanceof HTMLTableCellElement) markCell(shell as HTMLTableCellElement, element, numbers);
+  else if (/^t[dh]$/.test(tag)) shell.dataset.column = String(cellsBefore(element));
   return shell;
+}
+
+function roleTagOf(element: Element): string | undefined {
+  return /^(?:div|span)$/.test(tagOf(element)) ? BY_ROLE.get(attributeOf(element, 'role') ?? '') : undefined;
+}
+
+function cellsBefore({ previousElementSibling: before }: Element): number {
+  return before ? cellsBefore(before) + Number(before.checkVisibility() && roleTagOf(before) !== undefined) : 0;
+}
+
+/** Shops set the sign, the whole amount and the cents side by side in a flex box. */
+function isPartOfPrice({ parent }: Surroundings): boolean {
+  const isRow = parent?.style?.display.endsWith('flex') && parent.style.flexDirection === 'row';
+  const parts = parent && isRow && parent.element.childElementCount <= 4 ? [...parent.element.children] : [];
+  const numbers = parts.filter(({ textContent }) => /\d/.test(textContent ?? ''));
+  // Two numbers of one size are two amounts.
+  const isOne = numbers.length === 1 || (numbers.length === 2 && isCents(numbers[1] as Element));
+  return isOne && PRICE.test(parent?.element.textContent ?? '');
+}
+
+function isCents(element: Element): boolean {
+  const sizeOf = (part: Element): number => Number.parseFloat(getComputedStyle(part).fontSize);
+  const before = element.previousElementSibling;
+  return (
+    before !== null &&
+    /\d\s*$/.test(before.textContent ?? '') &&
+    /\d/.test(element.textContent ?? '') &&
+    sizeOf(element) < sizeOf(before) * 0.9
+  );
 }
 
 /** Highlighters draw code in any element that keeps its spaces in a fixed-width font. */

@@ -2,10 +2,12 @@ import { once } from 'node:events';
 import { rmSync, statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import * as z from 'zod';
-import { answer } from '../answer';
 import { connectIn, privateFolder, socketName, type Workload } from './address';
+import { serveModels } from './models';
 
 const IDLE_SECONDS = z.coerce.number().positive().catch(300).parse(process.env.PAGE_CANARY_IDLE_SECONDS);
+/** Its clients stay connected for as long as they run. */
+const MODELS_IDLE_SECONDS = 2;
 const BEAT_MS = 1000;
 
 const requestSchema = z.object({
@@ -15,7 +17,7 @@ const requestSchema = z.object({
   env: z.record(z.string(), z.string()),
 });
 
-/** Holds the models, and answers for each run of the hook until it has been idle a while. */
+/** Answers its clients until it has been idle a while. */
 export async function serveResident(workload: Workload): Promise<void> {
   const folder = privateFolder();
   process.chdir(folder);
@@ -34,7 +36,7 @@ export async function serveResident(workload: Workload): Promise<void> {
   let lastUsed = Date.now();
   const server = createServer({ allowHalfOpen: true }, (socket) => {
     waiting.add(socket);
-    void serve(socket).finally(() => {
+    void (workload === 'models' ? serveModels : serveHook)(socket).finally(() => {
       waiting.delete(socket);
       lastUsed = Date.now();
     });
@@ -46,22 +48,24 @@ export async function serveResident(workload: Workload): Promise<void> {
     )
   )
     return;
+  const idleSeconds = workload === 'models' ? MODELS_IDLE_SECONDS : IDLE_SECONDS;
   const { ino } = statSync(name);
   setInterval(() => {
     for (const socket of waiting) socket.write(' ');
     const isReachable = statSync(name, { throwIfNoEntry: false })?.ino === ino;
-    if (waiting.size > 0 || (isReachable && Date.now() - lastUsed < IDLE_SECONDS * 1000)) return;
+    if (waiting.size > 0 || (isReachable && Date.now() - lastUsed < idleSeconds * 1000)) return;
     if (isReachable) rmSync(name);
     process.exit();
   }, BEAT_MS);
 }
 
 /** Whatever goes wrong, the caller gets no answer and screens by itself. */
-async function serve(socket: Socket): Promise<void> {
+async function serveHook(socket: Socket): Promise<void> {
   const chunks: Buffer[] = [];
   socket.on('data', (chunk) => chunks.push(chunk)).on('error', () => undefined);
   try {
     await once(socket, 'end');
+    const { answer } = await import('../hook/answer');
     const output = await answer(requestSchema.parse(JSON.parse(String(Buffer.concat(chunks)))));
     socket.end(JSON.stringify(output));
   } catch {

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isDocument } from '../../../text/paths';
-import type { HookRequest } from '../request';
+import { isDocument } from '../../text/paths';
+import type { HookRequest } from '../hook/request';
 import { connectIn, privateFolder, type Workload } from './address';
 
 const MAX_USUAL_CHARACTERS = 300_000;
@@ -14,18 +14,24 @@ const SILENCE_MS = 8000;
 
 /** The resident's answer, once it has been started if need be. Nothing when the caller must answer by itself. */
 export async function askResident(request: HookRequest): Promise<string | undefined> {
-  if (process.env.PAGE_CANARY_IDLE_SECONDS === '0') return undefined;
   try {
-    const folder = privateFolder();
     const isHeavy = request.input.length > MAX_USUAL_CHARACTERS || namesDocument(request.input);
-    const workload = isHeavy ? 'heavy' : 'usual';
-    const socket = await connected(folder, workload).catch(() => started(folder, workload));
-    socket.setTimeout(SILENCE_MS, () => socket.destroy(new Error('The resident has stalled.')));
+    const socket = await socketTo(isHeavy ? 'heavy' : 'usual');
     socket.end(JSON.stringify(request));
     return JSON.parse(await text(socket));
   } catch {
     return undefined;
   }
+}
+
+/** Rejects where there is no such resident to be had. */
+export async function socketTo(workload: Workload, mayStart = true): Promise<Socket> {
+  if (process.env.PAGE_CANARY_IDLE_SECONDS === '0') throw new Error('Residents are switched off.');
+  const folder = privateFolder(mayStart);
+  const socket = await connected(folder, workload).catch((error) =>
+    mayStart ? started(folder, workload) : Promise.reject(error),
+  );
+  return socket.setTimeout(SILENCE_MS, () => socket.destroy(new Error('The resident has stalled.')));
 }
 
 /** By the tool's input alone: a listing may name documents too. */

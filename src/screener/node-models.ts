@@ -1,0 +1,47 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Runtime } from '../models/encoder';
+import { lazily } from '../models/lazily';
+import type { Infer } from '../models/tasks';
+
+/** The build puts the rules and the models beside the bundle. */
+export const INSTALLED = import.meta.dirname;
+
+/** Texts this short gain little from more. */
+const MAX_THREADS = 4;
+
+const inference = lazily(async () => (await import('../models/inference')).createInference(readModelFile, loadRuntime));
+
+/** Runs the encoders in this process. */
+export const inferHere: Infer = async (task, text) => (await inference())(task, text);
+
+export function readModelFile(path: string): Promise<Uint8Array> {
+  return readFile(join(INSTALLED, 'models', path)).catch(() => {
+    throw new Error(`The model file ${path} is missing. Install Page Canary again.`);
+  });
+}
+
+/** The optional package onnxruntime-node, where it is installed beside ours and runs on this machine. */
+export function nativeRuntime(): Runtime | undefined {
+  try {
+    const { InferenceSession, Tensor } = createRequire(import.meta.url)('onnxruntime-node');
+    return { InferenceSession, Tensor, options: { intraOpNumThreads: threadCount() } };
+  } catch {
+    return undefined;
+  }
+}
+
+async function loadRuntime(): Promise<Runtime> {
+  const script = pathToFileURL(join(INSTALLED, 'runtime-thread.mjs')).href;
+  return (
+    nativeRuntime() ??
+    (await import('../models/wasm-runtime')).wasmRuntime(readModelFile, { count: threadCount(), script })
+  );
+}
+
+function threadCount(): number {
+  return Math.min(MAX_THREADS, availableParallelism());
+}
