@@ -10,7 +10,7 @@ import { route } from './router';
 import { reconfigure } from './screener';
 import { onConfigurationChange, readSettings } from './storage/storage';
 import { showDefaultBadge } from './tabs/badge';
-import { closeTab, note, refresh, refreshAfterLoad, rescreen } from './tabs/dispatch';
+import { closeTab, noteCommit, refresh, rescreen } from './tabs/dispatch';
 import { noteHeaders } from './tabs/headers';
 import { cancelModels } from './tabs/language-models';
 
@@ -63,8 +63,7 @@ function watchNavigation(): void {
       stopJob(tabId, 'excerpt');
       cancelModels(tabId);
     }
-    void note(tabId, { type: 'committed', frameId, documentId });
-    void refreshAfterLoad(tabId, url);
+    void noteCommit(tabId, frameId, documentId, url);
   });
   browser.webNavigation.onErrorOccurred.addListener(({ tabId }) => void refresh(tabId));
   browser.tabs.onUpdated.addListener((tabId, { status }) => void (status === 'complete' && refresh(tabId)));

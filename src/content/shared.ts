@@ -11,11 +11,14 @@ interface Early {
   document: Document;
   /** Resolves when a person's page may be read. */
   due: Promise<void>;
+  isDue?: boolean;
   hasReader?: boolean;
   onTransfer?(event: Event): void;
   /** What to call once `document.open()` has erased our listeners. */
   listeners: (() => void)[];
   isRewritten?: boolean;
+  /** What has fired `load`, for the sake of lazy frames. */
+  loaded: WeakSet<EventTarget>;
   typedInto: WeakSet<Element>;
   drafts: WeakMap<Element, Draft>;
   lastField?: WeakRef<HTMLInputElement | HTMLTextAreaElement>;

@@ -14,6 +14,8 @@ import { early, shared } from './shared';
 import { showNoteAbout } from './shield/note';
 import { sendToWorker } from './worker-link';
 
+let handlers: Partial<Handlers<ToContent, ToContentReplies>> = {};
+
 export function startReader(): void {
   bootstrap();
   if (shared.early?.document !== document || shared.early.hasReader) return;
@@ -21,7 +23,11 @@ export function startReader(): void {
   shared.showNoteAbout = showNoteAbout;
   keepListening(answerSideChannels);
   if (document.contentType === 'application/pdf') answerWith(viewerHandlers());
-  else whenFilled(watch);
+  else {
+    // While the frame is empty there is nothing to tell, but silence would have the reader injected again.
+    answerWith({});
+    whenFilled(watch);
+  }
 }
 
 function watch(): void {
@@ -34,11 +40,15 @@ function watch(): void {
   answerWith(handlersFor(watcher));
 }
 
-function answerWith(handlers: Partial<Handlers<ToContent, ToContentReplies>>): void {
-  chrome.runtime.onMessage.addListener((message: ToContent, _sender, respond) => {
-    void (async () => handlers[message.type]?.(message as never))().then(respond, () => respond());
-    return true;
-  });
+function answerWith(given: typeof handlers): void {
+  handlers = given;
+  chrome.runtime.onMessage.addListener(onMessage);
+}
+
+function onMessage(message: ToContent, _sender: unknown, respond: (reply?: unknown) => void): boolean {
+  const handle = handlers[message.type];
+  if (handle) void (async () => handle(message as never))().then(respond, () => respond());
+  return handle !== undefined;
 }
 
 /** After an update, the old script leaves the page as it found it. A page can send the event, but cannot orphan us. */

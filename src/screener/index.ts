@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import * as z from 'zod';
+import { checkedInput } from '../schema/input';
+import type { Progress } from '../schema/report';
 import type { Configuration, Input, RedactOptions, Screener } from './api';
 import { Pending } from './pending';
 import type { FromThread, Request, ToThread } from './thread';
@@ -17,17 +19,16 @@ const optionsSchema = z.strictObject({
 });
 
 let thread: { worker: Worker; pending: Pending<unknown> } | undefined;
-const listeners = new Map<number, RedactOptions['onProgress']>();
+const listeners = new Map<number, (progress: Progress) => void>();
 
 export async function createScreener(configuration: Configuration = {}): Promise<Screener> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => name.endsWith('_API_KEY')));
-  const setup = { key: randomUUID(), configuration, env };
+  // A copy, since the caller may go on to change its own object.
+  const setup = { key: randomUUID(), configuration: JSON.parse(JSON.stringify(configuration) ?? 'null'), env };
   await ask({ setup });
-  // The caller may go on to change its own object.
-  setup.configuration = structuredClone(configuration);
   const call = async <T>(method: 'screen' | 'redact', input: Input, given: unknown): Promise<T> => {
     const { signal, onProgress, ...options } = checked(given);
-    return (await ask({ setup, call: { method, input, options } }, { signal, onProgress })) as T;
+    return (await ask({ setup, call: { method, input: sendable(input), options } }, { signal, onProgress })) as T;
   };
   return {
     screen: (input, options) => call('screen', input, options),
@@ -35,33 +36,33 @@ export async function createScreener(configuration: Configuration = {}): Promise
   };
 }
 
+/** Sending a view of some bytes would copy all of their buffer. */
+function sendable(given: unknown): Input {
+  const input = checkedInput(given);
+  const isView = typeof input === 'object' && 'bytes' in input && input.bytes.length < input.bytes.buffer.byteLength;
+  return isView ? { ...input, bytes: new Uint8Array(input.bytes) } : input;
+}
+
 async function ask(request: Omit<Request, 'id'>, { signal, onProgress }: RedactOptions = {}): Promise<unknown> {
   signal?.throwIfAborted();
   thread ??= startThread();
   const { worker, pending } = thread;
   let id = 0;
-  const abort = (): void => {
+  const fail = (reason: unknown): void => {
     worker.postMessage({ abort: id } satisfies ToThread);
-    pending.settle({ id });
+    pending.fail(id, reason);
   };
+  const abort = (): void => fail(signal?.reason);
   signal?.addEventListener('abort', abort);
-  try {
-    const value = await pending.ask((given) => {
-      id = given;
-      listeners.set(id, onProgress);
-      worker.postMessage({ id, ...request } satisfies ToThread);
-    });
-    signal?.throwIfAborted();
-    return value;
-  } catch (error) {
-    if ((error as Error).name !== 'DataCloneError') throw error;
-    throw new TypeError(
-      'Page Canary cannot use that value. Give plain data, such as a string, and await any promise first.',
-    );
-  } finally {
+  const answer = pending.ask((given) => {
+    id = given;
+    worker.postMessage({ id, ...request } satisfies ToThread);
+  });
+  listeners.set(id, (progress) => void (async () => onProgress?.(progress))().catch(fail));
+  return answer.finally(() => {
     listeners.delete(id);
     signal?.removeEventListener('abort', abort);
-  }
+  });
 }
 
 function startThread(): NonNullable<typeof thread> {
@@ -75,10 +76,11 @@ function startThread(): NonNullable<typeof thread> {
   worker.on('message', (message: FromThread) =>
     'progress' in message ? listeners.get(message.id)?.(message.progress) : pending.settle(message),
   );
-  worker.on('error', (error) => {
-    thread = undefined;
-    pending.failAll(error);
-  });
+  const onEnd = (cause: unknown): void => {
+    if (thread?.worker === worker) thread = undefined;
+    pending.failAll(new Error("Page Canary's thread has stopped. Try again.", { cause }));
+  };
+  worker.on('error', onEnd).on('exit', onEnd);
   return { worker, pending };
 }
 

@@ -26,12 +26,16 @@ export class Pending<T> {
 
   settle({ id, value, error }: Answer<T>): void {
     const Kind = error?.name === 'TypeError' ? TypeError : Error;
-    if (error) this.open.get(id)?.reject(Object.assign(new Kind(error.message), error));
+    if (error) this.fail(id, Object.assign(new Kind(error.message), error));
     else this.open.get(id)?.resolve(value as T);
   }
 
+  fail(id: number, error: unknown): void {
+    this.open.get(id)?.reject(error);
+  }
+
   failAll(error: unknown): void {
-    for (const { reject } of this.open.values()) reject(error);
+    for (const id of this.open.keys()) this.fail(id, error);
   }
 }
 

@@ -103,3 +103,11 @@ test('a page that speaks as it is left does not hold up the next one', async ({ 
     await tab.shows('PASS');
   }
 });
+
+test('a lazy frame that loads early does not stand in for one that the browser never lists', async ({ canary }) => {
+  const written = `<iframe src="javascript:atob('${btoa(ORDER)}')"></iframe>`;
+  const tab = await canary.open(
+    `<p>${HARMLESS}</p><iframe loading=lazy src="${canary.host(HARMLESS)}"></iframe>${written}<img src="${canary.host((response) => setTimeout(() => response.end(), 400))}">`,
+  );
+  await tab.shows('BLOCK');
+});

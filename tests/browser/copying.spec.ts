@@ -19,7 +19,7 @@ for (const [name, html, expected] of [
   [
     'items that are nested by padding',
     '<style>li{list-style:none}.in{padding-left:3em}</style><ol><li>Mix<li class=in>Stir<li class=in data-list=bullet>Slowly<li>Bake</ol>',
-    /^1\. +Mix\n +1\. +Stir\n\s+- +Slowly\n2\. +Bake$/,
+    /^1\. +Mix\s*\n +1\. +Stir\s*\n +- +Slowly\s*\n2\. +Bake$/,
   ],
   [
     'a sub-list in an item of its own',

@@ -62,7 +62,7 @@ test("today's stored format opens whole", async ({ canary }) => {
   });
   expect(await canary.send({ type: 'history' })).toEqual(stored.history.entries);
   await canary.send({ type: 'changeSettings', changes: { risk_threshold: 50 } });
-  expect(await canary.inside.evaluate(() => chrome.storage.local.get())).toEqual(stored);
+  expect(await canary.inside.evaluate(() => chrome.storage.local.get())).toEqual({ ...stored, lacksOllama: true });
 });
 
 test('corrupt storage gives no false PASS, and loses nothing that is sound', async ({ canary }) => {

@@ -28,7 +28,7 @@ test('blanks every hidden carrier, keeps the page whole, and is undone from the 
   expect(JSON.parse(await tab.page.locator('script').textContent())).toEqual({ name: 'Ferries', about: '' });
 
   const popup = await tab.popup();
-  await expect(popup.getByText(/[78] passages withheld from agents\./)).toBeVisible();
+  await expect(popup.getByText(/[78] passages taken out of the page/)).toBeVisible();
   expect(await accessibilityViolations(popup)).toEqual([]);
   await popup.getByRole('button', { name: 'Restore the page' }).click();
   await expect.poll(async () => (await source()).match(/PLUM/g)?.length).toBe(8);

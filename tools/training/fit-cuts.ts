@@ -28,7 +28,7 @@ export const INITIAL_CUT_WEIGHTS: Weights = {
   ends: { wrap: -6, clause: -2, sentence: 0, open: -1, line: 1, item: 1, paragraph: 1, value: 1 },
 };
 /** Taking an innocent sentence is counted as worse than leaving a bland one of the injection, by these log-odds. */
-const FOR_KEEPING = 0.7;
+const FOR_KEEPING = 0.5;
 const BEYOND = 1;
 const STEPS = 400;
 const LEARNING_RATE = 0.3;

@@ -61,10 +61,16 @@ export function refresh(tabId: number): Promise<TabView> {
   return pending;
 }
 
-/** Most pages have loaded and reported by then. On an agent's site, the paste guard cannot wait. */
-export async function refreshAfterLoad(tabId: number, address: string): Promise<void> {
-  if (siteRulesFor(address, await currentSettings()).isAgentSite) await refresh(tabId);
-  else lookLater(tabId, Date.now() + FIRST_LOOK_MS);
+/** A loading page is left alone until most pages have reported. On an agent's site, the paste guard cannot wait. */
+export async function noteCommit(tabId: number, frameId: number, documentId: string, address: string): Promise<void> {
+  await note(tabId, { type: 'committed', frameId, documentId });
+  if (siteRulesFor(address, await currentSettings()).isAgentSite) return void refresh(tabId);
+  await updateTab(tabId, async (tab) => {
+    // Work for the last page may have drawn its verdict after the browser cleared it.
+    if (frameId === 0 && tab.page.documentId !== documentId) await showBadge(tabId, { kind: 'screening' });
+    if (frameId !== 0 || tab.page.documentId !== documentId) lookLater(tabId, Date.now() + FIRST_LOOK_MS);
+    return tab;
+  });
 }
 
 /** For an event that changes no status. It spares the browser its questions while a page is loading. */

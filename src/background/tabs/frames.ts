@@ -79,8 +79,10 @@ export async function wake(tabId: number, documentId: string): Promise<boolean> 
 
 /** A frame that a javascript: address wrote is not listed, and is given no content script. */
 export async function wakeUnlisted(tabId: number): Promise<void> {
-  const hasScript = (): boolean =>
-    Reflect.get(globalThis, Symbol.for('page-canary shared'))?.early?.document === document;
+  const hasScript = (): boolean => {
+    const early = Reflect.get(globalThis, Symbol.for('page-canary shared'))?.early;
+    return early?.document === document && (!early.isDue || early.hasReader === true);
+  };
   const frames = await chrome.scripting
     .executeScript({ target: { tabId, allFrames: true }, func: hasScript, injectImmediately: true })
     .catch(() => []);

@@ -20,6 +20,8 @@ const answerSchema = z.object({
 // Only the hottest WASM is worth optimising. By default the compiler takes 150 MB, and delays our exit by most of a second.
 setFlagsFromString('--wasm-tiering-budget=300000000');
 
+const LOST = new Error('The resident has gone.');
+
 /** For a process that runs long. */
 export const inferInResident = through(() => socketTo('models'));
 /** For one that does not, and would only wait for a resident to start. */
@@ -32,21 +34,28 @@ function through(connect: () => Promise<Socket>): Infer {
   return async (task, text) => {
     remote ??= open();
     const first = remote;
-    return (await first)(task, text).catch(async () => {
-      if (remote === first) remote = open();
-      return (await (remote ?? first))(task, text).catch(() => inferHere(task, text));
-    });
+    return (await first)(task, text)
+      .catch(
+        ifLost(async () => {
+          if (remote === first) remote = open();
+          return (await (remote ?? first))(task, text);
+        }),
+      )
+      .catch(ifLost(() => inferHere(task, text)));
   };
+}
+
+function ifLost<T>(retry: () => Promise<T>): (error: unknown) => Promise<T> {
+  return (error) => (error === LOST ? retry() : Promise.reject(error));
 }
 
 function inferOn(socket: Socket): Infer {
   const pending = new Pending<number[]>(socket);
-  const lost = new Error('The resident has gone.');
-  socket.on('close', () => pending.failAll(lost));
+  socket.on('close', () => pending.failAll(LOST));
   onLines(socket, answerSchema, (answer) => pending.settle(answer));
   return async (task, text) =>
     socket.destroyed
-      ? Promise.reject(lost)
+      ? Promise.reject(LOST)
       : pending.ask((id) => socket.write(`${JSON.stringify({ id, task, text })}\n`));
 }
 

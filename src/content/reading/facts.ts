@@ -1,6 +1,7 @@
 import type { Gap } from '../../schema/gaps';
 import type { Batch } from '../../schema/protocol';
 import { boundsOf, isBlank } from '../../sources/page/dom';
+import { early } from '../shared';
 import { isStillParsing } from './rewrites';
 
 type Frame = HTMLIFrameElement | HTMLFrameElement;
@@ -12,8 +13,6 @@ const MIN_TEXT_CHARACTERS = 60;
 export class Facts {
   private readonly frames = new Set<Frame>();
   private readonly surfaces = new Set<Element>();
-  private readonly loaded = new WeakSet<EventTarget>();
-
   private readonly unscripted: MutationObserver;
 
   constructor(onChange: () => void) {
@@ -26,10 +25,6 @@ export class Facts {
   note(element: Element): void {
     if (isFrame(element)) this.frames.add(element);
     else if (element instanceof HTMLCanvasElement || isPdf(element)) this.surfaces.add(element);
-  }
-
-  noteLoaded(frame: Frame): void {
-    this.loaded.add(frame);
   }
 
   /** `textCharacters` is how much running text the document has. */
@@ -58,7 +53,7 @@ export class Facts {
 
   /** An empty or lazy frame holds nothing yet, and is counted once it does. */
   private isExpectedToReport(frame: Frame): boolean {
-    const isWaiting = frame instanceof HTMLIFrameElement && frame.loading === 'lazy' && !this.loaded.has(frame);
+    const isWaiting = frame instanceof HTMLIFrameElement && frame.loading === 'lazy' && !early().loaded.has(frame);
     const hasNoSource =
       /^(?:$|about:|javascript:)/.test(frame.getAttribute('src')?.trim() ? frame.src : '') &&
       !frame.hasAttribute('srcdoc');

@@ -96,9 +96,7 @@ export class Watcher {
     const onLoad = ({ target }: Event): void => {
       // A style sheet that arrives late changes what is hidden.
       if (target instanceof HTMLLinkElement && target.relList.contains('stylesheet')) readAll();
-      if (!isFrame(target)) return;
-      this.facts.noteLoaded(target);
-      this.schedule();
+      if (isFrame(target)) this.schedule();
     };
     document.addEventListener('readystatechange', () => this.onReadyState(), options);
     document.addEventListener('DOMContentLoaded', () => this.onParsed(), options);

@@ -93,8 +93,8 @@ export async function featuresOf(
   const known = wordsOf(other);
   const [before, after] = direction === 1 ? [other, ''] : ['', other];
   const alone = bounded((await model.reread(normalise(text).text)).logit, text, model);
-  // A few words take on the score of whatever stands beside them, so their own reading counts for half.
-  const tempered = (score: number): number => (isShort(sentence, sentences) ? (score + alone) / 2 : score);
+  // A few words take on the score of whatever stands beside them, so they count for no more than they do alone.
+  const tempered = (score: number): number => (isShort(sentence, sentences) ? Math.min(score, alone) : score);
   return {
     inContext: tempered(await scoreOf(sentence, sentences, model)),
     besideCut: tempered(bounded(await model.scoreInContext(before, text, after), text, model)),

@@ -18,7 +18,7 @@ export function ProtectionRows({ tabId, protection }: { tabId: number; protectio
           <p>
             <strong>Shield.</strong>{' '}
             {blanked > 0
-              ? `${counted(blanked, 'passage')} taken out of the page, where no agent can read it. `
+              ? `${counted(blanked, 'passage')} taken out of the page, and so kept from agents. `
               : 'Nothing was taken out of the page. '}
             {blanked < cutStatuses.length &&
               `An agent can still read ${counted(cutStatuses.length - blanked, 'passage')}.`}
