@@ -8,7 +8,7 @@ import type { PrescreenerConfig } from '../../schema/protocol';
 import type { Cut, Source } from '../../schema/source';
 import { prescreen } from '../../screen/prescreen';
 import { textSource } from '../../sources/text';
-import { shared } from '../shared';
+import { shared, sharedIn } from '../shared';
 import type { Prescreener } from './link';
 
 /** Until the worker has answered. */
@@ -17,23 +17,31 @@ const INITIAL_CONFIG: PrescreenerConfig = {
   settings: { risk_threshold: 60, min_severity: 'low', enable_keywords: true, disabled_rules: [], dismissed: [] },
 };
 
-/** It runs in every frame, so nothing is built before there is text to read. */
-export function installPrescreener(): void {
-  let config = INITIAL_CONFIG;
-  let rules: Rule[] | undefined;
+/** Nothing is built before there is text to read. */
+function createPrescreen(): Prescreener['run'] {
+  let compiled: { key: string; rules: Rule[] } | undefined;
   let firstPass: FirstPass | undefined;
-  const suspect = (source: Source, use: 'mask' | 'sideChannel'): Cut[] => {
-    if (source.passages.length === 0 || !prescreener.isEnabled) return [];
-    rules ??= loadRules(BUILT_IN_FILES, config.rules);
+  return (source, use, { rules: files, settings }) => {
+    const key = JSON.stringify(files);
+    if (compiled?.key !== key) compiled = { key, rules: loadRules(BUILT_IN_FILES, files) };
     firstPass ??= firstPassOf(fromBase64(weights.base64), weights.calibration);
-    return prescreen(source, { rules, settings: config.settings, firstPass }, use);
+    return prescreen(source, { rules: compiled.rules, settings, firstPass }, use);
   };
+}
+
+/** It runs in every frame, so a frame of its parent's origin uses what the parent has built. */
+export function installPrescreener(): void {
+  const inherited = frameElement ? sharedIn(parent).prescreener : undefined;
+  const run = inherited?.run ?? createPrescreen();
+  const suspect = (source: Source, use: 'mask' | 'sideChannel'): Cut[] =>
+    source.passages.length > 0 && prescreener.isEnabled ? run(source, use, prescreener.config) : [];
   const prescreener: Prescreener = {
     isEnabled: true,
+    config: inherited?.config ?? INITIAL_CONFIG,
+    run,
     apply(next) {
       prescreener.isEnabled = next !== undefined;
-      if (next && JSON.stringify(next.rules) !== JSON.stringify(config.rules)) rules = undefined;
-      config = next ?? config;
+      prescreener.config = next ?? prescreener.config;
     },
     suspect: (passages) => suspect({ passages: [...passages], gaps: [] }, 'mask'),
     admits: (channel, text) =>
