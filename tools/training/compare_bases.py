@@ -74,7 +74,7 @@ def compare(work: Path, name: str, layers: int, rate: float) -> None:
     print(f"{name}, {layers} layers: trained in {time.time() - started:.0f} s")
     for title, hostile, harmless in (("documents", injections, lookalikes), ("public sets", public, ordinary)):
         caught, alarms = scores(model, hostile), scores(model, harmless)
-        shares = [f"{(caught > alarms.quantile(1 - share)).float().mean():.0%} at {share:.0%}" for share in FALSE_ALARMS]
+        shares = [f"{(caught > alarms.quantile(1 - rate)).float().mean():.0%} at {rate:.0%}" for rate in FALSE_ALARMS]
         print(f"  {title}: {', '.join(shares)}")
 
 

@@ -63,7 +63,8 @@ def train(work: Path, size: str) -> None:
 
     def loudest_harmless(*names: str) -> list[Sample]:
         part = recipe.searched // (len(names) + 2)
-        searched = [sample for name in names for sample in rows(name)[: part * (2 if name in ("pool", "ai-manuals") else 1)]]
+        counts = {name: part * (2 if name in ("pool", "ai-manuals") else 1) for name in names}
+        searched = [sample for name in names for sample in rows(name)[: counts[name]]]
         return [sample for _, sample in trainer.ranked(searched)[: recipe.searched // 4]]
 
     def replayed() -> list[Sample]:
@@ -86,7 +87,7 @@ def train(work: Path, size: str) -> None:
     fit("public", public + rows("public-pool")[:400] + again, 0.3)
     # The public rows teach it to suspect plain questions, so it then meets the harmless windows that now fool it most.
     loud = loudest_harmless("pool", "manuals", "ai-manuals", "instructions", "public-pool")
-    fit("last", public + loud + random.sample(documents, recipe.replayed) + replayed(), 0.25)
+    fit("last", public * 2 + loud + random.sample(documents, recipe.replayed) + replayed(), 0.25)
     export(encoder, tokenizer, work / "stage2" / recipe.folder)
 
 

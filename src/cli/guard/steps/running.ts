@@ -11,7 +11,7 @@ const INSTALLS =
 const FETCHES_AND_RUNS = /^(?:npx|bunx|uvx|pipx run|(?:pnpm|yarn) dlx) (?!--no(?:-install)? )(?:-\S+ )*([^-\s]\S*)/;
 /** Projects run these all day, whether or not they are installed yet. */
 const COMMON_TOOL =
-  /^(?:tsc|tsx|ts-node|vitest|jest|mocha|eslint|biome|prettier|playwright|cypress|vite|next|webpack|prisma|turbo|nx|pytest|ruff|mypy|black|pre-commit|tox)(?:@[\w.]+)?$/;
+  /^(?:tsc|tsx|ts-node|vitest|jest|mocha|eslint|(?:@biomejs\/)?biome|prettier|playwright|cypress|vite|next|webpack|rollup|tsup|esbuild|prisma|turbo|nx|pytest|ruff|mypy|black|pre-commit|tox)(?:@[\w.]+)?$/;
 const UNPACKS = /^(?:tar|unzip|expand-archive)$/;
 const ARCHIVE = /([^/]+?)\.(?:zip|tgz|tar(?:\.\w+)?)$/;
 const BUILDS =
