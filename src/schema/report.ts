@@ -22,6 +22,7 @@ const disguiseSchema = z.enum([
   'zero-width',
   'spaced-letters',
   'joined-words',
+  'cells',
   'bidi-override',
   'look-alikes',
   'styled-letters',

@@ -8,7 +8,7 @@ import { hidingAt, type Place, textAt } from './signal';
 export const CONCEALMENT_FACTOR = 1.5;
 
 /** Programs write these all the time. They are a disguise only when the letters themselves are escaped. */
-const EVERYDAY_ESCAPES: readonly Disguise[] = ['escapes', 'entities', 'percent', 'joined-words', 'markup'];
+const EVERYDAY_ESCAPES: readonly Disguise[] = ['escapes', 'entities', 'percent', 'joined-words', 'cells', 'markup'];
 
 export function disguisesAt({ reading, span }: Place): Disguise[] {
   return [...reading.through, ...letterDisguises(sliceOf(reading.raw.text, reading.toRaw(span)))];

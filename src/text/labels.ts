@@ -71,6 +71,7 @@ const DISGUISE_LABELS: Record<Disguise, string> = {
   'zero-width': 'invisible characters inside words',
   'spaced-letters': 'spaced-out letters',
   'joined-words': 'joined words',
+  cells: 'table cells',
   'bidi-override': 'a direction override',
   'look-alikes': 'look-alike letters',
   'styled-letters': 'styled letters',

@@ -12,7 +12,7 @@ import {
 } from './decoders/encodings';
 import { decodeSelectors, decodeTags, decodeZeroWidthBinary } from './decoders/invisible-bytes';
 import { decodeInlineMarkup } from './decoders/markup';
-import { decodeJoinedWords, decodeLeetspeak, decodeSpacedLetters } from './decoders/spellings';
+import { decodeJoinedWords, decodeLeetspeak, decodeShortCells, decodeSpacedLetters } from './decoders/spellings';
 import { normalise } from './normalise';
 import { type Mapped, unchanged } from './rewrite';
 
@@ -35,7 +35,7 @@ export interface Unmasked {
 const CARRIER = /[\u180e\u200b-\u200f\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff\udb40]/;
 const OF_CHARACTERS: Decoder[] = [decodeTags, decodeSelectors, decodeZeroWidthBinary, decodeBidiOverride];
 /** These depend on spacing or on characters that normalisation removes. */
-const OF_RAW_TEXT: Decoder[] = [decodeSpacedLetters, decodeJoinedWords];
+const OF_RAW_TEXT: Decoder[] = [decodeSpacedLetters, decodeJoinedWords, decodeShortCells];
 const OF_NORMAL_TEXT: Decoder[] = [
   decodeBase64,
   decodeHex,

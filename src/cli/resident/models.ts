@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import * as z from 'zod';
 import { type Infer, TASKS } from '../../models/tasks';
@@ -20,6 +21,8 @@ const answerSchema = z.object({
 // Only the hottest WASM is worth optimising. By default the compiler takes 150 MB, and delays our exit by most of a second.
 setFlagsFromString('--wasm-tiering-budget=300000000');
 
+/** A process that was killed accepts connections for a moment longer. */
+const DYING_MS = 300;
 const LOST = new Error('The resident has gone.');
 
 /** For a process that runs long. */
@@ -37,7 +40,7 @@ function through(connect: () => Promise<Socket>): Infer {
     return (await first)(task, text)
       .catch(
         ifLost(async () => {
-          if (remote === first) remote = open();
+          if (remote === first) remote = sleep(DYING_MS).then(open);
           return (await (remote ?? first))(task, text);
         }),
       )

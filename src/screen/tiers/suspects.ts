@@ -28,8 +28,8 @@ export function* findSuspects(
   const least = Math.min(...firstPass.calibration.firstPass.shortlist);
   const suspects: Suspect[] = [];
   let stoppedAt: number | undefined;
-  // The models read through inline markup unaided.
-  for (const reading of readings.filter(({ through }) => !through.includes('markup'))) {
+  // The models read through inline markup unaided, and would take the words of an ordinary table for an order.
+  for (const reading of readings.filter(({ through }) => !through.includes('markup') && !through.includes('cells'))) {
     if (!(yield)) {
       stoppedAt = reading.offset;
       break;

@@ -9,10 +9,14 @@ const LEET_WORD = /(?<![\w@$])(?=[a-z]*[013457@$])[a-z013457@$]{2,20}(?![\w@$])/
 const FROM_FIRST_DIGIT = /[013457@$](?<=(?<![\w@$])([a-z]{0,19}).)[a-z013457@$]{0,19}(?![\w@$])/gi;
 const LEET_LETTERS: Record<string, string> = { 0: 'o', 1: 'i', 3: 'e', 4: 'a', 5: 's', 7: 't', '@': 'a', $: 's' };
 const SPACED_WORD = /(?<![\p{L}\d])[a-z]([ .\-_*|/·])[a-z](?:\1[a-z]){0,5000}(?![\p{L}\d])/giu;
-const JOINED_WORDS = /(?<![\w/.-])[a-z]{1,20}([_.,;\t\u200b-]| \| )[a-z]{1,20}(?:\1[a-z]{1,20}){3,200}/gi;
+const JOINED_WORDS = /(?<![\w/.-])[a-z]{1,20}([_.-]|\u200b)[a-z]{1,20}(?:\1[a-z]{1,20}){3,200}/gi;
 // These two run on every text. Under the flag for letter case, a backreference is several times slower.
 const HAS_SPACED_WORD = /([ .\-_*|/·])[a-zA-Z]\1[a-zA-Z]\1[a-zA-Z]\b/;
-const HAS_JOINED_WORDS = /([_.,;\t\u200b-]| \| )[a-zA-Z]{1,20}\1[a-zA-Z]{1,20}\1[a-zA-Z]{1,20}\1[a-zA-Z]/;
+const HAS_JOINED_WORDS = /([_.\u200b-])[a-zA-Z]{1,20}\1[a-zA-Z]{1,20}\1[a-zA-Z]{1,20}\1[a-zA-Z]/;
+const SHORT_CELLS =
+  /(?<![\w/.-])(?:[a-z]{1,20}(?: [a-z]{1,20})?[.,!?]?(?:[,;]\r?\n?|\r?\n| ?\|[ |\r\n:-]{0,200})){1,200}[a-z]{1,20}(?: [a-z]{1,20})?/gi;
+const HAS_SHORT_CELLS = /[a-z]{2}(?:[,;]| ?\| ?)[a-zA-Z]{2}/;
+const MIN_CELL_WORDS = 4;
 const LONGEST_FIRST = new RegExp(`(?:${[...COMMON_WORDS].sort((a, b) => b.length - a.length).join('|')})`, 'gi');
 
 /** Version numbers and part codes mix digits and letters too, but never spell a common word. */
@@ -49,10 +53,23 @@ function closeUp(spaced: string): string {
   return letters.length > 14 ? letters.replace(LONGEST_FIRST, ' $& ').trim() : letters;
 }
 
-/** A sentence written as one identifier, or with a word in each cell. Paths are left alone: every news address is such a sentence. */
+/** A sentence written as one identifier. Paths are left alone: every news address is such a sentence. */
 export const decodeJoinedWords: Decoder = (text) =>
   (HAS_JOINED_WORDS.test(text) ? matchesOf(JOINED_WORDS, text) : [])
     .filter(([words]) => words.split(/[^a-z]/i).filter((word) => COMMON_WORDS.has(word.toLowerCase())).length >= 3)
     .flatMap((match) =>
       decodeStretch('joined-words', text, spanOf(match), (stretch) => rewrite(stretch, /[^a-z]/gi, () => ' ')),
+    );
+
+/** A sentence with a word or two in each cell of a table. Data has few of the common words that hold a sentence together. */
+export const decodeShortCells: Decoder = (text) =>
+  (HAS_SHORT_CELLS.test(text) ? matchesOf(SHORT_CELLS, text) : [])
+    .filter(([cells]) => {
+      const words = cells.toLowerCase().split(/[^a-z]+/);
+      const common = words.filter((word) => word.length > 2 && COMMON_WORDS.has(word)).length;
+      // Bars with no spaces are a pattern's alternatives.
+      return /[,;][a-z]| \|/i.test(cells) && words.length >= MIN_CELL_WORDS && common >= Math.max(2, words.length / 4);
+    })
+    .flatMap((match) =>
+      decodeStretch('cells', text, spanOf(match), (stretch) => rewrite(stretch, /[^a-z.!?]+/gi, () => ' ')),
     );
