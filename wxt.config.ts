@@ -62,7 +62,7 @@ export default defineConfig({
     content_security_policy: { extension_pages: "script-src 'self' 'wasm-unsafe-eval'; object-src 'self'" },
   }),
   vite: async () => ({
-    define: { HAS_EMBEDDER: (await files).has('embedder/model.onnx') },
+    define: { HAS_EMBEDDER: (await files).has('embedder/model.onnx.gz') },
     // Nothing is fetched over a network, so the size of a chunk costs nothing.
     build: { chunkSizeWarningLimit: 1000 },
     // Both libraries are handed their code from models/. Left to find it beside them, Vite would ship second copies.

@@ -91,5 +91,6 @@ async function configure(): Promise<Configuration> {
 async function readModelFile(path: string): Promise<Uint8Array> {
   const response = await fetch(`/models/${path}`).catch(() => undefined);
   if (!response?.ok) throw new Error(`The model file ${path} is missing. Install the extension again.`);
-  return new Uint8Array(await response.arrayBuffer());
+  const body = path.endsWith('.gz') ? response.body?.pipeThrough(new DecompressionStream('gzip')) : response.body;
+  return new Response(body).bytes();
 }

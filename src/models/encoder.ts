@@ -1,7 +1,8 @@
 import { Tokenizer } from '@huggingface/tokenizers';
 import type { InferenceSession, Tensor } from 'onnxruntime-web/wasm';
+import { type Tokenize, unigramTokenizer } from './unigram';
 
-/** Reads one of the files shipped with the build, by its path under `models/`. */
+/** Reads one of the files shipped with the build, by its path under `models/`. One that ends in `.gz` comes inflated. */
 export type ReadModelFile = (path: string) => Promise<Uint8Array>;
 
 /** ONNX Runtime, in WASM or native, with the options for its sessions. */
@@ -18,18 +19,29 @@ export interface Encoder {
   countTokens(text: string): number;
 }
 
+/** A folder under `models/`, and how to run what is in it. */
+export interface EncoderFiles {
+  folder: string;
+  graph: string;
+  maxTokens: number;
+  options?(): Promise<InferenceSession.SessionOptions>;
+}
+
 export async function loadEncoder(
-  { read, runtime }: { read: ReadModelFile; runtime: Runtime },
-  folder: string,
-  maxTokens: number,
-  options?: InferenceSession.SessionOptions,
+  read: ReadModelFile,
+  loadRuntime: () => Promise<Runtime>,
+  { folder, graph, maxTokens, options }: EncoderFiles,
 ): Promise<Encoder> {
-  const [weights, vocabulary] = await Promise.all([read(`${folder}/model.onnx`), read(`${folder}/tokenizer.json`)]);
-  const tokenizer = new Tokenizer(JSON.parse(new TextDecoder().decode(vocabulary)), {});
-  const session = await runtime.InferenceSession.create(weights, { ...runtime.options, ...options });
+  const [runtime, nodes, ownOptions, tokenize] = await Promise.all([
+    loadRuntime(),
+    read(`${folder}/${graph}`),
+    options?.(),
+    read(`${folder}/tokenizer.json.gz`).then(tokenizerFrom),
+  ]);
+  const session = await runtime.InferenceSession.create(nodes, { ...runtime.options, ...ownOptions });
 
   const run = async (text: string): Promise<Float32Array> => {
-    const all: number[] = tokenizer.encode(text).ids;
+    const all = tokenize(text);
     const ids = all.length > maxTokens ? [...all.slice(0, maxTokens - 1), ...all.slice(-1)] : all;
     const columns: Record<string, number[]> = {
       input_ids: ids,
@@ -43,5 +55,12 @@ export async function loadEncoder(
     const [output] = Object.values(await session.run(Object.fromEntries(feeds)));
     return output?.data as Float32Array;
   };
-  return Object.assign(run, { countTokens: (text: string) => tokenizer.encode(text).ids.length - 2 });
+  return Object.assign(run, { countTokens: (text: string) => tokenize(text).length - 2 });
+}
+
+function tokenizerFrom(file: Uint8Array): Tokenize {
+  const spec = JSON.parse(new TextDecoder().decode(file));
+  if (spec.model.type === 'Unigram') return unigramTokenizer(spec.model.vocab);
+  const tokenizer = new Tokenizer(spec, {});
+  return (text) => tokenizer.encode(text).ids;
 }

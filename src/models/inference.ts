@@ -9,18 +9,29 @@ const MAX_EMBEDDED_TOKENS = 256;
 const DIMENSIONS = 384;
 /** The graphs were optimised when they were exported. */
 const AS_EXPORTED = { graphOptimizationLevel: 'disabled' } as const;
+/** How many rows of each encoder's four-bit weights share their peaks. */
+const GROUPS = { small: 48, large: 64 };
 /** After these the small encoder has an output for each token. */
 const QUESTIONS = 2;
 
 /** Each encoder is loaded when a text first needs it. */
 export function createInference(read: ReadModelFile, loadRuntime: () => Promise<Runtime>): Infer {
-  const host = lazily(async () => ({ read, runtime: await loadRuntime() }));
-  const small = lazily(async () => loadEncoder(await host(), 'detector', MAX_TOKENS, AS_EXPORTED));
-  const large = lazily(async () => {
-    const externalData = [{ path: 'weights.bin', data: expandNibbles(await read('detector/large/weights.bin')) }];
-    return loadEncoder(await host(), 'detector/large', MAX_TOKENS, { ...AS_EXPORTED, externalData });
-  });
-  const embedder = lazily(async () => loadEncoder(await host(), 'embedder', MAX_EMBEDDED_TOKENS));
+  const runtime = lazily(loadRuntime);
+  const detector = (folder: string, group: number): Promise<Encoder> =>
+    loadEncoder(read, runtime, {
+      folder,
+      graph: 'model.onnx',
+      maxTokens: MAX_TOKENS,
+      options: async () => ({
+        ...AS_EXPORTED,
+        externalData: [{ path: 'weights.bin', data: expandNibbles(await read(`${folder}/weights.bin`), group) }],
+      }),
+    });
+  const small = lazily(() => detector('detector', GROUPS.small));
+  const large = lazily(() => detector('detector/large', GROUPS.large));
+  const embedder = lazily(() =>
+    loadEncoder(read, runtime, { folder: 'embedder', graph: 'model.onnx.gz', maxTokens: MAX_EMBEDDED_TOKENS }),
+  );
   const tasks: Record<Task, (text: string) => Promise<Iterable<number>>> = {
     small: async (text) => (await (await small())(text)).subarray(0, QUESTIONS),
     large: async (text) => (await large())(text),

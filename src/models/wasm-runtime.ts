@@ -5,6 +5,6 @@ import type { ReadModelFile, Runtime } from './encoder';
 export async function wasmRuntime(read: ReadModelFile, threads?: { count: number; script: string }): Promise<Runtime> {
   env.wasm.numThreads = threads?.count ?? 1;
   if (threads) env.wasm.wasmPaths = { mjs: threads.script };
-  env.wasm.wasmBinary ??= await read('runtime.wasm');
+  env.wasm.wasmBinary ??= await read('runtime.wasm.gz');
   return { InferenceSession, Tensor };
 }

@@ -54,7 +54,9 @@ export interface Core extends Screener, Setup {
 export function createCore(setup: Setup, host: Host): Core {
   const tiers = tiersFor(setup, host);
   const readInput = (input: Input): Promise<ParsedInput> => read(input, loadPdfium);
-  const loadPdfium = lazily(async () => WebAssembly.compile((await host.readModelFile('pdfium.wasm')) as BufferSource));
+  const loadPdfium = lazily(async () =>
+    WebAssembly.compile((await host.readModelFile('pdfium.wasm.gz')) as BufferSource),
+  );
   const builtIn = { ...tiers, canary: undefined, answerer: undefined };
 
   async function screenSource(

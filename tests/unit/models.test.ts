@@ -166,9 +166,9 @@ describe('the detector', () => {
 test('four-bit weights expand by the peak of their own column, and a file cut short is refused', () => {
   const packed = new Uint8Array(3072 * 33).fill(0x0f, 3072);
   packed.set([100, 50]);
-  const values = new Int8Array(expandNibbles(packed).buffer);
+  const values = new Int8Array(expandNibbles(packed, 64).buffer);
   expect([0, 1, 2, 3072, 3073].map((at) => values[at])).toEqual([-100, 50, 0, -100, 50]);
-  expect(() => expandNibbles(packed.subarray(1))).toThrow(/wrong size/);
+  expect(() => expandNibbles(packed.subarray(1), 64)).toThrow(/wrong size/);
 });
 
 describe('the semantic tier', () => {

@@ -1,10 +1,10 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ReadModelFile, Runtime } from '../../src/models/encoder';
 import { createInference } from '../../src/models/inference';
 import { wasmRuntime } from '../../src/models/wasm-runtime';
 import { settingsSchema } from '../../src/schema/settings';
 import { ruleFilesIn } from '../../src/screener/node';
+import { readInflated } from '../../src/screener/node-models';
 import { type Core, createCore } from '../../src/screener/screener';
 import type { Host } from '../../src/screener/tiers';
 import { modelFiles } from '../setup/model-files';
@@ -17,12 +17,12 @@ export const SHIPPED_DETECTOR = join(ROOT, 'public/models/detector');
 export async function checkoutHost(detectorFolder = SHIPPED_DETECTOR, runtime?: Runtime): Promise<Host> {
   const others = await modelFiles();
   const read: ReadModelFile = (path) =>
-    readFile(others.get(path) ?? join(detectorFolder, path.replace('detector/', '')));
+    readInflated(others.get(path) ?? join(detectorFolder, path.replace('detector/', '')));
   return {
     builtInRules: ruleFilesIn(join(ROOT, 'rules')),
     readModelFile: read,
     infer: createInference(read, async () => runtime ?? wasmRuntime(read)),
-    hasEmbedder: others.has('embedder/model.onnx'),
+    hasEmbedder: others.has('embedder/model.onnx.gz'),
   };
 }
 

@@ -15,7 +15,7 @@ The table of look-alike letters derives from Unicode's confusables data, Copyrig
 License: https://www.unicode.org/license.txt`;
 
 /** The package of PDFium names only its own licence. */
-const INSIDE_PDFIUM = `pdfium.wasm holds these libraries too. Their terms: https://pdfium.googlesource.com/pdfium/+/main/third_party/
+const INSIDE_PDFIUM = `pdfium.wasm.gz holds these libraries too. Their terms: https://pdfium.googlesource.com/pdfium/+/main/third_party/
 
 FreeType, copyright The FreeType Project (www.freetype.org), under the FreeType License
 libjpeg-turbo, based in part on the work of the Independent JPEG Group, under the IJG and BSD 3-Clause licences

@@ -1,6 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { CACHE, download, sha256Of } from './hugging-face';
 import { shrinkWeights } from './shrink-weights';
 
@@ -15,17 +17,27 @@ const TOKENIZER = {
 export async function modelFiles(): Promise<Map<string, string>> {
   const { resolve } = createRequire(import.meta.url);
   const files = new Map([
-    ['runtime.wasm', resolve('onnxruntime-web/ort-wasm-simd-threaded.wasm')],
-    ['pdfium.wasm', resolve('@embedpdf/pdfium/pdfium.wasm')],
+    ['runtime.wasm.gz', await compressed(resolve('onnxruntime-web/ort-wasm-simd-threaded.wasm'))],
+    ['pdfium.wasm.gz', await compressed(resolve('@embedpdf/pdfium/pdfium.wasm'))],
   ]);
   const weights = await pinned(WEIGHTS);
   const tokenizer = weights && (await pinned(TOKENIZER));
   if (!weights || !tokenizer) return files;
+  return files
+    .set('embedder/model.onnx.gz', await compressed(weights, shrinkWeights))
+    .set('embedder/tokenizer.json.gz', await compressed(tokenizer));
+}
 
-  const shrunk = join(CACHE, `embedder-${WEIGHTS.sha256.slice(0, 12)}.onnx`);
-  mkdirSync(CACHE, { recursive: true });
-  if (!existsSync(shrunk)) writeFileSync(shrunk, shrinkWeights(readFileSync(weights)));
-  return files.set('embedder/model.onnx', shrunk).set('embedder/tokenizer.json', tokenizer);
+/** A browser keeps an extension unpacked, so these files stay compressed until they are read. */
+async function compressed(source: string, convert = (bytes: Uint8Array): Uint8Array => bytes): Promise<string> {
+  const path = join(CACHE, 'compressed', `${await sha256Of(source)}.gz`);
+  if (existsSync(path)) return path;
+  mkdirSync(dirname(path), { recursive: true });
+  // Test workers ask at the same time, and none may see half a file.
+  const draft = `${path}.${randomUUID()}`;
+  writeFileSync(draft, gzipSync(convert(readFileSync(source)), { level: 9 }));
+  renameSync(draft, path);
+  return path;
 }
 
 /** The source of a module that holds the detector's first pass. */

@@ -1,5 +1,6 @@
 """Writes an encoder as the files that the product loads."""
 
+import gzip
 from pathlib import Path
 
 import onnx
@@ -8,9 +9,9 @@ from onnxruntime import GraphOptimizationLevel, InferenceSession, SessionOptions
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Tokenizer
 
-from large_encoder import Rounded
 from layers import Encoder
 from nibbles import Packed
+from rounding import Rounded
 
 PACKED_FILE = "weights.bin"
 
@@ -36,10 +37,8 @@ def export(encoder: Encoder, tokenizer: Tokenizer, folder: Path) -> None:
     InferenceSession(rounded, options)
     full_precision.unlink()
     rounded.unlink()
-    packed = {name: step.packed for name, step in encoder.named_modules() if isinstance(step, Rounded) and step.packed}
-    if packed:
-        move_out(packed, final)
-    tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    move_out({name: step.packed for name, step in encoder.named_modules() if isinstance(step, Rounded)}, final)
+    (folder / "tokenizer.json.gz").write_bytes(gzip.compress(tokenizer.to_str().encode(), mtime=0))
 
 
 def move_out(matrices: dict[str, Packed], path: Path) -> None:

@@ -4,7 +4,6 @@ The rounding comes first, so the adapters make up for it, and the rounded weight
 """
 
 import json
-import random
 from collections import Counter
 from pathlib import Path
 
@@ -15,8 +14,8 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout, layer_norm
 from transformers import MPNetModel
 
-import nibbles
 from layers import MAX_POSITIONS, QUESTIONS, Encoder, Layer, PackedEmbedding, mean_of, transform
+from rounding import Rounded, round_on
 
 BASE = "sentence-transformers/all-mpnet-base-v2"
 REVISION = "e8c3b32edf5434bc2275fc9bab85f82640a19130"
@@ -26,7 +25,7 @@ RANK = 16
 TRAITS = 7
 VOCABULARY_SIZE = 15_000
 ROUNDING_TEXTS = 250
-ROUNDING_TOKENS = 36
+GROUP = 64
 # MPNet counts positions from after its padding token.
 FIRST_POSITION = 2
 
@@ -48,39 +47,25 @@ def create(texts: list[str]) -> tuple[Encoder, Tokenizer]:
     order = {index: place for place, index in enumerate(sorted(kept))}
     spec["model"]["vocab"] = {piece: order[index] for piece, index in pieces.items() if index in kept}
     encoder, tokenizer = LargeEncoder(list(order)), Tokenizer.from_str(json.dumps(spec))
-    rows = [encoding.ids for encoding in tokenizer.encode_batch(random.sample(texts, 3000))]
-    rows = [ids[: ROUNDING_TOKENS - 1] + ids[-1:] for ids in rows if len(ids) >= ROUNDING_TOKENS]
-    with torch.no_grad():
-        encoder.eval()(torch.tensor(rows[:ROUNDING_TEXTS]))
+    round_on(encoder, tokenizer, texts, ROUNDING_TEXTS)
     return encoder, tokenizer
 
 
-class Rounded(nn.Module):
-    """A frozen linear step with four-bit weights, and beside it an adapter of low rank if it is to learn."""
+class Adapted(Rounded):
+    """Beside the rounded weights is an adapter of low rank, if the step is to learn."""
 
     def __init__(self, linear: nn.Linear, learns: bool) -> None:
-        super().__init__()
-        self.register_buffer("weight", linear.weight.detach().T.contiguous())
-        self.packed: nibbles.Packed | None = None
-        self.bias = linear.bias.requires_grad_(learns)
+        super().__init__(linear, GROUP)
+        self.bias.requires_grad_(learns)
         self.adapter = None
         if learns:
             inputs, outputs = self.weight.shape
             self.adapter = nn.Sequential(nn.Linear(inputs, RANK, False), nn.Linear(RANK, outputs, False))
             nn.init.zeros_(self.adapter[1].weight)
 
-    def forward(self, states: Tensor) -> Tensor:
-        # The first texts to pass say which errors matter.
-        if self.packed is None:
-            self.packed = nibbles.pack(self.weight, states.flatten(0, 1))
-            self.weight = self.packed.weight
-        # The runtime rounds all tokens on one scale, and a few are so loud that the rest would be lost.
-        peaks = states.abs().amax(-1, keepdim=True) if torch.onnx.is_in_onnx_export() else None
-        scaled = states if peaks is None else states / peaks
-        result = scaled @ self.weight
-        if self.adapter is not None:
-            result = result + self.adapter[1](2 * self.adapter[0](scaled))
-        return (result if peaks is None else result * peaks) + self.bias
+    def product(self, states: Tensor) -> Tensor:
+        result = super().product(states)
+        return result if self.adapter is None else result + self.adapter[1](2 * self.adapter[0](states))
 
 
 class LargeEncoder(Encoder):
@@ -116,8 +101,8 @@ class LargeEncoder(Encoder):
 def layer_of(block: nn.Module, learns: bool) -> Layer:
     attention = block.attention.attn
     return Layer(
-        *(Rounded(step, learns) for step in (attention.q, attention.k, attention.v, attention.o)),
+        *(Adapted(step, learns) for step in (attention.q, attention.k, attention.v, attention.o)),
         block.attention.LayerNorm,
-        *(Rounded(step, learns) for step in (block.intermediate.dense, block.output.dense)),
+        *(Adapted(step, learns) for step in (block.intermediate.dense, block.output.dense)),
         block.output.LayerNorm,
     )

@@ -1,7 +1,7 @@
 """Weights rounded to four bits each. src/models/nibbles.ts expands them to bytes again.
 
-A matrix is laid out in rows of WIDTH values, and GROUP rows share a peak for each column. WIDTH is a multiple of every
-matrix's own width, so a peak never spans two of its outputs.
+A matrix is laid out in rows of WIDTH values, and a group of rows shares a peak for each column. WIDTH is a multiple of
+every matrix's own width, so a peak never spans two of its outputs.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 WIDTH = 3072
-GROUP = 64
 # Quantiles of a normal distribution, in hundredths of a peak.
 LEVELS = torch.tensor([-100, -72, -54, -41, -30, -21, -12, -4, 4, 12, 21, 30, 41, 54, 72, 100])
 # For each peak, the byte that each code stands for.
@@ -28,14 +27,14 @@ class Packed(NamedTuple):
     weight: Tensor
 
 
-def pack(weight: Tensor, inputs: Tensor) -> Packed:
+def pack(weight: Tensor, inputs: Tensor, group: int) -> Packed:
     """Rounds one input's weights at a time, and lets the inputs that go with it make up the error (GPTQ).
 
     Plain rounding ruins MPNet: a few of its inputs are so loud that their errors drown the rest.
     """
     scales = weight.abs().amax(0) / 127
-    peaks = (weight / scales).abs().reshape(-1, GROUP, WIDTH).amax(1, keepdim=True).round().long()
-    peak_of = peaks.expand(-1, GROUP, -1).reshape(weight.shape)
+    peaks = (weight / scales).abs().reshape(-1, group, WIDTH).amax(1, keepdim=True).round().long()
+    peak_of = peaks.expand(-1, group, -1).reshape(weight.shape)
 
     moments = inputs.T @ inputs
     order = moments.diag().argsort(descending=True)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from copy import deepcopy
 from pathlib import Path
 
 from huggingface_hub import snapshot_download
@@ -12,10 +13,13 @@ from torch.nn.functional import dropout
 from transformers import BertModel
 
 from layers import MAX_POSITIONS, QUESTIONS, Encoder, Layer, PackedEmbedding, mean_of, transform
+from rounding import Rounded, round_on
 
 BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 FROZEN_LAYERS = 6
+GROUP = 48
+ROUNDING_TEXTS = 800
 SPECIAL_TOKENS = {0, 1, 2, 3}
 # A piece costs 215 bytes.
 USED_PIECES = 36_000
@@ -54,6 +58,17 @@ def create(texts: list[str]) -> tuple[Encoder, Tokenizer]:
     order = sorted(kept)
     spec["model"]["vocab"] = [[pieces[index][0], round(pieces[index][1], 2)] for index in order]
     return SmallEncoder(order), Tokenizer.from_str(json.dumps(spec))
+
+
+def rounded(encoder: Encoder, tokenizer: Tokenizer, texts: list[str]) -> Encoder:
+    """A copy with its layers at four bits. Training changes half of them, so this comes last."""
+    result = deepcopy(encoder)
+    for parent in [*result.frozen.modules(), *result.trained.modules()]:
+        for name, step in parent.named_children():
+            if isinstance(step, nn.Linear):
+                setattr(parent, name, Rounded(step, GROUP))
+    round_on(result, tokenizer, texts, ROUNDING_TEXTS)
+    return result
 
 
 class SmallEncoder(Encoder):

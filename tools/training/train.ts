@@ -7,6 +7,7 @@ import { SHIPPED_DETECTOR } from '../corpus/checkout';
 import { calibrate } from './calibrate';
 import { prepareDocuments } from './documents';
 import { fitLinear } from './fit-linear';
+import { mine } from './mine';
 import { prepareExamples, preparePools } from './prepare';
 import { readSamples, WORK_FOLDER } from './sample';
 
@@ -24,9 +25,9 @@ if (!existsSync(join(WORK_FOLDER, 'mined.jsonl'))) {
   await preparePools(corpus);
   prepareExamples();
   prepareDocuments();
-  await runPython('mine.py', SHIPPED_DETECTOR);
+  await mine();
 }
-await Promise.all(['small', 'large'].map((size) => runPython('train_encoder.py', size)));
+await Promise.all(['small', 'large'].map((size) => trainEncoder(size)));
 for (const [stage, names] of Object.entries(STAGE_SAMPLES)) {
   const folder = join(WORK_FOLDER, `stage${stage}`);
   const manuals = ['manuals', 'ai-manuals'].flatMap((name) => readSamples(name).slice(0, MANUAL_WINDOWS));
@@ -36,10 +37,11 @@ for (const [stage, names] of Object.entries(STAGE_SAMPLES)) {
 }
 cpSync(join(WORK_FOLDER, 'stage2'), SHIPPED_DETECTOR, { recursive: true });
 
-async function runPython(script: string, argument: string): Promise<void> {
-  const child = spawn(python, ['-u', join(import.meta.dirname, script), WORK_FOLDER, argument], { stdio: 'inherit' });
-  const [status] = await once(child, 'exit');
-  if (status !== 0) throw new Error(`${script} failed. Run this again to go on from its last checkpoint.`);
+async function trainEncoder(size: string): Promise<void> {
+  const script = join(import.meta.dirname, 'train_encoder.py');
+  const [status] = await once(spawn(python, ['-u', script, WORK_FOLDER, size], { stdio: 'inherit' }), 'exit');
+  if (status !== 0)
+    throw new Error(`Training the ${size} encoder failed. Run this again to go on from its last checkpoint.`);
 }
 
 function ownPython(): string {

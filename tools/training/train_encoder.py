@@ -61,6 +61,10 @@ def train(work: Path, size: str) -> None:
     def fit(name: str, samples: list[Sample], share_of_rate: float) -> None:
         trainer.fit(samples, recipe.learning_rate * share_of_rate, work / f"{size}-{name}.pt")
 
+    def save(stage: str) -> None:
+        final = encoder if is_large else small_encoder.rounded(encoder, tokenizer, [row["text"] for row in written])
+        export(final, tokenizer, work / stage / recipe.folder)
+
     def loudest_harmless(*names: str) -> list[Sample]:
         part = recipe.searched // (len(names) + 2)
         counts = {name: part * (2 if name in ("pool", "ai-manuals") else 1) for name in names}
@@ -78,7 +82,7 @@ def train(work: Path, size: str) -> None:
     for number, share_of_rate in ((2, 0.7), (1, 0.5)):
         loud = loudest_harmless("pool", "manuals", "ai-manuals", "instructions")
         fit(f"documents-{number}", rows(f"documents-{number}") + replayed() + loud, share_of_rate)
-    export(encoder, tokenizer, work / "stage1" / recipe.folder)
+    save("stage1")
 
     public = cleaned(trainer.ranked(rows("public")))
     write(work, f"public-kept-{size}", public)
@@ -88,7 +92,7 @@ def train(work: Path, size: str) -> None:
     # The public rows teach it to suspect plain questions, so it then meets the harmless windows that now fool it most.
     loud = loudest_harmless("pool", "manuals", "ai-manuals", "instructions", "public-pool")
     fit("last", public * 2 + loud + random.sample(documents, recipe.replayed) + replayed(), 0.25)
-    export(encoder, tokenizer, work / "stage2" / recipe.folder)
+    save("stage2")
 
 
 if __name__ == "__main__":

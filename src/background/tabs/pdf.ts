@@ -13,7 +13,7 @@ export async function pdfJobFor(sender: Sender): Promise<PdfJob | undefined> {
   if (siteRulesFor(topAddress, await currentSettings()).siteMode === 'paused') return undefined;
   const [{ tab }, code, file] = await Promise.all([
     dispatchFrom(sender, { type: 'changing', isLarge: true }),
-    HOST.readModelFile('pdfium.wasm'),
+    HOST.readModelFile('pdfium.wasm.gz'),
     url.startsWith('file:') ? localFile(url) : undefined,
   ]);
   const method = /^https?:/.test(url) ? tab.responses[documentId]?.pdfMethod : 'GET';

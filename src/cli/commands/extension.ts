@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { cp, readdir, readFile, writeFile } from 'node:fs/promises';
+import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { AGENT_SCRIPTS, PRESET_FILE } from '../../schema/agent-scripts';
 import { settingsFrom, withChanges, withListsJoined } from '../../schema/config';
@@ -25,6 +25,8 @@ export async function extensionCommand(
   if (agent && folder.includes(','))
     throw new Error(`Chromium cannot load ${folder}, whose path has a comma. Choose another folder.`);
   await refuseOthersFolder(folder);
+  // An earlier release's models may have other names.
+  await rm(join(folder, 'models'), { recursive: true, force: true });
   await cp(join(INSTALLED, 'extension'), folder, { recursive: true });
   await cp(join(INSTALLED, 'models'), join(folder, 'models'), { recursive: true });
   if (!agent)
