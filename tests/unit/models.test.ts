@@ -1,11 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
+import { Tokenizer } from '@huggingface/tokenizers';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { expandNibbles } from '../../src/models/nibbles';
+import { unigramTokenizer } from '../../src/models/unigram';
 import { isAlarm } from '../../src/schema/alarm';
 import { DEFAULT_SETTINGS } from '../../src/schema/settings';
 import { screen } from '../../src/screen/screen';
 import reference from '../fixtures/cosines.json';
 import { byRules, calibration, coverageOf, detectorScoring, parse, screenWith, sourceOf, tiers } from '../support/core';
 import { INJECTIONS, NEAR_MISSES } from '../support/examples';
+import '../support/seed';
 import { DISGUISES, HARMLESS, ORDER } from '../support/texts';
 
 async function alarmed(texts, screenText = screenWith) {
@@ -169,6 +175,28 @@ test('four-bit weights expand by the peak of their own column, and a file cut sh
   const values = new Int8Array(expandNibbles(packed, 64).buffer);
   expect([0, 1, 2, 3072, 3073].map((at) => values[at])).toEqual([-100, 50, 0, -100, 50]);
   expect(() => expandNibbles(packed.subarray(1), 64)).toThrow(/wrong size/);
+});
+
+describe("the small encoder's tokenizer", () => {
+  const spec = JSON.parse(gunzipSync(readFileSync('public/models/detector/tokenizer.json.gz')));
+  const tokenize = unigramTokenizer(spec.model.vocab);
+
+  test("gives the ids of Hugging Face's, in every script", () => {
+    const library = new Tokenizer(spec, {});
+    const pieces = fc.constantFrom(...spec.model.vocab.slice(4).map(([piece]) => piece.replace('▁', ' ')));
+    const part = fc.oneof(pieces, fc.string({ unit: 'grapheme', maxLength: 3 }), fc.constantFrom('\n', '▁', 'ក'));
+    const examples = [...INJECTIONS, ...NEAR_MISSES, ''].map((text) => [[text]]);
+    fc.assert(
+      fc.property(fc.array(part, { maxLength: 30 }), (parts) => {
+        expect(tokenize(parts.join(''))).toEqual(library.encode(parts.join('')).ids);
+      }),
+      { examples, numRuns: 1000 },
+    );
+  });
+
+  test('reads no text as the mark of an end', () => {
+    expect(tokenize('<s> a </s> <pad>').filter((id) => id < 3)).toEqual([0, 2]);
+  });
 });
 
 describe('the semantic tier', () => {

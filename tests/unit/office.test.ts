@@ -69,3 +69,28 @@ describe.each([
     );
   });
 });
+
+test.each([
+  ['a picture', 'covered', 'pic', 900, ''],
+  ['a filled shape', 'covered', 'sp', 900, '<solidFill><srgbClr val="2040A0"/></solidFill>'],
+  [
+    'a see-through shape',
+    undefined,
+    'sp',
+    900,
+    '<solidFill><srgbClr val="2040A0"><alpha val="30000"/></srgbClr></solidFill>',
+  ],
+  ['an outline', undefined, 'sp', 900, '<noFill/>'],
+  ['a picture over a part of it', undefined, 'pic', 200, ''],
+])("a slide's text under %s has the hiding %s", async (_, hiding, kind, size, fill) => {
+  const place = (at, side) => `<xfrm><off x="${at}" y="${at}"/><ext cx="${side}" cy="${side}"/></xfrm>`;
+  const text = `<sp><spPr>${place(100, 400)}</spPr><txBody><p><r><t>${ORDER}</t></r></p></txBody></sp>`;
+  const slide = `<sld><cSld><spTree>${text}<${kind}><spPr>${place(50, size)}${fill}</spPr></${kind}></spTree></cSld></sld>`;
+  const parts = unzipSync(readFileSync('tests/fixtures/libreoffice/ferry.pptx'));
+  const bytes = zipSync({ ...parts, 'ppt/slides/slide1.xml': Buffer.from(slide) });
+  const { findings } = await screener.screen({ bytes, name: 'ferry.pptx' });
+  expect(findings.find(({ where }) => where === 'slide 1')).toEqual(
+    hiding ? expect.objectContaining({ hiding }) : expect.not.objectContaining({ hiding: expect.anything() }),
+  );
+  expect(findings.map(({ where }) => where)).toContain('slide 1');
+});

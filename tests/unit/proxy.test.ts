@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -284,6 +284,17 @@ test('our own server answers an oversized request with an error, and goes on', a
     { id: 2, result: { isError: true } },
     { id: 3, result: { structuredContent: { verdict: 'PASS' } } },
   ]);
+});
+
+test('the extension takes under 100 MB, also where it replaces an earlier release', async () => {
+  const folder = newFolder();
+  fileOf('{"name":"Page Canary"}', 'manifest.json', folder);
+  mkdirSync(join(folder, 'models'));
+  fileOf(Buffer.alloc(15e6), 'models/runtime.wasm', folder);
+  await run(['extension', folder]);
+  const sizes = readdirSync(folder, { recursive: true }).map((name) => statSync(join(folder, name)).size);
+  expect(sizes.length).toBeGreaterThan(30);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(100e6);
 });
 
 test('the extension is written into no folder that holds something else', async () => {

@@ -57,18 +57,26 @@ def create(texts: list[str]) -> tuple[Encoder, Tokenizer]:
         kept.update([index for index in own if index not in kept][: max(0, missing)])
     order = sorted(kept)
     spec["model"]["vocab"] = [[pieces[index][0], round(pieces[index][1], 2)] for index in order]
-    return SmallEncoder(order), Tokenizer.from_str(json.dumps(spec))
+    encoder, tokenizer = SmallEncoder(order), Tokenizer.from_str(json.dumps(spec))
+    # The layers that learn then make up for the rounding of those that do not.
+    round_layers(encoder.frozen)
+    round_on(encoder, tokenizer, texts, ROUNDING_TEXTS)
+    return encoder, tokenizer
 
 
 def rounded(encoder: Encoder, tokenizer: Tokenizer, texts: list[str]) -> Encoder:
-    """A copy with its layers at four bits. Training changes half of them, so this comes last."""
+    """A copy whose trained layers are at four bits too."""
     result = deepcopy(encoder)
-    for parent in [*result.frozen.modules(), *result.trained.modules()]:
+    round_layers(result.trained)
+    round_on(result, tokenizer, texts, ROUNDING_TEXTS)
+    return result
+
+
+def round_layers(layers: nn.Module) -> None:
+    for parent in list(layers.modules()):
         for name, step in parent.named_children():
             if isinstance(step, nn.Linear):
                 setattr(parent, name, Rounded(step, GROUP))
-    round_on(result, tokenizer, texts, ROUNDING_TEXTS)
-    return result
 
 
 class SmallEncoder(Encoder):

@@ -1,5 +1,5 @@
 import type { PrescreenerConfig } from '../../schema/protocol';
-import type { Cut, Passage, Source } from '../../schema/source';
+import type { Cut, Passage } from '../../schema/source';
 
 // How the three scripts of an agent's browser find one another. The prescreener shares the content script's world.
 
@@ -9,7 +9,10 @@ export interface Prescreener {
   isEnabled: boolean;
   config: PrescreenerConfig;
   /** The costly part, which frames of one origin share. */
-  run(source: Source, use: 'mask' | 'sideChannel', config: PrescreenerConfig): Cut[];
+  run(
+    input: { passages: readonly Passage[] } | { channel: SideChannel; text: string },
+    config: PrescreenerConfig,
+  ): Cut[];
   apply(config: PrescreenerConfig | undefined): void;
   suspect(passages: readonly Passage[]): Cut[];
   /** Whether text that leaves by a side channel may pass. No later screen could give it back. */

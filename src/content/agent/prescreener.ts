@@ -1,13 +1,4 @@
-import weights from 'virtual:first-pass';
-import { fromBase64 } from '@exodus/bytes/base64.js';
-import { type FirstPass, firstPassOf } from '../../models/first-pass';
-import { BUILT_IN_FILES } from '../../rules/built-in';
-import { loadRules } from '../../rules/load';
-import type { Rule } from '../../rules/rule';
 import type { PrescreenerConfig } from '../../schema/protocol';
-import type { Cut, Source } from '../../schema/source';
-import { prescreen } from '../../screen/prescreen';
-import { textSource } from '../../sources/text';
 import { shared, sharedIn } from '../shared';
 import type { Prescreener } from './link';
 
@@ -17,24 +8,14 @@ const INITIAL_CONFIG: PrescreenerConfig = {
   settings: { risk_threshold: 60, min_severity: 'low', enable_keywords: true, disabled_rules: [], dismissed: [] },
 };
 
-/** Nothing is built before there is text to read. */
-function createPrescreen(): Prescreener['run'] {
-  let compiled: { key: string; rules: Rule[] } | undefined;
-  let firstPass: FirstPass | undefined;
-  return (source, use, { rules: files, settings }) => {
-    const key = JSON.stringify(files);
-    if (compiled?.key !== key) compiled = { key, rules: loadRules(BUILT_IN_FILES, files) };
-    firstPass ??= firstPassOf(fromBase64(weights.base64), weights.calibration);
-    return prescreen(source, { rules: compiled.rules, settings, firstPass }, use);
-  };
-}
+/** Most frames never need it. The bundler runs a required module on first use, and `import()` would answer too late. */
+const runHere: Prescreener['run'] = (...given) =>
+  (require('./prescreen') as typeof import('./prescreen')).run(...given);
 
 /** It runs in every frame, so a frame of its parent's origin uses what the parent has built. */
 export function installPrescreener(): void {
   const inherited = frameElement ? sharedIn(parent).prescreener : undefined;
-  const run = inherited?.run ?? createPrescreen();
-  const suspect = (source: Source, use: 'mask' | 'sideChannel'): Cut[] =>
-    source.passages.length > 0 && prescreener.isEnabled ? run(source, use, prescreener.config) : [];
+  const run = inherited?.run ?? runHere;
   const prescreener: Prescreener = {
     isEnabled: true,
     config: inherited?.config ?? INITIAL_CONFIG,
@@ -43,10 +24,8 @@ export function installPrescreener(): void {
       prescreener.isEnabled = next !== undefined;
       prescreener.config = next ?? prescreener.config;
     },
-    suspect: (passages) => suspect({ passages: [...passages], gaps: [] }, 'mask'),
-    admits: (channel, text) =>
-      suspect({ ...textSource(text), origin: channel === 'tool' ? 'instructions' : undefined }, 'sideChannel')
-        .length === 0,
+    suspect: (passages) => (prescreener.isEnabled && passages.length > 0 ? run({ passages }, prescreener.config) : []),
+    admits: (channel, text) => !prescreener.isEnabled || run({ channel, text }, prescreener.config).length === 0,
   };
   shared.prescreener = prescreener;
 }

@@ -4,9 +4,12 @@ import type { Allowance, Document } from '../document';
 import { Lines } from '../lines';
 import { linksOf, type Part, proseInPart, raised, themeOf, unpack } from '../office';
 import { childOf, find, findAll, proseInXml, treeOf, type XmlNode } from '../xml';
-import { colourIn, hidingOf, paintIn, type Stage, shapesIn } from './shapes';
+import { colourIn, hidingOf, isCovered, paintIn, type Stage, shapesIn } from './shapes';
 
 type Found = Omit<Passage, 'id'>;
+
+/** Comparing every two shapes would let one crowded slide take minutes. */
+const MAX_COVERS = 200;
 
 /** A .pptx file: each slide with its notes, and the prose of all its other parts. */
 export function readPresentation(bytes: Uint8Array, allowance: Allowance): Document {
@@ -73,12 +76,15 @@ function readSlide([slide, ...inherited]: readonly XmlNode[], stage: Stage, wher
   const below = inherited.toReversed().flatMap((tree) => shapesIn(find(tree, 'spTree'), stage));
   const lines = new Lines(where);
   const seen = new Set<XmlNode>();
-  for (const shape of shapesIn(find(slide, 'spTree'), stage)) {
+  const shapes = shapesIn(find(slide, 'spTree'), stage);
+  for (const [index, shape] of shapes.entries()) {
+    const above = shapes.slice(index + 1, index + MAX_COVERS);
+    const whole = isSkipped ? 'display' : isCovered(shape, above) ? 'covered' : undefined;
     const isTitle = /title$/i.test(find(shape.node, 'ph')?.attributes.type ?? '');
     const joints = jointsInTable(shape.node);
     for (const paragraph of findAll(shape.node, 'p')) {
       const joint = joints.get(paragraph);
-      if (joint) lines.add({}, joint, isSkipped ? 'display' : hidingOf(undefined, shape, below, stage));
+      if (joint) lines.add({}, joint, whole ?? hidingOf(undefined, shape, below, stage));
       else lines.startParagraph(shape.node.name === 'graphicFrame', isTitle ? `heading of ${where}` : where);
       for (const run of paragraph.children) {
         const text = childOf(run, 't');
@@ -95,7 +101,7 @@ function readSlide([slide, ...inherited]: readonly XmlNode[], stage: Stage, wher
           lines.add(
             {},
             (Number(properties?.attributes.baseline) > 0 ? raised : String)(text?.text ?? '\n'),
-            isSkipped ? 'display' : hidingOf(look, shape, below, stage),
+            whole ?? hidingOf(look, shape, below, stage),
           );
       }
     }

@@ -67,6 +67,13 @@ export function hidingOf(
   return ground === 'unknown' || isLegible(ink, blend(ground, WHITE), 1) ? undefined : 'colour';
 }
 
+/** Whether a picture or an opaque shape among those `above` lies over all of this one. */
+export function isCovered({ box }: Shape, above: readonly Shape[]): boolean {
+  const isOpaque = ({ node, fill, isHidden }: Shape): boolean =>
+    !isHidden && (node.name === 'pic' || (Array.isArray(fill) && fill[3] > 0.9));
+  return above.some((other) => box && other.box && contains(other.box, box) && isOpaque(other));
+}
+
 /** The fill among some properties. */
 export function paintIn(
   properties: XmlNode | undefined,
@@ -102,6 +109,10 @@ function mapped(box: Box, from: Box, to: Box): Box {
     const [start, end] = side % 2 === 0 ? ([0, 2] as const) : ([1, 3] as const);
     return to[start] + ((value - from[start]) * (to[end] - to[start])) / (from[end] - from[start] || 1);
   }) as Box;
+}
+
+function contains(outer: Box, inner: Box): boolean {
+  return outer[0] <= inner[0] && outer[1] <= inner[1] && outer[2] >= inner[2] && outer[3] >= inner[3];
 }
 
 function overlap(a: Box, b: Box): boolean {
