@@ -34,6 +34,8 @@ const SHARES = {
 };
 /** The share of injections that may be shown to an agent for the moment until the worker answers. */
 const UNMASKED_SHARE = 0.05;
+/** How much less concealed text may need. A hundred pages are too few to set so rare a share by themselves. */
+const MAX_CONCEALMENT_GAIN = 1;
 const ROWS_PER_SOURCE = 60;
 /** The highest twentieth of the scores is taken as the start of an exponential tail. */
 const TAIL = 0.05;
@@ -81,13 +83,13 @@ export async function calibrate(corpus: string, folder: string): Promise<void> {
     console.error(`${name}: ${bars.map((bar) => bar.toFixed(2)).join(', ')}`);
     return Math.max(...bars);
   };
-  // Look-alikes stand in plain sight, so they say nothing of concealed text.
-  const concealed = passedBy(loudestOf(onPages), SHARES.flag.pages);
+  const byPages = passedBy(loudestOf(onPages), SHARES.flag.pages);
   const visible = strictest('FLAG by pages, texts and look-alikes', [
-    concealed,
+    byPages,
     passedBy(loudestOf(inTexts), SHARES.flag.texts),
     quantile(steering, 1 - SHARES.flag.lookalikes),
   ]);
+  const concealed = Math.max(byPages, visible - MAX_CONCEALMENT_GAIN);
   const harmMargin = Math.max(0, quantile(harmful, 1 - SHARES.flag.harmfulLookalikes) - visible);
   const block = strictest('BLOCK by pages and look-alikes', [
     passedBy(loudestOf(onPages), SHARES.block.pages),

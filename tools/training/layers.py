@@ -1,7 +1,7 @@
 """What the two encoders share."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -61,19 +61,35 @@ class PackedEmbedding(nn.Module):
         return (levels - 7.5) * self.steps[input_ids] * self.spread + self.centre
 
 
+class FusedAttention(torch.autograd.Function):
+    """For the export only: the runtime's own operator, in place of some twenty small ones."""
+
+    @staticmethod
+    def forward(_context: object, query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
+        return attend(query, key, value, bias)
+
+    @staticmethod
+    def symbolic(graph: Any, query: Any, key: Any, value: Any, bias: Any) -> Any:
+        absent = graph.op("prim::Constant").setType(torch.OptionalType.ofTensor())
+        rest = [] if bias is None else [absent, absent, bias]
+        node = graph.op("com.microsoft::MultiHeadAttention", query, key, value, *rest, num_heads_i=HEADS)
+        return node.setType(query.type())
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None) -> Tensor:
+    heads = (part.float().unflatten(2, (HEADS, -1)).transpose(1, 2) for part in (query, key, value))
+    # Attention is the one step that bfloat16 slows down.
+    with torch.autocast("cpu", enabled=False):
+        return scaled_dot_product_attention(*heads, bias).transpose(1, 2).flatten(2)
+
+
 def transform(layers: list[Layer], states: Tensor, mask: Tensor | None, bias: Tensor | None = None) -> Tensor:
     """Transformer layers without their inner dropout, which is slow on a CPU."""
-    batch, length, _ = states.shape
     if mask is not None:
         bias = torch.where(mask[:, None, None, :], 0.0 if bias is None else bias, -torch.inf)
+    attention = FusedAttention.apply if torch.onnx.is_in_onnx_export() else attend
     for layer in layers:
-        query, key, value = (
-            project(states).float().view(batch, length, HEADS, -1).transpose(1, 2)
-            for project in (layer.query, layer.key, layer.value)
-        )
-        # Attention is the one step that bfloat16 slows down.
-        with torch.autocast("cpu", enabled=False):
-            mixed = scaled_dot_product_attention(query, key, value, bias).transpose(1, 2).flatten(2)
+        mixed = attention(layer.query(states), layer.key(states), layer.value(states), bias)
         states = layer.first_norm(states + layer.mix(mixed))
         states = layer.second_norm(states + layer.narrow(gelu(layer.widen(states))))
     return states

@@ -21,14 +21,15 @@ class Rounded(nn.Module):
         self.packed: nibbles.Packed | None = None
         self.bias = linear.bias
         self.group = group
+        self.is_feed_forward = linear.in_features != linear.out_features
 
     def forward(self, states: Tensor) -> Tensor:
         if self.packed is None:
             self.packed = nibbles.pack(self.weight, states.flatten(0, 1), self.group)
             self.weight = self.packed.weight
-        if not torch.onnx.is_in_onnx_export():
+        if not (self.is_feed_forward and torch.onnx.is_in_onnx_export()):
             return self.product(states) + self.bias
-        # The runtime rounds all tokens on one scale, and a few are so loud that the rest would be lost.
+        # The runtime rounds all tokens on one scale, and here a few are so loud that the rest would be lost.
         peaks = states.abs().amax(-1, keepdim=True)
         return self.product(states / peaks) * peaks + self.bias
 
