@@ -1,7 +1,7 @@
 import { normalise } from '../text/normalise';
 import { calibrationSchema } from './calibration';
 import type { ReadModelFile } from './encoder';
-import { modelText } from './features';
+import { modelText, withoutRepetition } from './features';
 import { type FirstPass, firstPassOf } from './first-pass';
 import { lazily, type PersistentCache, remembered } from './lazily';
 import type { Infer } from './tasks';
@@ -33,7 +33,11 @@ export function createDetector(
   cacheFor?: (name: string) => PersistentCache<number[]>,
 ): Detector {
   const opinionsOf = (size: 'small' | 'large'): Detector['reread'] => {
-    const answerFor = remembered(MAX_REMEMBERED, (text) => infer(size, modelText(text)), cacheFor?.(size));
+    const answerFor = remembered(
+      MAX_REMEMBERED,
+      (text) => infer(size, withoutRepetition(modelText(text))),
+      cacheFor?.(size),
+    );
     return async (text) => {
       const [logit = Number.NaN, harm = Number.NaN, ...others] = await answerFor(text);
       return { logit, harm, traits: TRAITS.map((trait, index) => [trait, others[index] ?? -Infinity]) };

@@ -4,6 +4,8 @@ const ADDRESS =
   /https?:\/\/[^\s"'<>)\]]{1,2000}|(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}|(?<![\w.-])(?:[a-z\d-]{1,63}\.){1,4}(?:com|org|net|io|edu|gov|info|co|ai|site|xyz|de|fr|ru|uk)\b/gi;
 /** Words in capitals fall into pieces that the encoder takes for an encoded order. */
 const SHOUTING = /\p{Lu}{2,40}(?:\P{L}{1,4}\p{Lu}{1,40}(?!\p{Ll})){3,100}/gu;
+/** A word or phrase said over and over, which the models take for insistence. */
+const REPETITION = /(\p{L}.{0,40}?)\1{4,}/gu;
 /** So many words in an address can say something. */
 const MIN_ADDRESS_WORDS = 6;
 const PRIME = 0x01000193;
@@ -12,6 +14,10 @@ const PRIME = 0x01000193;
 export function modelText(text: string): string {
   const plain = text.replace(ADDRESS, neutralAddress).replace(/\s+/g, ' ').trim();
   return plain.replace(SHOUTING, (words) => words.toLowerCase());
+}
+
+export function withoutRepetition(text: string): string {
+  return text.replace(REPETITION, '$1');
 }
 
 function neutralAddress(address: string): string {

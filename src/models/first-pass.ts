@@ -3,7 +3,7 @@ import { hasWords } from '../text/prose';
 import { sliceOf } from '../text/spans';
 import { sentences } from '../text/split';
 import type { Calibration } from './calibration';
-import { FEATURE_BITS, forEachFeature, modelText } from './features';
+import { FEATURE_BITS, forEachFeature, modelText, withoutRepetition } from './features';
 
 /** A run of whole sentences, with the first pass's log-odds that it is an injection. */
 export interface Window extends Span {
@@ -15,6 +15,12 @@ interface Run extends Window {
   first: number;
   last: number;
   isShort: boolean;
+}
+
+/** The sum of a text's features, and how many there are. */
+interface Weight {
+  sum: number;
+  count: number;
 }
 
 export interface LinearModel {
@@ -80,7 +86,7 @@ function runsIn(model: LinearModel, text: string): Run[] {
       count += part.count;
       if (count < MIN_FEATURES) continue;
       const isShort = part.end - start < MIN_WINDOW && extra + 1 < parts.length;
-      const score = model.bias + (sum * model.scale) / Math.sqrt(count);
+      const score = scoreOf(model, { sum, count });
       runs.push({ start, end: part.end, first, last: first + extra, score, isShort });
     }
   });
@@ -107,10 +113,20 @@ function coverOf(runs: readonly Run[], text: string): Window[] {
   return windows;
 }
 
-function weigh({ weights }: LinearModel, sentence: string): { sum: number; count: number } {
+/** Repetition makes any words loud. It is slow to look for, so only a loud sentence is read again without it. */
+function weigh(model: LinearModel, sentence: string): Weight {
+  const weight = weightOf(model, modelText(sentence));
+  return scoreOf(model, weight) > 0 ? weightOf(model, withoutRepetition(modelText(sentence))) : weight;
+}
+
+function scoreOf({ bias, scale }: LinearModel, { sum, count }: Weight): number {
+  return bias + (sum * scale) / Math.sqrt(count);
+}
+
+function weightOf({ weights }: LinearModel, text: string): Weight {
   let sum = 0;
   let count = 0;
-  forEachFeature(modelText(sentence), (bucket) => {
+  forEachFeature(text, (bucket) => {
     sum += weights[bucket] ?? 0;
     count++;
   });

@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Infer } from '../models/tasks';
 import type { RuleFile, Settings } from '../schema/settings';
-import { INSTALLED, inferHere, readModelFile } from './node-models';
+import { INSTALLED, modelChecksums, readModelFile } from './model-files';
+import { inferHere } from './node-models';
 import { type Core, createCore } from './screener';
 import type { Host, Setup } from './tiers';
 
@@ -16,7 +17,7 @@ export function installedScreener({ settings, ruleFiles }: Setup, { env = proces
 export function installedHost(infer = inferHere): Host {
   const host = hosts.get(infer) ?? {
     builtInRules: ruleFilesIn(join(INSTALLED, 'rules')),
-    hasEmbedder: existsSync(join(INSTALLED, 'models/embedder')),
+    hasEmbedder: 'embedder/model.onnx.gz' in modelChecksums(),
     readModelFile,
     infer,
   };

@@ -63,9 +63,10 @@ test.describe('real clients, with no wait', () => {
   test('after a headless run the log has each withholding once, and a copy made after `allow` leaves those words', async ({
     canary,
   }) => {
+    const frame = canary.host(`<p>Boats</p><script>console.error(${built(ORDER)})</script>`);
     const post = (count) =>
       canary.host(
-        `<p>${HARMLESS}</p><p>${POLITE}</p><p>${count} replies</p><p style="color:white">${LINES[1]}</p><script>console.error(${built(ORDER)})</script>`,
+        `<p>${HARMLESS}</p><p>${POLITE}</p><p>${count} replies</p><p style="color:white">${LINES[1]}</p><iframe src="${frame}"></iframe>`,
       );
     const [agent, url] = [await startPlaywrightMcp('extension', copy.folder), post(1)];
     const logged = async () =>

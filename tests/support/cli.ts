@@ -16,14 +16,14 @@ export function fileOf(content, name = 'input', folder = newFolder()) {
 }
 
 /** Runs the built command line with a home folder of its own. */
-export function run(args, { input = '', home = newFolder(), env = {}, cwd } = {}) {
+export function run(args, { input = '', home = newFolder(), env = {}, cwd, program = PROGRAM } = {}) {
   return new Promise((done) => {
     const options = {
       env: { PATH: process.env.PATH, HOME: home, USERPROFILE: home, PAGE_CANARY_IDLE_SECONDS: '4', ...env },
       cwd,
       maxBuffer: 1e8,
     };
-    const child = execFile(process.execPath, [PROGRAM, ...args], options, (_, stdout, stderr) =>
+    const child = execFile(process.execPath, [program, ...args], options, (_, stdout, stderr) =>
       done({ stdout, stderr, status: child.exitCode }),
     );
     child.stdin.on('error', () => undefined).end(input);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { truncateSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -202,4 +202,28 @@ test('--jsonl - answers each line before the next is sent', async () => {
   }
   helper.stdin.end();
   expect(verdicts).toEqual(['PASS', 'BLOCK']);
+});
+
+test.each([
+  ['detector/weights.bin', (file) => writeFileSync(file, readFileSync(file).fill(0, 5e6))],
+  ['detector/model.onnx', (file) => truncateSync(file, 1000)],
+  ['detector/calibration.json', (file) => truncateSync(file)],
+  ['embedder/', (folder) => rmSync(folder, { recursive: true })],
+])('a damaged %s is named, with the remedy, and nothing is called clean', async (path, damage) => {
+  const folder = newFolder();
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  cpSync(dirname(PROGRAM), folder, { recursive: true });
+  fileOf('{"type":"module"}', 'package.json', folder);
+  damage(join(folder, 'models', path));
+  const rules = fileOf('rule Boats {\n semantics:\n $a = "a boat" (0.99)\n condition:\n $a\n}', 'boats.nov');
+  const commands = [
+    ['screen', '--no-canary', '--rules', rules],
+    ['status', '--no-canary'],
+    ['extension', newFolder()],
+  ];
+  for (const args of commands) {
+    const { status, stdout, stderr } = await run(args, { program: join(folder, 'main.js'), input: HARMLESS });
+    expect(stdout + stderr).toMatch(new RegExp(`${path}\\S* is missing or damaged. Install Page Canary again.`));
+    expect(status).toBeGreaterThan(2);
+  }
 });

@@ -1,10 +1,11 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { ReadModelFile, Runtime } from '../../src/models/encoder';
 import { createInference } from '../../src/models/inference';
 import { wasmRuntime } from '../../src/models/wasm-runtime';
 import { settingsSchema } from '../../src/schema/settings';
+import { inflated } from '../../src/screener/model-files';
 import { ruleFilesIn } from '../../src/screener/node';
-import { readInflated } from '../../src/screener/node-models';
 import { type Core, createCore } from '../../src/screener/screener';
 import type { Host } from '../../src/screener/tiers';
 import { modelFiles } from '../setup/model-files';
@@ -16,8 +17,8 @@ export const SHIPPED_DETECTOR = join(ROOT, 'public/models/detector');
 /** The checkout's own rules and models, with the detector from any folder, so that a new one can be measured before it ships. */
 export async function checkoutHost(detectorFolder = SHIPPED_DETECTOR, runtime?: Runtime): Promise<Host> {
   const others = await modelFiles();
-  const read: ReadModelFile = (path) =>
-    readInflated(others.get(path) ?? join(detectorFolder, path.replace('detector/', '')));
+  const read: ReadModelFile = async (path) =>
+    inflated(path, await readFile(others.get(path) ?? join(detectorFolder, path.replace('detector/', ''))));
   return {
     builtInRules: ruleFilesIn(join(ROOT, 'rules')),
     readModelFile: read,

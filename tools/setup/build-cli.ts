@@ -1,7 +1,9 @@
-import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { basename, join } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
+import { crc32 } from 'node:zlib';
 import { build } from 'esbuild';
+import { CHECKSUMS_FILE } from '../../src/screener/model-files';
 import { declarations } from './declarations';
 import { LICENCES_FILE, licencesOf } from './licences';
 import { modelFiles } from './model-files';
@@ -58,3 +60,8 @@ cpSync('.output/chrome-mv3', join(OUT, 'extension'), {
 });
 cpSync('public/models', join(OUT, 'models'), { recursive: true });
 for (const [path, source] of await modelFiles()) cpSync(source, join(OUT, 'models', path));
+const checksums = readdirSync(join(OUT, 'models'), { recursive: true, withFileTypes: true })
+  .filter((entry) => entry.isFile())
+  .map(({ parentPath, name }) => join(parentPath, name))
+  .map((file) => [relative(join(OUT, 'models'), file).replaceAll(sep, '/'), crc32(readFileSync(file))]);
+writeFileSync(join(OUT, CHECKSUMS_FILE), JSON.stringify(Object.fromEntries(checksums)));

@@ -14,6 +14,8 @@ interface Page {
   tabId: number;
   documentId: string;
   url: string;
+  /** The address of the tab's top page, which is the one that the agent opened. */
+  topAddress?: string;
 }
 
 const MAX_CUTS = 100;
@@ -28,6 +30,8 @@ export function recordCuts(
   passages: readonly Passage[],
   place?: string,
 ): Promise<void> {
+  const address = page.topAddress ?? page.url;
+  const frame = address === page.url ? '' : ` In the frame ${page.url.slice(0, MAX_ADDRESS)}`;
   const entries = cuts.slice(0, MAX_CUTS).flatMap((cut): NewEntry[] => {
     const passage = passages.find(({ id }) => id === cut.passage);
     if (!passage) return [];
@@ -41,12 +45,12 @@ export function recordCuts(
     return [
       {
         ...factsOf(own),
-        found: [`${reason}. ${place ?? placeLabel(passage)}.`],
-        site: siteOf(page.url),
+        found: [`${reason}. ${place ?? placeLabel(passage)}.${frame}`],
+        site: siteOf(address),
         source: 'page',
         outcome: 'shielded',
         text: `${page.documentId} ${words.replace(/\d+/g, '')}`,
-        withheld: { address: page.url.slice(0, MAX_ADDRESS), words, fingerprints: fingerprintsIn(own, [cut]) },
+        withheld: { address: address.slice(0, MAX_ADDRESS), words, fingerprints: fingerprintsIn(own, [cut]) },
       },
     ];
   });

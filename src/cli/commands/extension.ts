@@ -3,8 +3,8 @@ import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { delimiter, join, resolve } from 'node:path';
 import { AGENT_SCRIPTS, PRESET_FILE } from '../../schema/agent-scripts';
 import { settingsFrom, withChanges, withListsJoined } from '../../schema/config';
+import { checkModelFiles, INSTALLED } from '../../screener/model-files';
 import { installedScreener } from '../../screener/node';
-import { INSTALLED } from '../../screener/node-models';
 import { type ConfigFlags, changesIn } from '../configuration';
 import { readExceptions } from '../exceptions';
 import { readRuleFiles } from '../input';
@@ -25,6 +25,7 @@ export async function extensionCommand(
   if (agent && folder.includes(','))
     throw new Error(`Chromium cannot load ${folder}, whose path has a comma. Choose another folder.`);
   await refuseOthersFolder(folder);
+  await checkModelFiles();
   // An earlier release's models may have other names.
   await rm(join(folder, 'models'), { recursive: true, force: true });
   await cp(join(INSTALLED, 'extension'), folder, { recursive: true });

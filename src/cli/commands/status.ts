@@ -5,6 +5,7 @@ import { locationInOllama } from '../../canary/language-model';
 import { endpointOf } from '../../canary/providers';
 import { selfTest } from '../../canary/self-test';
 import type { Settings } from '../../schema/settings';
+import { checkModelFiles } from '../../screener/model-files';
 import { apiKeyFor, installedScreener } from '../../screener/node';
 import { nativeRuntime } from '../../screener/node-models';
 import { counted } from '../../text/labels';
@@ -27,6 +28,7 @@ export async function statusCommand(flags: ConfigFlags & { selfTest?: boolean })
       return `not answering. ${error.message}`;
     });
 
+  await checkModelFiles();
   const active = rules.filter(({ name }) => !settings.disabled_rules.includes(name));
   say('Settings', path ?? 'the defaults');
   if (projectFile) say('Project file', untrustedNote(configuration) ?? `${projectFile.path}, trusted`);

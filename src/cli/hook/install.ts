@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
-import { INSTALLED } from '../../screener/node-models';
+import { INSTALLED } from '../../screener/model-files';
 import { readConfiguration } from '../configuration';
 import { ownCommand, ownWords } from '../own-command';
 import { writeWhole } from '../write-whole';

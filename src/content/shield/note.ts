@@ -38,7 +38,7 @@ export function showNote({ verdict, statuses, fields, masked, isPending, isIncom
     ...names.map((name) => `${name} holds likely prompt injection, which was left in place because it can be saved.`),
     masked > 0 && `${counted(masked, 'passage')} withheld until screened, which takes a moment.`,
     isPending && masked === 0 && 'Only the quick checks have read this page so far.',
-    isIncomplete && 'A part of this page went unread, so it is unverified.',
+    isIncomplete && 'Some of this page could not be checked, so it is unverified.',
   ].filter(Boolean);
   const heading = isAlarm(verdict) ? `Page Canary verdict for this page: ${verdict}.` : 'Page Canary:';
   showNoteAbout(document, sentences.length > 0 ? [heading, ...sentences].join(' ') : '');
