@@ -1,10 +1,10 @@
 """What the two encoders share."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
+from torch import Graph, Tensor, Value, nn
 from torch.nn.functional import gelu, scaled_dot_product_attention
 
 HEADS = 12
@@ -69,7 +69,7 @@ class FusedAttention(torch.autograd.Function):
         return attend(query, key, value, bias)
 
     @staticmethod
-    def symbolic(graph: Any, query: Any, key: Any, value: Any, bias: Any) -> Any:
+    def symbolic(graph: Graph, query: Value, key: Value, value: Value, bias: Value | None) -> Value:
         absent = graph.op("prim::Constant").setType(torch.OptionalType.ofTensor())
         rest = [] if bias is None else [absent, absent, bias]
         node = graph.op("com.microsoft::MultiHeadAttention", query, key, value, *rest, num_heads_i=HEADS)
