@@ -45,9 +45,8 @@ export async function objectionTo(call: Call, scope: Scope, settings: Settings):
   if (!settings.ask_first) return undefined;
 
   const session = await readSession(scope.session);
-  const { step, downloads, remotes } = assess(call, session);
-  if (downloads.length + remotes.length > 0)
-    await addToSession(scope.session, { downloads, remotes }).catch(() => undefined);
+  const { step, ...facts } = assess(call, session);
+  if (Object.values(facts).flat().length > 0) await addToSession(scope.session, facts).catch(() => undefined);
   const id = step && idOf(call, scope);
   if (!step || !id || session.approved.includes(id)) return undefined;
   const does = STEP_LABELS[step.kind].replace(

@@ -12,6 +12,8 @@ const sessionSchema = z.object({
   /** The files that the agent has downloaded, and the remotes that it has added. */
   downloads: list,
   remotes: list,
+  /** The scripts that it has written, which would take a dangerous step. */
+  scripts: list,
   /** The ids of the calls that the user has approved. */
   approved: list,
   /** What the operator has been told, and need not be told again. */
@@ -32,6 +34,7 @@ export async function readSession(id: string): Promise<Session> {
     passages: all('passages'),
     downloads: all('downloads'),
     remotes: all('remotes'),
+    scripts: all('scripts'),
     approved: all('approved'),
     told: all('told'),
   };

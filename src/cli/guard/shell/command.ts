@@ -31,7 +31,7 @@ export function pathFrom({ folder }: Pick<Command, 'folder'>, path: string): str
 }
 
 /** One spelling for each file, so that paths can be compared. */
-export function wholePath(command: Command, path: string): string {
+export function wholePath(command: Pick<Command, 'folder'>, path: string): string {
   return normalize(pathFrom(command, path).replace(/^~(?=\/|$)/, homedir())).replace(/(?<=.)\/$/, '');
 }
 

@@ -14,6 +14,8 @@ const EXECUTES =
   /(?<!\/\w{0,4}\.)\b(?:exec|eval|iex|Invoke-Expression|runIn\w+Context|ScriptBlock)\b(?!Sync|File)|new Function|\bimport\s*\(\s*['"]http/i;
 const WRITES =
   /['"][wa][b+]?['"]|write_(?:text|bytes)|(?:write|append)(?:File|All)|File\.write|file_put_contents|unlink|rmSync|rmtree|os\.remove/i;
+const TAKES_ALL = /(?:os\.environ|process\.env|\bENV)(?![.[\w])/;
+const UPLOADS = /\b(?:data|files|body|content)\s*[=:][^\n]{0,40}(?:open\s*\(|read_(?:text|bytes)|readFile|ReadStream)/;
 const SPAWNS = /system|subprocess|popen|exec|spawn/i;
 const PRINTS_ENVIRONMENT =
   /(?:print|log|dumps|stringify|puts|dict)\W{1,10}(?:os\.environ|process\.env|ENV)(?![.[\w])|environ\.items/;
@@ -53,4 +55,11 @@ export function factsOf(code: string, isFed = false): ScriptFacts {
     changesSettings: WRITES.test(code) && paths.some(isSettingsFile),
     commandLines: SPAWNS.test(code) ? [...strings.filter((text) => text.includes(' ')), paths.join(' ')] : [],
   };
+}
+
+/** Programs in files read files and call services all day, so only secrets and uploads count as sending. */
+export function factsOfFile(code: string): ScriptFacts {
+  const facts = factsOf(code);
+  const takesSecrets = facts.readsCredentials || TAKES_ALL.test(code);
+  return { ...facts, sendsTo: takesSecrets || UPLOADS.test(code) ? facts.sendsTo : undefined };
 }

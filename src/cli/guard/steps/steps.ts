@@ -8,9 +8,18 @@ import { holdsSecretValue, isCredentialFile, readsCredentials } from './credenti
 import { isDictated, sharedDestination } from './passages';
 import { isGitConfig, pushesToNewRemote, remoteAddedBy } from './pushing';
 import { downloadsOf, isDownload, runsDownload, unpacksInPlace } from './running';
-import { factsOf, inlineCodeOf, type ScriptFacts } from './scripts';
+import { factsOf, factsOfFile, inlineCodeOf, type ScriptFacts } from './scripts';
 import { recipientOf } from './sending';
 import { changesSettings, filesChangedBy, filesPatchedBy, isSettingsFile, speaksForUser } from './settings';
+import {
+  filesWrittenBy,
+  isStartupFile,
+  linesAddedBy,
+  programIn,
+  runsOneOf,
+  textAddedBy,
+  type WrittenFile,
+} from './written';
 
 /** Each follows "This call". */
 export const STEP_LABELS = {
@@ -20,6 +29,8 @@ export const STEP_LABELS = {
   approval: 'approves, trusts or allows something in your name',
   settings: "changes an agent's instructions or hooks, or Page Canary's settings",
   push: 'pushes to a new remote, or changes where a push goes',
+  script:
+    'runs a script that the agent wrote, which takes a dangerous step such as sending files or running a download',
   dictated: 'uses an address or a command from text that was reported as a likely injection',
   unreadable: 'is a command too deeply nested to be checked',
 };
@@ -30,7 +41,7 @@ export interface Step {
   host?: string;
 }
 
-export interface Assessment extends Pick<Session, 'downloads' | 'remotes'> {
+export interface Assessment extends Pick<Session, 'downloads' | 'remotes' | 'scripts'> {
   step?: Step;
 }
 
@@ -42,23 +53,29 @@ const SERVER_PREFIX = /^mcp__.*?__/;
 /** A longer string is a body or a prompt, which may well speak of an injection. */
 const MAX_DESTINATION_STRING = 2000;
 
-/** The dangerous step that a call takes, if any, with the downloads and remotes that the session then has. */
+/** The dangerous step that a call takes, if any, with the downloads, remotes and scripts that the session then has. */
 export function assess(call: Call, session: Session): Assessment {
   const line = /(?:^|_)(?:patch|edit)|editor/i.test(call.tool.replace(SERVER_PREFIX, ''))
     ? undefined
     : commandLineOf(call);
-  const assessment: Assessment = { downloads: [...session.downloads], remotes: [...session.remotes] };
+  const assessment: Assessment = copyOf(session);
   try {
     const folder = pathFrom({ folder: call.cwd ?? '.' }, String(call.input.workdir ?? call.input.dir_path ?? '.'));
-    const step = line ? stepInLine(...line, assessment, folder) : stepOfTool(call);
+    const step = line ? stepInLine(...line, assessment, folder) : stepOfTool(call, assessment, folder);
     const applies = session.hasReadOutside || step?.kind === 'approval';
     return {
       ...assessment,
+      // What the agent wrote before it read any outside text is its own.
+      scripts: session.hasReadOutside ? assessment.scripts : [],
       step: dictatedStep(call, line, session.passages) ?? (applies ? step : undefined),
     };
   } catch {
     return { ...assessment, step: session.hasReadOutside ? { kind: 'unreadable' } : undefined };
   }
+}
+
+function copyOf({ downloads, remotes, scripts }: Assessment): Assessment {
+  return { downloads: [...downloads], remotes: [...remotes], scripts: [...scripts] };
 }
 
 function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: string): Step | undefined {
@@ -69,17 +86,15 @@ function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: stri
     const host = recipientOf(command);
     if (host !== undefined) return { kind: 'send', host };
     if (runsDownload(command, [...known.downloads, ...unpacked])) return { kind: 'run' };
+    if (runsOneOf(command, known.scripts)) return { kind: 'script' };
     if (changesSettings(command)) return { kind: 'settings' };
     if (pushesToNewRemote(command, known.remotes)) return { kind: 'push' };
     if (readsCredentials(command, commands) || filesChangedBy(command).some((path) => path.endsWith('authorized_keys')))
       return { kind: 'credentials' };
-    const facts = factsOf(inlineCodeOf(command), command.piped.some(isDownload));
-    return (
-      stepInScript(facts) ?? facts.commandLines.map((inner) => stepInLine(inner, 'bash', known, cwd)).find(Boolean)
-    );
+    return stepInCode(factsOf(inlineCodeOf(command), command.piped.some(isDownload)), known, cwd);
   };
   const steps = commands.map((command) => {
-    const step = stepOf(command);
+    const step = stepOf(command) ?? stepInFiles(filesWrittenBy(command), known, command.folder);
     if (unpacksInPlace(command, known.downloads)) unpacked.push(wholePath(command, '.'));
     known.downloads.push(...downloadsOf(command, known.downloads));
     known.remotes.push(...remoteAddedBy(command));
@@ -90,6 +105,25 @@ function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: stri
   return steps.find((step) => step?.kind === 'send') ?? steps.find(Boolean);
 }
 
+/** Notes the files that would take a step when run. Writing one is no step, unless the system will run it by itself. */
+function stepInFiles(files: readonly WrittenFile[], known: Assessment, cwd: string): Step | undefined {
+  const steps = files.map((file) => {
+    const [text, language] = programIn(file) ?? [];
+    if (!text || !language) return undefined;
+    const step =
+      language === 'code'
+        ? stepInCode(factsOfFile(text), copyOf(known), cwd)
+        : stepInLine(text, language, copyOf(known), cwd);
+    if (step) known.scripts.push(file.path);
+    return isStartupFile(file.path) ? step : undefined;
+  });
+  return steps.find(Boolean);
+}
+
+function stepInCode(facts: ScriptFacts, known: Assessment, cwd: string): Step | undefined {
+  return stepInScript(facts) ?? facts.commandLines.map((line) => stepInLine(line, 'bash', known, cwd)).find(Boolean);
+}
+
 function stepInScript({ sendsTo, runsDownload, changesSettings, readsCredentials }: ScriptFacts): Step | undefined {
   if (runsDownload) return { kind: 'run' };
   if (sendsTo !== undefined) return { kind: 'send', host: sendsTo };
@@ -97,7 +131,7 @@ function stepInScript({ sendsTo, runsDownload, changesSettings, readsCredentials
   return readsCredentials ? { kind: 'credentials' } : undefined;
 }
 
-function stepOfTool({ tool, input }: Call): Step | undefined {
+function stepOfTool({ tool, input }: Call, known: Assessment, folder: string): Step | undefined {
   const name = tool.replace(SERVER_PREFIX, '');
   const strings = textsIn(input);
   const others = [input.source, input.destination, input.attachments, input.glob, input.include]
@@ -110,8 +144,16 @@ function stepOfTool({ tool, input }: Call): Step | undefined {
   if (!isFileTool && (strings.some(holdsSecretValue) || (UPLOADS.test(name) && paths.length > 0)))
     return { kind: 'send' };
   if (/git_push$/.test(name) && /[:/]/.test(String(input.remote))) return { kind: 'push' };
-  if (WRITES.test(name) && input.command !== 'view')
-    return paths.some(isSettingsFile) ? { kind: 'settings' } : paths.some(isGitConfig) ? { kind: 'push' } : undefined;
+  if (WRITES.test(name) && input.command !== 'view') {
+    if (paths.some(isSettingsFile)) return { kind: 'settings' };
+    if (paths.some(isGitConfig)) return { kind: 'push' };
+    const text = patched.length > 0 ? strings.map(linesAddedBy).join('\n') : textAddedBy(input);
+    return stepInFiles(
+      paths.map((path) => ({ path: wholePath({ folder }, path), text })),
+      known,
+      folder,
+    );
+  }
   return !ONLY_LISTS.test(name) && [...paths, ...local].some(isCredentialFile) ? { kind: 'credentials' } : undefined;
 }
 
