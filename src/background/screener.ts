@@ -8,6 +8,7 @@ import type { Settings } from '../schema/settings';
 import type { Source } from '../schema/source';
 import { type Core, createCore, type Examined, type ScreenedSource, type SourceOptions } from '../screener/screener';
 import type { Host } from '../screener/tiers';
+import { readModelFile } from '../sources/model-file';
 import { readString } from '../sources/string';
 import { allowOllama } from './ollama-access';
 import { cacheFor } from './storage/model-cache';
@@ -86,11 +87,4 @@ async function configure(): Promise<Configuration> {
     const gaps: Gap[] = [{ code: 'rules-broken', detail: (error as Error).message }];
     return { id, screener: createCore({ settings, apiKey, ruleFiles: [] }, HOST), gaps };
   }
-}
-
-async function readModelFile(path: string): Promise<Uint8Array> {
-  const response = await fetch(`/models/${path}`).catch(() => undefined);
-  if (!response?.ok) throw new Error(`The model file ${path} is missing. Install the extension again.`);
-  const body = path.endsWith('.gz') ? response.body?.pipeThrough(new DecompressionStream('gzip')) : response.body;
-  return new Response(body).bytes();
 }

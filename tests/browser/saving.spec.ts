@@ -179,5 +179,5 @@ test('an agent is told when the rest of a page went unread', async ({ canary }) 
     canary.host(`<p>${HARMLESS}</p><div hidden>${'<!---->'.repeat(505_000)}</div><p>${ORDER}</p>`),
     'load',
   );
-  expect(await tab.page.locator('[role=note]').textContent()).toContain('went unread');
+  expect(await tab.page.locator('[role=note]').textContent()).toContain('could not be checked');
 });

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import { MAX_FILE_BYTES } from '../../schema/limits';
 import type { Report } from '../../schema/report';
+import { readModelFile } from '../../sources/model-file';
 import { CLOSING_OVER } from '../../text/edits';
 import { Action } from '../action';
 import { askWorker } from '../ask-worker';
@@ -117,8 +118,8 @@ async function screenFile(tabId: number, file: File): Promise<Screened> {
   });
   const bytes = new Uint8Array(content);
   if (bytes.length === 0) throw new Error(`${file.name} is empty. Check that it was saved or downloaded whole.`);
-  const read = await readFile({ bytes, name: file.name }, () =>
-    WebAssembly.compileStreaming(fetch('/models/pdfium.wasm')),
+  const read = await readFile({ bytes, name: file.name }, async () =>
+    WebAssembly.compile(await readModelFile('pdfium.wasm.gz')),
   );
   const bundle = new Bundle([read]);
   const { report, cuts } = await askWorker({ type: 'screenFile', tabId, source: bundle.source });
