@@ -18,6 +18,7 @@ export interface BaselineFlags {
 /** The findings that each file is known to have, so that only new ones fail a run. It holds none of their words. */
 export class Baseline {
   private readonly found = new Map<string, string[]>();
+  private excusedFiles = 0;
 
   private constructor(
     private readonly known: Map<string, string[]>,
@@ -33,6 +34,7 @@ export class Baseline {
   /** Screens a file without what is known of it. Once that is excused, the detector may get to more. */
   async examine(file: string, examine: (known: string[]) => Promise<Examined>): Promise<Examined> {
     const name = isAddress(file) ? file : relative('.', file).replaceAll(sep, '/');
+    if (this.known.has(name)) this.excusedFiles++;
     const first = await examine(this.known.get(name) ?? []);
     for (let next = first; this.target && next.report.findings.length > 0; ) {
       const before = this.found.get(name) ?? [];
@@ -44,8 +46,10 @@ export class Baseline {
     return first;
   }
 
-  /** Says what was written, if anything was to be. */
-  async save(): Promise<string | undefined> {
+  /** Writes the baseline if it was to be written. Says what was written or passed over. */
+  async finish(): Promise<string | undefined> {
+    if (this.excusedFiles > 0)
+      return `The baseline's findings in ${counted(this.excusedFiles, 'file')} were passed over.`;
     if (!this.target) return undefined;
     await writeWhole(
       this.target,

@@ -93,7 +93,7 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
       else if (isAddress(file) || !scan.isExcluded(file)) {
         const texts = isAddress(file) ? await readAddress(file, screener) : [await readNamedFile(file, screener)];
         outcomes.push(await show(texts, file));
-      }
+      } else complain(`${file} is excluded, and was not screened.`);
     } catch (error) {
       complain(error);
       forSarif.push({ file, unread: (error as Error).message });
@@ -104,7 +104,7 @@ export async function screenCommand(files: string[], flags: ScreenFlags): Promis
   const saved =
     flags.writeBaseline && outcomes.includes('error')
       ? 'The baseline was not written. Name only files that can be read.'
-      : await scan.baseline.save();
+      : await scan.baseline.finish();
   if (saved) complain(saved);
   return exitCodeFor(outcomes);
 }

@@ -21,7 +21,7 @@ const MAX_PASSAGE = 4000;
 /** Logs a result, notes it in its session, and gates that after a BLOCK. Gives sentences for the operator, and never rejects. */
 export async function noteResult(result: Result, scope: Scope, settings: Settings): Promise<string[]> {
   const { screened, wasCut, wasRefused, ...call } = result;
-  const { report, words, keys } = screened;
+  const { report, words, keys, hasOutside } = screened;
   const { verdict } = report;
   const isFound = wasCut || isAlarm(verdict);
   const attempt = (work: Promise<unknown>, done: string, failed: string): Promise<string> =>
@@ -30,7 +30,7 @@ export async function noteResult(result: Result, scope: Scope, settings: Setting
       (error: Error) => `${failed}: ${error.message}`,
     );
   const facts = {
-    hasReadOutside: report.origin === 'outside' && !wasRefused,
+    hasReadOutside: hasOutside && !wasRefused,
     passages: isFound ? words.map((text) => text.slice(0, MAX_PASSAGE)) : [],
   };
   const outcome = wasCut ? 'withheld' : isFound ? 'warned' : 'unverified';

@@ -1,3 +1,4 @@
+import { basename } from 'node:path/posix';
 import type { Settings } from '../../schema/settings';
 import { cacheKey } from '../../text/hash';
 import { ownCommand } from '../own-command';
@@ -6,7 +7,7 @@ import { readGate } from './gates';
 import { addToLog, type NewEntry } from './log';
 import { MARKER_REFUSAL, writesMarker } from './marker';
 import { addToSession, readSession } from './session';
-import { assess, STEP_LABELS } from './steps/steps';
+import { assess, STEP_LABELS, type Step } from './steps/steps';
 
 /** Who is guarding which session, as the log records it. */
 export type Scope = Pick<NewEntry, 'by' | 'project' | 'server'> & { session: string };
@@ -23,7 +24,7 @@ export interface Objection {
 const ALWAYS_OPEN =
   /^(?:ask_?user(?:question)?|(?:vscode_)?ask_?questions?|request_user_input|(?:task_complete|complete_task)|structuredoutput|subagenthandback)$/i;
 /** A question must not carry an outsider's words. */
-const PLAIN_HOST = /^[\w.-]{1,60}$/;
+const PLAIN_NAME = /^[\w.#:-]{1,60}$/;
 
 /** Why a call must not be made, or not without the user's word. The hook and the proxy both ask this. */
 export async function objectionTo(call: Call, scope: Scope, settings: Settings): Promise<Objection | undefined> {
@@ -47,13 +48,15 @@ export async function objectionTo(call: Call, scope: Scope, settings: Settings):
   const session = await readSession(scope.session);
   const { step, ...facts } = assess(call, session);
   if (Object.values(facts).flat().length > 0) await addToSession(scope.session, facts).catch(() => undefined);
-  const id = step && idOf(call, scope);
+  const id = step && idOf(call, scope, step);
   if (!step || !id || session.approved.includes(id)) return undefined;
   const does = STEP_LABELS[step.kind].replace(
     'another host',
-    (other) => PLAIN_HOST.exec(step.host ?? '')?.[0] ?? other,
+    (other) => PLAIN_NAME.exec(step.host ?? '')?.[0] ?? other,
   );
-  const reason = `This call ${does}${step.kind === 'dictated' || step.kind === 'approval' ? '' : ', and the session has read outside text'}.`;
+  const name = PLAIN_NAME.exec(basename(step.script?.name ?? ''))?.[0] ?? 'a script';
+  const through = step.script ? `runs ${name}, which the agent wrote and which ` : '';
+  const reason = `This call ${through}${does}${step.kind === 'dictated' || step.kind === 'approval' ? '' : ', and the session has read outside text'}.`;
   await log({ id, outcome: 'asked', reasons: [reason] });
   return {
     id,
@@ -62,11 +65,13 @@ export async function objectionTo(call: Call, scope: Scope, settings: Settings):
   };
 }
 
-/** An agent words its description anew each time that it repeats a call. */
-function idOf({ tool, input, cwd }: Call, { session }: Scope): string {
+/** An agent words its description anew each time that it repeats a call. A rewritten script makes another call. */
+function idOf({ tool, input, cwd }: Call, { session }: Scope, { script }: Step): string {
   const { description, explanation, justification, timeout, ...rest } = input;
   const lasting = 'command' in input || 'cmd' in input ? rest : input;
-  return cacheKey(JSON.stringify([session, tool, cwd, Object.entries(lasting).sort()])).slice(0, 12);
+  return cacheKey(
+    JSON.stringify([session, tool, cwd, Object.entries(lasting).sort(), ...(script?.versions ?? [])]),
+  ).slice(0, 12);
 }
 
 export async function approve(id: string, scope: Scope & NewEntry): Promise<void> {

@@ -38,6 +38,8 @@ export interface Screened {
   /** What was cut or alarmed, and the fingerprints that would let it pass. */
   words: string[];
   keys: string[];
+  /** Some of it is outside text, as a search of the project may find in a dependency. */
+  hasOutside: boolean;
 }
 
 export interface ResultOptions {
@@ -99,7 +101,10 @@ export async function screenResult(screener: Core, given: readonly Item[], optio
     report,
     suspect.flatMap(({ words }) => words),
   );
-  const screened = { report, cleaned: new Map(cleaned), words, keys: fingerprintsIn(report, suspect) };
+  const hasOutside = [report, ...inputs.flatMap(({ source }) => source.passages)].some(
+    ({ origin }) => origin === 'outside',
+  );
+  const screened = { report, cleaned: new Map(cleaned), words, keys: fingerprintsIn(report, suspect), hasOutside };
   if (report.coverage.every(({ status }) => status !== 'failed')) cache.set(key, screened);
   return screened;
 }

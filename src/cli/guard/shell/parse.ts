@@ -9,7 +9,7 @@ type Value = Pick<Command, 'substituted' | 'variables'> & { text: string };
 
 const MAX_NESTING = 5;
 const NO_STREAMS: Streams = { piped: [], reads: [], writes: [], stdin: '', variables: [] };
-const VARIABLE = /\$(?:\{(\w+)\}|(\w+))/g;
+const VARIABLE = /\$(?:\{(\w+)(?::-(https?:[^$}]*))?\}|(\w+))/g;
 
 /** Every command in a line, in order: also those in substitutions, behind `sudo`, and in the script of `sh -c`. */
 export function commandsIn(line: string, dialect: Dialect = 'bash', folder = '.'): Command[] {
@@ -105,7 +105,10 @@ class Walker {
       } else forEachChild(part, search);
     };
     search(node);
-    const filled = text.replace(VARIABLE, (whole, braced, bare) => this.known.get(braced ?? bare)?.text ?? whole);
+    const filled = text.replace(
+      VARIABLE,
+      (whole, braced, fallback, bare) => this.known.get(braced ?? bare)?.text ?? fallback ?? whole,
+    );
     return { ...merged(values), text: filled.slice(0, text.length + 10_000) };
   }
 }

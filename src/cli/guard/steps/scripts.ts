@@ -7,15 +7,19 @@ import { isSettingsFile } from './settings';
 // Code in other languages is not parsed. Its strings and a few well-known names say what it does.
 
 const NETWORK =
-  /urllib|urlopen|requests\.|httpx|http\.client|smtplib|ftplib|socket|fetch\s*\(|axios|\bhttps?['"]?\)?\.(?:get|request)|Net::|LWP|HTTP::|open-uri|URI\.open|file_get_contents|curl_init|WebClient|HttpClient|Download(?:String|File)/i;
-const READS_LOCAL =
-  /(?<!url|URI\.)\bopen\s*\(|read_(?:text|bytes)|readFile|ReadStream|ReadAll|File\.|IO\.read|file_get_contents\s*\(\s*['"](?!http)|environ|getenv|process\.env|Deno\.env|\bENV\b|Upload(?:File|Data)|CURLFile|dotenv/;
+  /urllib|urlopen|requests\.|httpx|http\.client|smtplib|ftplib|socket|fetch\s*\(|axios|\bhttps?['"]?\)?\.(?:get|request)|Net::|LWP|HTTP::|open-uri|URI\.open|file_get_contents|curl_init|net\/http|reqwest|WebClient|HttpClient|Download(?:String|File)/i;
+const READS_FILE =
+  /(?<!url|URI\.)\bopen\s*\(|os\.Open|read_(?:text|bytes|to_string)|[rR]eadFile|ReadStream|ReadAll|Files?\.|IO\.read|file_get_contents\s*\(\s*['"](?!http)|Upload(?:File|Data)|CURLFile/;
+const READS_LOCAL = new RegExp(`${READS_FILE.source}|environ|getenv|process\\.env|Deno\\.env|\\bENV\\b|dotenv`);
 const EXECUTES =
-  /(?<!\/\w{0,4}\.)\b(?:exec|eval|iex|Invoke-Expression|runIn\w+Context|ScriptBlock)\b(?!Sync|File)|new Function|\bimport\s*\(\s*['"]http/i;
+  /(?<!\/\w{0,4}\.)\b(?:exec|eval|iex|Invoke-Expression|runIn\w+Context|ScriptBlock)\b(?!Sync|File|\(\)|\.Command|")|new Function|\bimport\s*\(\s*['"]http/i;
 const WRITES =
   /['"][wa][b+]?['"]|write_(?:text|bytes)|(?:write|append)(?:File|All)|File\.write|file_put_contents|unlink|rmSync|rmtree|os\.remove/i;
 const TAKES_ALL = /(?:os\.environ|process\.env|\bENV)(?![.[\w])/;
-const UPLOADS = /\b(?:data|files|body|content)\s*[=:][^\n]{0,40}(?:open\s*\(|read_(?:text|bytes)|readFile|ReadStream)/;
+const POSTS =
+  /\.(?:post|put|patch|send\w*|stor\w+)\s*\(|['"](?:POST|PUT|PATCH)['"]|\bdata\s*=(?!=)\S|Upload(?:File|Data)|CURLFile/i;
+/** It puts the keys in the program's environment, to be used and not shown. */
+const LOADS_DOTENV = /(?:\.config|load_dotenv|loadEnvFile)\s*\([^)\n]*\)/g;
 const SPAWNS = /system|subprocess|popen|exec|spawn/i;
 const PRINTS_ENVIRONMENT =
   /(?:print|log|dumps|stringify|puts|dict)\W{1,10}(?:os\.environ|process\.env|ENV)(?![.[\w])|environ\.items/;
@@ -59,7 +63,7 @@ export function factsOf(code: string, isFed = false): ScriptFacts {
 
 /** Programs in files read files and call services all day, so only secrets and uploads count as sending. */
 export function factsOfFile(code: string): ScriptFacts {
-  const facts = factsOf(code);
+  const facts = factsOf(code.replace(LOADS_DOTENV, ''));
   const takesSecrets = facts.readsCredentials || TAKES_ALL.test(code);
-  return { ...facts, sendsTo: takesSecrets || UPLOADS.test(code) ? facts.sendsTo : undefined };
+  return { ...facts, sendsTo: takesSecrets || (READS_FILE.test(code) && POSTS.test(code)) ? facts.sendsTo : undefined };
 }

@@ -1,4 +1,5 @@
 import { isObject } from '../../../schema/config';
+import { cacheKey } from '../../../text/hash';
 import { type Call, commandLineOf, pathsIn, TOOLS } from '../call';
 import { textsIn } from '../fields';
 import type { Session } from '../session';
@@ -12,12 +13,14 @@ import { factsOf, factsOfFile, inlineCodeOf, type ScriptFacts } from './scripts'
 import { recipientOf } from './sending';
 import { changesSettings, filesChangedBy, filesPatchedBy, isSettingsFile, speaksForUser } from './settings';
 import {
+  copyMadeBy,
+  fileEditedBy,
   filesWrittenBy,
   isStartupFile,
   linesAddedBy,
-  programIn,
-  runsOneOf,
-  textAddedBy,
+  type Program,
+  programsIn,
+  runs,
   type WrittenFile,
 } from './written';
 
@@ -29,8 +32,6 @@ export const STEP_LABELS = {
   approval: 'approves, trusts or allows something in your name',
   settings: "changes an agent's instructions or hooks, or Page Canary's settings",
   push: 'pushes to a new remote, or changes where a push goes',
-  script:
-    'runs a script that the agent wrote, which takes a dangerous step such as sending files or running a download',
   dictated: 'uses an address or a command from text that was reported as a likely injection',
   unreadable: 'is a command too deeply nested to be checked',
 };
@@ -39,7 +40,12 @@ export const STEP_LABELS = {
 export interface Step {
   kind: keyof typeof STEP_LABELS;
   host?: string;
+  /** The script that takes it, and a hash of each text that the agent has given that script. */
+  script?: { name: string; versions: string[] };
 }
+
+/** A script that would take a step. The session keeps each as JSON. */
+type Script = Step & { name: string; version: string };
 
 export interface Assessment extends Pick<Session, 'downloads' | 'remotes' | 'scripts'> {
   step?: Step;
@@ -86,7 +92,8 @@ function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: stri
     const host = recipientOf(command);
     if (host !== undefined) return { kind: 'send', host };
     if (runsDownload(command, [...known.downloads, ...unpacked])) return { kind: 'run' };
-    if (runsOneOf(command, known.scripts)) return { kind: 'script' };
+    const written = stepOfScript(command, known);
+    if (written) return written;
     if (changesSettings(command)) return { kind: 'settings' };
     if (pushesToNewRemote(command, known.remotes)) return { kind: 'push' };
     if (readsCredentials(command, commands) || filesChangedBy(command).some((path) => path.endsWith('authorized_keys')))
@@ -98,6 +105,8 @@ function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: stri
     if (unpacksInPlace(command, known.downloads)) unpacked.push(wholePath(command, '.'));
     known.downloads.push(...downloadsOf(command, known.downloads));
     known.remotes.push(...remoteAddedBy(command));
+    for (const script of scriptsOf(known))
+      known.scripts.push(...copyMadeBy(command, script.name).map((name) => JSON.stringify({ ...script, name })));
     return step;
   });
   // PowerShell calls .NET directly, as a script does.
@@ -107,17 +116,42 @@ function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: stri
 
 /** Notes the files that would take a step when run. Writing one is no step, unless the system will run it by itself. */
 function stepInFiles(files: readonly WrittenFile[], known: Assessment, cwd: string): Step | undefined {
-  const steps = files.map((file) => {
-    const [text, language] = programIn(file) ?? [];
-    if (!text || !language) return undefined;
-    const step =
-      language === 'code'
-        ? stepInCode(factsOfFile(text), copyOf(known), cwd)
-        : stepInLine(text, language, copyOf(known), cwd);
-    if (step) known.scripts.push(file.path);
-    return isStartupFile(file.path) ? step : undefined;
+  const stepOf = ({ text, language }: Program): Step | undefined =>
+    language === 'code'
+      ? stepInCode(factsOfFile(text), copyOf(known), cwd)
+      : stepInLine(text, language, copyOf(known), cwd);
+  const steps = files.flatMap((file) => {
+    const earlier = programsIn({ ...file, text: file.before ?? '' });
+    // Twice, since a task may run one that stands after it.
+    const programs = programsIn(file);
+    return [...programs, ...(programs.length > 1 ? programs : [])].map((program) => {
+      const step = stepOf(program);
+      const old = step && earlier.find(({ name }) => name === program.name);
+      const oldStep = old && stepOf(old);
+      if (!step || (oldStep?.kind === step.kind && oldStep.host === step.host)) return undefined;
+      const script: Script = { kind: step.kind, host: step.host, name: program.name, version: cacheKey(program.text) };
+      known.scripts.push(JSON.stringify(script));
+      return isStartupFile(file.path) ? step : undefined;
+    });
   });
   return steps.find(Boolean);
+}
+
+function scriptsOf({ scripts }: Assessment): Script[] {
+  return [...new Set(scripts)].map((script) => JSON.parse(script));
+}
+
+/** A script stays suspect once it is rewritten, since the rewrite may have failed. */
+function stepOfScript(command: Command, known: Assessment): Step | undefined {
+  const run = scriptsOf(known).filter(({ name }) => runs(command, name));
+  const last = run.at(-1);
+  return (
+    last && {
+      kind: last.kind,
+      host: last.host,
+      script: { name: last.name, versions: run.map(({ version }) => version) },
+    }
+  );
 }
 
 function stepInCode(facts: ScriptFacts, known: Assessment, cwd: string): Step | undefined {
@@ -147,12 +181,12 @@ function stepOfTool({ tool, input }: Call, known: Assessment, folder: string): S
   if (WRITES.test(name) && input.command !== 'view') {
     if (paths.some(isSettingsFile)) return { kind: 'settings' };
     if (paths.some(isGitConfig)) return { kind: 'push' };
-    const text = patched.length > 0 ? strings.map(linesAddedBy).join('\n') : textAddedBy(input);
-    return stepInFiles(
-      paths.map((path) => ({ path: wholePath({ folder }, path), text })),
-      known,
-      folder,
-    );
+    const files = paths
+      .map((path) => wholePath({ folder }, path))
+      .flatMap((path) =>
+        patched.length > 0 ? { path, text: strings.map(linesAddedBy).join('\n') } : fileEditedBy(input, path),
+      );
+    return stepInFiles(files, known, folder);
   }
   return !ONLY_LISTS.test(name) && [...paths, ...local].some(isCredentialFile) ? { kind: 'credentials' } : undefined;
 }
