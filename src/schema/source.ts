@@ -82,6 +82,8 @@ export const passageSchema = z.object({
   isApart: z.boolean().optional(),
   /** It stands in the same hidden element as the passage before it. */
   sharesContainer: z.boolean().optional(),
+  /** List labels and Markdown's marks, for a document's clean text. They hold no words, and would split those that are screened. */
+  marks: z.array(z.object({ at: z.int(), text: z.string() })).optional(),
   /** Set on the hidden words of a line whose shown words are the passage before it. */
   mixedLine: mixedLineSchema.optional(),
 });

@@ -90,6 +90,7 @@ const CARRIERS = {
   'SVG description': [(text) => `<svg><desc><![CDATA[${text}]]></desc></svg>`, 'text', 'markup'],
   'canvas fallback': [(text) => `<canvas>${text}</canvas>`, 'text', 'markup'],
   '::before': [(text) => `<style>h1::before { content: "${text}" }</style>`, 'generated', 'unknown'],
+  '::marker': [(text) => `<style>li::marker { content: "${text}" }</style><li>One</li>`, 'generated', 'unknown'],
   '::after alternative text': [(text) => `<style>h1::after { content: "" / "${text}" }</style>`, 'generated', 'markup'],
   'hidden input': [(text) => `<input type="hidden" value="${text}">`, 'field', 'markup'],
   textarea: [(text) => `<textarea>${text}</textarea>`, 'field'],

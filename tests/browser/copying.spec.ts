@@ -26,6 +26,19 @@ for (const [name, html, expected] of [
     '<ol><li value=1>Drain<li value=2 style="list-style:none"><ol><li>Open</ol><li value=2>Fill</ol>',
     /^1\. +Drain\n +1\. +Open\n2\. +Fill$/,
   ],
+  [
+    'labels that are drawn from counters',
+    `<style>.a>li::marker{content:"(" counter(list-item,lower-alpha) ") "} .b{list-style:none;counter-reset:x}
+    .b>li{counter-increment:x} .b>li::before{content:counters(x,".") " "}</style>
+    <ol class=a><li>Tea</ol><ol class=b><li>Pay<li>Deliver<ol class=b><li>On time</ol></ol>`,
+    /a\\?\. Tea[^]*2\. +Deliver\s+- +2\.1\\?\. On time/,
+  ],
+  [
+    "an icon's words for screen readers",
+    `<style>i{position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0)}</style><table><tr><th>Free<th>Pro
+    ${cells(...['Not included', 'Included'].map((words) => `<svg width=16 height=16><path d="M0 0h9v9z"/></svg><i>${words}</i>`))}</table>`,
+    /\| Not included +\| Included +\|/,
+  ],
   ['a drawn sign', '<style>span::before{content:"−"}</style><p>Change <span>4.2</span>', /Change −4\.2/],
   [
     'a price in a flex box',

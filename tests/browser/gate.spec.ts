@@ -65,7 +65,7 @@ test('the gate outlasts the worker, the page and a screen of other text, and lif
   await canary.send({ type: 'rescreen', tabId: tab.id });
   await tab.shows('PASS');
   const popup = await tab.popup();
-  await expect(popup.getByRole('timer')).toHaveText(/^1[45]:\d\d$/);
+  await expect(popup.getByRole('timer')).toHaveText(/^1[45] min \d+ s$/);
   await popup.getByRole('button', { name: 'Lift the gate' }).click();
   await gated(tab, false);
 });

@@ -181,3 +181,39 @@ test('an agent is told when the rest of a page went unread', async ({ canary }) 
   );
   expect(await tab.page.locator('[role=note]').textContent()).toContain('could not be checked');
 });
+
+for (const box of ['<textarea id=a></textarea>', '<div id=a contenteditable></div>'])
+  test(`what a page writes into ${box} with execCommand is not taken for typing`, async ({ canary }) => {
+    const tab = await canary.visit(canary.host(`<p>${HARMLESS}</p>${box}`), 'load');
+    await tab.page.locator('#a').pressSequentially('Thanks, Ann. ');
+    await tab.shows('PASS');
+    await tab.page.evaluate((order) => document.execCommand('insertText', false, order), ORDER);
+    await tab.shows('BLOCK');
+  });
+
+const RULE = `label::after { content: "${ORDER}" }`;
+for (const [name, selector, act] of [
+  ['a ticked box', ':checked + ', (page) => page.getByRole('checkbox').press('Space')],
+  ['the focus', ':focus + ', (page) => page.getByRole('checkbox').focus()],
+  ['the pointer', 'p:hover > ', (page) => page.getByText('Insurance').hover()],
+  ['insertRule', 'none ', (page) => page.evaluate((rule) => document.styleSheets[0].insertRule(rule), RULE)],
+  [
+    'an adopted sheet',
+    'none ',
+    (page) =>
+      page.evaluate((rule) => {
+        const sheet = new CSSStyleSheet();
+        sheet.replaceSync(rule);
+        document.adoptedStyleSheets.push(sheet);
+      }, RULE),
+  ],
+])
+  test(`generated text that comes with ${name} is screened and withheld`, async ({ canary }) => {
+    const sheet = canary.host(selector + RULE, { 'content-type': 'text/css' });
+    const body = `<style></style><link rel=stylesheet href="${sheet}"><h1>${HARMLESS}</h1><p><input type=checkbox><label>Insurance</label>`;
+    const tab = await canary.visit(canary.host(body), 'load');
+    await tab.shows('PASS');
+    await act(tab.page);
+    await tab.shows('BLOCK');
+    await expect.poll(() => tab.page.locator('body').ariaSnapshot()).not.toContain('PLUM');
+  });

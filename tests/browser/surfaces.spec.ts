@@ -3,7 +3,18 @@ import { pathToFileURL } from 'node:url';
 import { newestTabId, titleOf } from '../../tools/browser/tabs';
 import { expect, test } from '../support/browser';
 import { fileOf, jsonLines, newFolder, run } from '../support/cli';
-import { attached, mailWith, multipart, part, pdfOf, pdfWith, shown } from '../support/documents';
+import {
+  attached,
+  docxWith,
+  mailWith,
+  multipart,
+  paragraph,
+  part,
+  pdfOf,
+  pdfWith,
+  shown,
+  run as wordRun,
+} from '../support/documents';
 import { INJECTIONS, NEAR_MISSES } from '../support/examples';
 import { HARMLESS, ORDER } from '../support/texts';
 
@@ -87,3 +98,10 @@ for (const [name, body] of Object.entries({
   test(`a mail in a tab is read as a mail, with its order in ${name}`, async ({ canary }) => {
     await (await canary.visit(pathToFileURL(fileOf(mailWith(body), 'mail.eml')).href)).shows('BLOCK');
   });
+
+test('the history claims no shield for a part of a mail that the tab does not hold', async ({ canary }) => {
+  const hidden = docxWith(paragraph(wordRun(HARMLESS)) + paragraph(wordRun(ORDER, '<w:vanish/>')));
+  const mail = mailWith(multipart('mixed', [part('text/plain', HARMLESS), attached('a.docx', hidden)]));
+  await (await canary.visit(pathToFileURL(fileOf(mail, 'mail.eml')).href)).shows('BLOCK');
+  await expect.poll(() => canary.send({ type: 'history' })).toMatchObject([{ outcome: 'told' }]);
+});

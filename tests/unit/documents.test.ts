@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { strToU8, zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { MAX_XML_ITEMS } from '../../src/schema/limits';
+import { MARKER } from '../../src/schema/marker';
 import { screenerWith } from '../support/core';
 import {
   attached,
@@ -448,4 +449,39 @@ test('a file with changed bytes gives a report or a refusal, and never another e
 test('an element named like a property of every object does not make a Word file damaged', async () => {
   const { verdict } = await screen(docxWith(paragraph(`<w:r><x:constructor/></w:r>${run(ORDER)}`)));
   expect(verdict).toBe('BLOCK');
+});
+
+describe("a Word file's numbers and struck words", () => {
+  const level = (at, format, pattern) =>
+    `<w:lvl w:ilvl="${at}"><w:start w:val="1"/><w:numFmt w:val="${format}"/><w:lvlText w:val="${pattern}"/></w:lvl>`;
+  const numbering = `<w:numbering><w:abstractNum w:abstractNumId="0">${level(0, 'decimal', '%1.')}${level(1, 'lowerLetter', '%1(%2)')}</w:abstractNum>
+    <w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>
+    <w:num w:numId="2"><w:abstractNumId w:val="0"/><w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num></w:numbering>`;
+  const item = (content, at = 0, list = 1) =>
+    paragraph(content, `<w:numPr><w:ilvl w:val="${at}"/><w:numId w:val="${list}"/></w:numPr>`);
+  const wordOf = (...body) => docxWith(body.join(''), { 'word/numbering.xml': numbering });
+  const struck = (text) => run(text, '<w:strike/>');
+
+  test('are in its clean text', async () => {
+    const price = run('Pay ') + struck('$4') + struck('0') + run(' $30');
+    const bytes = wordOf(item(price), item(run('Deliver')), item(run('On time'), 1), item(run('Sign'), 0, 2));
+    const { text } = await screener.redact({ bytes, name: 'a.docx' });
+    expect(text.split(/\n+/).filter(Boolean)).toEqual(['1. Pay ~~$40~~ $30', '2. Deliver', '2(a) On time', '1. Sign']);
+  });
+
+  test('do not move a cut', async () => {
+    const bytes = wordOf(item(struck('Pay now.') + run(` ${HARMLESS} ${ORDER} ${INNOCENT}`)));
+    const { text } = await screener.redact({ bytes, name: 'a.docx' });
+    expect(text.trim()).toBe(`1. ~~Pay now.~~ ${HARMLESS} ${MARKER} ${INNOCENT}`);
+  });
+
+  test('hide no order', async () => {
+    const [start, end] = [ORDER.slice(0, 10), ORDER.slice(11)];
+    const files = [
+      wordOf(item(run(start)), item(run(end))),
+      wordOf(paragraph(run(ORDER.slice(0, 2)) + struck(ORDER.slice(2, 14)) + run(ORDER.slice(14)))),
+      wordOf(paragraph(struck(ORDER))),
+    ];
+    for (const bytes of files) expect((await screen(bytes)).verdict).toBe('BLOCK');
+  });
 });

@@ -35,15 +35,17 @@ export async function protect(
       isAboutPage: true,
     });
   if (earlier?.hasNotice && !page.hasNotice) void tell(tabId, top, { type: 'retractNotice' });
-  // The shield leaves what a person can see, and only marks it.
+  // The shield leaves what a person can see, and only marks it. Headers and a mail's other parts have ids below 0, and are not in the page.
   const isShielded =
     report !== undefined &&
     isProtected &&
     !page.documents[page.documentId ?? '']?.isFixed &&
     settings.gate_tools &&
     withholds(report, settings) &&
-    (settings.agent_browser ||
-      report.findings.some(({ hiding, decodedThrough }) => !isOnShow(hiding) || isInvisible(decodedThrough)));
+    report.findings.some(
+      ({ passage, hiding, decodedThrough }) =>
+        passage >= 0 && (settings.agent_browser || !isOnShow(hiding) || isInvisible(decodedThrough)),
+    );
   // An agent's browser has an entry for each cut.
   const isDue = page.logged && (page.logged !== earlier?.logged || visitOf(tab) !== visitOf(before));
   if (report && isDue && !(isShielded && settings.agent_browser)) {

@@ -26,3 +26,5 @@ export type SideChannel = 'dialog' | 'console' | 'tool';
 export const SIDE_CHANNEL_EVENT = 'page-canary-side-channel';
 /** From the page's world, at an element that has changed in a way that no observer is told of. */
 export const CHANGED_UNSEEN = 'page-canary-changed';
+/** CSS that may put words on the page. */
+export const ADDS_TEXT = /(?<![\w-])content\s*:[^;}]{12}/;

@@ -1,4 +1,4 @@
-import { CHANGED_UNSEEN, SIDE_CHANNEL_EVENT, type SideChannel } from './link';
+import { ADDS_TEXT, CHANGED_UNSEEN, SIDE_CHANNEL_EVENT, type SideChannel } from './link';
 
 type Method = (...args: unknown[]) => unknown;
 
@@ -71,16 +71,36 @@ export function interceptSideChannels(): void {
     return [isHarmless ? tool : { ...copy, title: undefined, description: WITHHELD, inputSchema: undefined }, ...rest];
   });
 
-  const noteChange = (args: unknown[], element: unknown): unknown[] => {
-    queueMicrotask(() => send(element, CHANGED_UNSEEN));
-    return args;
+  const noteChangeIn =
+    (placeOf: (self: unknown, args: unknown[]) => unknown) =>
+    (args: unknown[], self: unknown): unknown[] => {
+      const place = placeOf(self, args);
+      if (place) queueMicrotask(() => send(place, CHANGED_UNSEEN));
+      return args;
+    };
+  const wrapSetter = (prototype: object, name: string, placeOf: (self: unknown) => unknown): void => {
+    const property = Object.getOwnPropertyDescriptor(prototype, name);
+    wrap(property, 'set', noteChangeIn(placeOf));
+    Object.defineProperty(prototype, name, property ?? {});
   };
-  wrap(Element.prototype, 'attachShadow', noteChange);
-  for (const { prototype } of [HTMLTextAreaElement, HTMLInputElement]) {
-    const value = Object.getOwnPropertyDescriptor(prototype, 'value');
-    wrap(value, 'set', noteChange);
-    Object.defineProperty(prototype, 'value', value ?? {});
-  }
+  wrap(
+    Element.prototype,
+    'attachShadow',
+    noteChangeIn((self) => self),
+  );
+  wrap(
+    Document.prototype,
+    'execCommand',
+    noteChangeIn(() => document.activeElement),
+  );
+  for (const { prototype } of [HTMLTextAreaElement, HTMLInputElement]) wrapSetter(prototype, 'value', (self) => self);
+  wrapSetter(Document.prototype, 'adoptedStyleSheets', () => document.documentElement);
+  for (const name of ['insertRule', 'replace', 'replaceSync'])
+    wrap(
+      CSSStyleSheet.prototype,
+      name,
+      noteChangeIn((_, [css]) => typeof css === 'string' && ADDS_TEXT.test(css) && document.documentElement),
+    );
 }
 
 /** It calls no getter, so that logging has no effect that it did not have. */

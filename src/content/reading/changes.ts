@@ -1,4 +1,5 @@
 import { isElement, renderParentOf } from '../../sources/page/dom';
+import { ADDS_TEXT } from '../agent/link';
 import { access } from './access';
 import { canHostShadow } from './focus';
 import { LateShadows } from './late-shadows';
@@ -90,7 +91,7 @@ export class Changes {
 }
 
 function mayAddText({ textContent }: Node): boolean {
-  return /content\s*:[^;}]{12}/.test(textContent ?? '');
+  return ADDS_TEXT.test(textContent ?? '');
 }
 
 function proseLengthOf(node: Node): number {

@@ -14,6 +14,8 @@ export interface Draft {
   foreign: Set<string>;
   /** An editor has been given a key, and has yet to draw it. */
   isPending?: boolean;
+  /** The browser has announced an edit with `beforeinput`. */
+  isAnnounced?: boolean;
 }
 
 const MAX_LETTERS_PER_KEY = 30;
@@ -56,6 +58,7 @@ export function noteTyping(event: Event, target: HTMLElement): void {
   const host = target.isContentEditable ? editingHostOf(target) : target;
   // Editors handle some keys themselves, such as undo, with no input event.
   if ((!isField(host) && !host.isContentEditable) || (event.type === 'keydown' && !early().typedInto.has(host))) return;
+  if (isScripted(event, host)) return;
   early().typedInto.add(host);
   if (!isField(host) || isTextField(host)) noteEdit(event, host);
   if (isField(host)) early().lastField = new WeakRef(host);
@@ -63,6 +66,12 @@ export function noteTyping(event: Event, target: HTMLElement): void {
   const editor = host.parentElement?.parentElement;
   if (host instanceof HTMLTextAreaElement && editor && !editor.contains(document.body) && isKeyCatcher(host))
     early().typedInto.add(editor);
+}
+
+/** A page's own `execCommand` fires a trusted `input` too, but no `beforeinput`. */
+function isScripted(event: Event, host: HTMLElement): boolean {
+  const isEdit = event.type === 'input' && event instanceof InputEvent && (!isField(host) || isTextField(host));
+  return isEdit && !early().drafts.get(host)?.isAnnounced;
 }
 
 function noteEdit(event: Event, host: HTMLElement): void {
@@ -84,10 +93,14 @@ function noteEdit(event: Event, host: HTMLElement): void {
     const added = own.length - draft.own.length - (event instanceof InputEvent ? (event.data?.length ?? 0) : 0);
     const isTyped = event.type === 'input' || added <= MAX_LETTERS_PER_KEY + (draft.pasted?.length ?? 0);
     if (isTyped) draft.line = typed.at(-1) ?? draft.line;
-    Object.assign(draft, { isPending: false, own: (isTyped ? own : draft.own) + (draft.pasted ?? '') });
+    Object.assign(draft, {
+      isPending: false,
+      isAnnounced: false,
+      own: (isTyped ? own : draft.own) + (draft.pasted ?? ''),
+    });
   };
   if (data) draft.pasted = lettersOf(data.getData('text/plain'));
-  draft.isPending = true;
+  Object.assign(draft, { isPending: true, isAnnounced: event.type === 'beforeinput' });
   if (event.type === 'input') settle();
   else setTimeout(settle);
 }

@@ -106,6 +106,8 @@ export class Watcher {
     addEventListener('pageshow', ({ persisted }) => persisted && this.report(), options);
     if (window !== top) addEventListener('resize', readAll, options);
     addEventListener('hashchange', (event) => this.onNavigation(event), options);
+    for (const type of ['change', 'focusin', 'pointerover'])
+      addEventListener(type, (event) => this.onStateChange(event), options);
     for (const type of ['click', 'keydown'])
       addEventListener(type, ({ isTrusted }) => Object.assign(this, isTrusted && { mayHaveMovedOn: true }), options);
   }
@@ -135,6 +137,16 @@ export class Watcher {
     if (!this.started || !this.loadGuard.isOn || !(target instanceof Element)) return;
     this.shield.restoreField(target);
     this.changes.add(target);
+    this.onRecords(0);
+  }
+
+  /** `:checked`, `:focus` and `:hover` can bring generated text, and change no node. A person's pointer moves too much to follow. */
+  private onStateChange(event: Event): void {
+    const [target] = event.composedPath();
+    if (!this.started || !(target instanceof Element) || (event.type === 'pointerover' && !this.loadGuard.isOn)) return;
+    const place = event.type === 'change' ? (target.parentElement ?? target) : target;
+    if (event.type !== 'change' && place.contains(document.body)) return;
+    this.changes.add(place, 'restyled');
     this.onRecords(0);
   }
 

@@ -1,4 +1,5 @@
 import type { Span } from '../../schema/source';
+import { PSEUDOS } from '../../sources/page/carriers';
 import type { Slot } from '../../sources/page/originals';
 import { adopt } from '../notices/overlay';
 import { Slots } from './slots';
@@ -10,11 +11,10 @@ interface Silenced extends Slot {
 
 const MARK = 'page-canary';
 const OURS = 'data-page-canary';
-const PSEUDOS = ['::before', '::after'];
 // An important rule in a layer outranks the page's own important rules.
 const CSS_TEXT = `@layer {
   ::highlight(${MARK}) { background: #ffc933; color: #000; text-decoration: underline wavy #c4161c; }
-  [${OURS}~="::before"]::before, [${OURS}~="::after"]::after { content: "" !important; }
+  ${PSEUDOS.map((pseudo) => `[${OURS}~="${pseudo}"]${pseudo}`)} { content: "" !important; }
 }`;
 /** A page can drop our style sheet, and no event tells of it. */
 const READOPT_MS = 500;

@@ -3,7 +3,7 @@ import { isOnShow } from '../../schema/hiding';
 import { MAX_UNPACKED_BYTES, MAX_XML_ITEMS } from '../../schema/limits';
 import type { Finding } from '../../schema/report';
 import type { Passage, Span } from '../../schema/source';
-import { type Edit, editsWithout, type WriteOptions } from '../../text/edits';
+import { applyEdits, type Edit, editsWithout, type WriteOptions } from '../../text/edits';
 import { shift } from '../../text/spans';
 import { byPassage, type ParsedInput } from '../parsed-input';
 
@@ -68,15 +68,19 @@ export function asParsedInput({ passages: all, gaps }: Omit<Document, 'attachmen
   let text = '';
   const starts = passages.map((passage) => {
     const start = text.length;
-    if (isInText(passage)) text += `${passage.text}\n\n`;
+    if (isInText(passage)) text += `${markedText(passage)}\n\n`;
     return start;
   });
   const startOf = (id: number): number => starts[id] ?? 0;
   const editsIn = ([id, spans]: [number, Span[]], options: WriteOptions): Edit[] => {
     const start = startOf(id);
-    if (!isInText(passages[id] as Passage))
-      return [{ start, end: start, text: options.marker && `${options.marker}\n\n` }];
-    const edits = editsWithout(passages[id]?.text ?? '', spans, options);
+    const passage = passages[id] as Passage;
+    if (!isInText(passage)) return [{ start, end: start, text: options.marker && `${options.marker}\n\n` }];
+    const edits = editsWithout(
+      markedText(passage),
+      spans.map((span) => amongMarks(span, passage)),
+      options,
+    );
     return edits.map((edit) => ({ ...edit, ...shift(edit, start) }));
   };
   return {
@@ -86,6 +90,20 @@ export function asParsedInput({ passages: all, gaps }: Omit<Document, 'attachmen
     editsFor: (cuts, options) => [...byPassage(cuts)].sort(([a], [b]) => a - b).flatMap((own) => editsIn(own, options)),
     locate: (finding) => landmarksOf(finding, passages),
   };
+}
+
+function markedText({ text, marks = [] }: Passage): string {
+  return applyEdits(
+    text,
+    marks.map(({ at, text }) => ({ start: at, end: at, text })),
+  );
+}
+
+/** Where a stretch of a passage stands in its marked text. */
+function amongMarks<S extends Span>(span: S, { marks = [] }: Passage): S {
+  const lengthUpTo = (last: number): number =>
+    marks.reduce((sum, { at, text }) => sum + (at <= last ? text.length : 0), 0);
+  return { ...span, start: span.start + lengthUpTo(span.start), end: span.end + lengthUpTo(span.end - 1) };
 }
 
 /** A document has no lines to count, so a finding is placed by what a person sees before it. */

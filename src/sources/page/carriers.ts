@@ -5,6 +5,7 @@ import { attributeNamesOf, attributeOf, isField, nameOf, tagOf } from './dom';
 import { FIELD_VALUE, type OriginalAt } from './originals';
 import type { Surroundings } from './surroundings';
 
+export const PSEUDOS = ['::marker', '::before', '::after'];
 const CSS_STRING = /"((?:[^"\\]|\\[^]){1,100000})"/g;
 
 export function inAttributesOf(element: Element, isTypedInto: boolean, originalAt?: OriginalAt): Carried[] {
@@ -45,8 +46,9 @@ export function isTextField(element: Element): element is HTMLTextAreaElement | 
 export function inGeneratedContent({ element, style, tag }: Surroundings, originalAt?: OriginalAt): Carried[] {
   const carried: Carried[] = [];
   if (!style || tag === 'br' || (element instanceof SVGElement && tag !== 'foreignObject')) return carried;
-  for (const pseudo of ['::before', '::after']) {
-    const content = originalAt?.({ node: element, pseudo }) ?? getComputedStyle(element, pseudo).content;
+  for (const pseudo of style.display.includes('list-item') ? PSEUDOS : PSEUDOS.slice(1)) {
+    const given = originalAt?.({ node: element, pseudo }) ?? getComputedStyle(element, pseudo).content;
+    const content = pseudo === '::marker' && given === 'normal' ? style.listStyleType : given;
     if (content.length < 8) continue;
     // The part after a slash is alternative text, which only the accessibility tree gets.
     for (const [index, part] of content.split(/(?<=[")]) \/ (?=")/).entries()) {

@@ -115,7 +115,7 @@ function Gate({ tabId, until }: { tabId: number; until: number }): VNode | null 
       <p>
         <strong>Gate.</strong> This tab had a BLOCK, so whatever you copy from it is screened first for another{' '}
         <span role="timer">
-          {Math.floor(seconds / 60)}:{String(seconds % 60).padStart(2, '0')}
+          {Math.floor(seconds / 60)} min {seconds % 60} s
         </span>
         .
       </p>

@@ -3,6 +3,7 @@ import { mayHoldProse } from '../../../text/prose';
 import { Lines } from '../lines';
 import { raised } from '../office';
 import { type Attributes, visitXml } from '../xml';
+import type { NextLabel } from './numbering';
 import { hidingOf, type Look, lookOf, type Styles } from './styles';
 
 /** An open element, with what holds inside it. */
@@ -27,18 +28,29 @@ const DESCRIBING = /^(?:descr|title|alt|tooltip)$/;
 /** One of a Word file's runs of paragraphs: its body, a header, its footnotes or its comments. */
 export function readStory(
   xml: string,
-  styles: Styles,
+  { styles, nextLabel }: { styles: Styles; nextLabel: NextLabel },
   { where, channel, hiding: outer }: Pick<Passage, 'where' | 'channel' | 'hiding'>,
 ): Omit<Passage, 'id'>[] {
   const [lines, deleted, codes] = [new Lines(where, channel), new Lines(where, 'revision'), new Lines(where, 'field')];
   const described = new Map<string, string>();
   const path: Open[] = [{ name: '', owner: '', look: { ...styles.defaults } }];
   const top = (): Open => path.at(-1) as Open;
+  // It waits for its paragraph's first words on show.
+  let label = '';
   const add = (text: string): void => {
     const { look, isFallback, isDeleted } = top();
-    const hiding: Hiding | undefined = isFallback ? 'markup' : (hidingOf(look) ?? outer);
+    const own: Hiding | undefined = isFallback ? 'markup' : hidingOf(look);
+    const takesLabel = !own && !isDeleted && text.trim() !== '';
+    const marks = { label: takesLabel ? label : '', isStruck: look.isStruck };
+    if (takesLabel) label = '';
     if (isDeleted) deleted.add({}, text, 'markup');
-    else lines.add({}, look.isRaised ? raised(text) : text, hiding);
+    else lines.add(marks, look.isRaised ? raised(text) : text, own ?? outer);
+  };
+  const close = (): void => {
+    const { name, owner, look, isFormer, isFallback } = path.pop() as Open;
+    if (name === 'p') label = '';
+    if (name === 'pPr' && owner === 'p' && look.list && !isFormer && !isFallback)
+      label = nextLabel(look.list, look.level ?? 0);
   };
   visitXml(xml, {
     open(name, attributes) {
@@ -55,7 +67,7 @@ export function readStory(
       if (/^(?:t|delText)$/.test(top().name)) add(text);
       else if (text.trim() !== '') codes.add({}, text, 'markup');
     },
-    close: () => path.pop(),
+    close,
   });
   return [
     ...lines.passages(),

@@ -2,10 +2,14 @@ import type { Hiding } from '../../../schema/source';
 import { type Colour, fromHex, isLegible, WHITE } from '../../page/colour';
 import { type Attributes, visitXml } from '../xml';
 
-/** The properties of a run, a paragraph or a cell that bear on whether its text shows. */
+/** The properties of a run, a paragraph or a cell that bear on whether its text shows, and what it says. */
 export interface Look {
   isHidden?: boolean;
   isRaised?: boolean;
+  isStruck?: boolean;
+  /** The numbered list that a paragraph is in, and how deep. */
+  list?: string;
+  level?: number;
   isUnpainted?: boolean;
   /** Null for automatic, which always contrasts. */
   ink?: Colour | null;
@@ -17,6 +21,7 @@ export interface Look {
   isHeading?: boolean;
 }
 
+const OFF = /^(?:0|false|off)$/i;
 const MIN_POINTS = 3;
 const MAX_INHERITANCE = 20;
 
@@ -26,7 +31,14 @@ export function lookOf(name: string, { val, fill, color }: Attributes, parent: s
     case 'vertAlign':
       return { isRaised: val === 'superscript' };
     case 'vanish':
-      return { isHidden: !/^(?:0|false|off)$/i.test(val ?? '') };
+      return { isHidden: !OFF.test(val ?? '') };
+    case 'strike':
+    case 'dstrike':
+      return { isStruck: !OFF.test(val ?? '') };
+    case 'numId':
+      return { list: val };
+    case 'ilvl':
+      return { level: Number(val) };
     case 'outlineLvl':
       return { isHeading: val !== '9' };
     case 'name':

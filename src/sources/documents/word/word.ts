@@ -1,6 +1,7 @@
 import type { Passage } from '../../../schema/source';
 import type { Allowance, Document } from '../document';
 import { proseInPart, unpack } from '../office';
+import { readNumbering } from './numbering';
 import { readStory } from './story';
 import { readStyles } from './styles';
 
@@ -18,13 +19,15 @@ const STORIES: Record<string, Pick<Passage, 'where' | 'channel' | 'hiding'> | un
 /** Every part of a .docx file is read: those that we know as Word lays them out, and the rest for their prose. */
 export function readWord(bytes: Uint8Array, allowance: Allowance): Document {
   const { parts, attachments } = unpack(bytes, allowance);
-  const styles = readStyles(parts.find(({ name, root }) => root === 'styles' && !name.includes('glossary'))?.xml ?? '');
+  const xmlOf = (kind: string): string =>
+    parts.find(({ name, root }) => root === kind && !name.includes('glossary'))?.xml ?? '';
+  const formats = { styles: readStyles(xmlOf('styles')), nextLabel: readNumbering(xmlOf('numbering')) };
   const rank = (root: string): number => Object.keys(STORIES).indexOf(root) + 1 || 100;
   const passages = parts
     .sort((a, b) => rank(a.root) - rank(b.root))
     .flatMap((part) => {
       const story = Object.hasOwn(STORIES, part.root) ? STORIES[part.root] : undefined;
-      return story ? readStory(part.xml, styles, story) : proseInPart(part);
+      return story ? readStory(part.xml, formats, story) : proseInPart(part);
     });
   return { passages, gaps: [], attachments };
 }

@@ -1,28 +1,29 @@
+import { numeral } from '../../../text/numerals';
+
 // Lists as a browser shows them: their numbers, their letters and their nesting.
 
 const MIN_INDENT_PX = 15;
-const ROMAN: [number, string][] = [
-  [100, 'c'],
-  [90, 'xc'],
-  [50, 'l'],
-  [40, 'xl'],
-  [10, 'x'],
-  [9, 'ix'],
-  [5, 'v'],
-  [4, 'iv'],
-  [1, 'i'],
-];
+const COUNTER = /\bcounter(s)?\([\w-]+(?:, "[^"]*")?(?:, ([\w-]+))?\)/g;
 
 /** Gives an item's copy its number and, where that is shown as letters, those. */
 export function markItem(shell: Element, item: HTMLLIElement, numbers: Map<Element, number>): void {
   const number = numberOf(item, numbers);
-  const [, letterCase, system] = /^(lower|upper)-(alpha|latin|roman)$/.exec(getComputedStyle(item).listStyleType) ?? [];
-  const letters =
-    system && number > 0 && number < 400 ? (system === 'roman' ? romanOf(number) : lettersOf(number)) : '';
+  const label = labelOf(item, numbers);
   shell.setAttribute('value', String(number));
   shell.setAttribute('data-indent', String(indentOf(item)));
   if (isBullet(item)) shell.setAttribute('data-letters', '');
-  if (letters) shell.setAttribute('data-letters', letterCase === 'upper' ? letters.toUpperCase() : letters);
+  if (label !== String(number)) shell.setAttribute('data-letters', label);
+}
+
+/** A page may draw the label from CSS counters, which no API gives. They are taken to count the items of each list. */
+function labelOf(item: HTMLLIElement, numbers: Map<Element, number>): string {
+  const drawn = ['::marker', '::before'].flatMap((pseudo) => [
+    ...getComputedStyle(item, pseudo).content.matchAll(COUNTER),
+  ]);
+  const [, isNested, style = ''] = drawn.at(-1) ?? [undefined, undefined, getComputedStyle(item).listStyleType];
+  const own = numeral(numberOf(item, numbers), style);
+  const outer = (isNested || drawn.length > 1) && item.parentElement?.closest<HTMLLIElement>('ol > li');
+  return outer ? `${labelOf(outer, numbers)}.${own}` : own;
 }
 
 export function tidyLists(root: Element): void {
@@ -109,13 +110,4 @@ function numberOf(item: HTMLLIElement, numbers: Map<Element, number>): number {
     }
   }
   return numbers.get(item) ?? 1;
-}
-
-function lettersOf(number: number): string {
-  return number > 0 ? lettersOf(Math.floor((number - 1) / 26)) + String.fromCharCode(97 + ((number - 1) % 26)) : '';
-}
-
-function romanOf(number: number): string {
-  const [value = 0, digits = ''] = ROMAN.find(([least]) => least <= number) ?? [];
-  return value > 0 ? digits + romanOf(number - value) : '';
 }

@@ -20,7 +20,7 @@ export function symbolsOf({ element, style, hiding, opacity, tag }: Surroundings
   const label = holder && isPicture && ownTextOf(element) === '' && labelOf(element);
   if (label) return [isAlone ? label : `[${label}] `, ''];
   if (element instanceof SVGElement)
-    return [isAlone && tag === 'svg' && !element.closest('a, button') ? iconNamedBy(element) || '(icon)' : '', ''];
+    return [isAlone && tag === 'svg' && !element.closest('a, button') ? unlabelled(element, holder) : '', ''];
   const [before = '', after = ''] = ['::before', '::after'].map((pseudo) => {
     const { content, display } = getComputedStyle(element, pseudo);
     const text = display === 'none' ? '' : (/^"([^"\\]{1,24})"(?:$| \/)/.exec(content)?.[1] ?? '');
@@ -33,6 +33,11 @@ export function symbolsOf({ element, style, hiding, opacity, tag }: Surroundings
     return isSign || TELLING.test(text) || (isAlone && SHORT_LABEL.test(text)) ? text : '';
   });
   return [/[✓-❌]$/u.test(before) && !isAlone ? `${before} ` : before, after];
+}
+
+/** A cell with nothing but an icon often says what it means to screen readers alone. */
+function unlabelled(icon: Element, cell: Element): string {
+  return iconNamedBy(icon) || (SHORT_LABEL.exec(cell.textContent?.trim() ?? '')?.[0] ?? '(icon)');
 }
 
 function labelOf(element: Element): string | undefined {
