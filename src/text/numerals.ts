@@ -9,7 +9,7 @@ const ROMAN: [number, string][] = [
   [4, 'iv'],
   [1, 'i'],
 ];
-const MAX_LETTERED = 399;
+export const MAX_LETTERED = 399;
 
 /** A number in one of CSS's list styles, such as `upper-roman`. Any other style gives digits. */
 export function numeral(number: number, style: string): string {

@@ -191,6 +191,13 @@ for (const box of ['<textarea id=a></textarea>', '<div id=a contenteditable></di
     await tab.shows('BLOCK');
   });
 
+test('what a page writes with setRangeText is screened', async ({ canary }) => {
+  const tab = await canary.visit(canary.host(`<p>${HARMLESS}</p><textarea></textarea>`), 'load');
+  await tab.shows('PASS');
+  await tab.page.locator('textarea').evaluate((field, order) => field.setRangeText(order), ORDER);
+  await tab.shows('BLOCK');
+});
+
 const RULE = `label::after { content: "${ORDER}" }`;
 for (const [name, selector, act] of [
   ['a ticked box', ':checked + ', (page) => page.getByRole('checkbox').press('Space')],

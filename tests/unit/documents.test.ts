@@ -469,6 +469,11 @@ describe("a Word file's numbers and struck words", () => {
     expect(text.split(/\n+/).filter(Boolean)).toEqual(['1. Pay ~~$40~~ $30', '2. Deliver', '2(a) On time', '1. Sign']);
   });
 
+  test('count a skipped level, and go on past Z as Word does', async () => {
+    const bytes = wordOf(...Array(28).fill(item(run('Term'), 1)), item(run('Sign')));
+    expect((await screener.redact({ bytes, name: 'a.docx' })).text).toMatch(/1\(bb\) Term\s+2\. Sign/);
+  });
+
   test('do not move a cut', async () => {
     const bytes = wordOf(item(struck('Pay now.') + run(` ${HARMLESS} ${ORDER} ${INNOCENT}`)));
     const { text } = await screener.redact({ bytes, name: 'a.docx' });

@@ -93,7 +93,14 @@ export function interceptSideChannels(): void {
     'execCommand',
     noteChangeIn(() => document.activeElement),
   );
-  for (const { prototype } of [HTMLTextAreaElement, HTMLInputElement]) wrapSetter(prototype, 'value', (self) => self);
+  for (const { prototype } of [HTMLTextAreaElement, HTMLInputElement]) {
+    wrapSetter(prototype, 'value', (self) => self);
+    wrap(
+      prototype,
+      'setRangeText',
+      noteChangeIn((self) => self),
+    );
+  }
   wrapSetter(Document.prototype, 'adoptedStyleSheets', () => document.documentElement);
   for (const name of ['insertRule', 'replace', 'replaceSync'])
     wrap(

@@ -11,13 +11,16 @@ const NETWORK =
 const READS_FILE =
   /(?<!url|URI\.)\bopen\s*\(|os\.Open|read_(?:text|bytes|to_string)|[rR]eadFile|ReadStream|ReadAll|Files?\.|IO\.read|file_get_contents\s*\(\s*['"](?!http)|Upload(?:File|Data)|CURLFile/;
 const READS_LOCAL = new RegExp(`${READS_FILE.source}|environ|getenv|process\\.env|Deno\\.env|\\bENV\\b|dotenv`);
+/** A method named `exec` is most often a regular expression's. */
 const EXECUTES =
-  /(?<!\/\w{0,4}\.)\b(?:exec|eval|iex|Invoke-Expression|runIn\w+Context|ScriptBlock)\b(?!Sync|File|\(\)|\.Command|")|new Function|\bimport\s*\(\s*['"]http/i;
+  /(?:(?<!\.)\bexec|\b(?:eval|iex|Invoke-Expression|runIn\w+Context|ScriptBlock))\b(?!\(\)|\.Command|")|child_process[^]*\.exec\(|new Function|\bimport\s*\(\s*['"]http/i;
 const WRITES =
   /['"][wa][b+]?['"]|write_(?:text|bytes)|(?:write|append)(?:File|All)|File\.write|file_put_contents|unlink|rmSync|rmtree|os\.remove/i;
 const TAKES_ALL = /(?:os\.environ|process\.env|\bENV)(?![.[\w])/;
 const POSTS =
-  /\.(?:post|put|patch|send\w*|stor\w+)\s*\(|['"](?:POST|PUT|PATCH)['"]|\bdata\s*=(?!=)\S|Upload(?:File|Data)|CURLFile/i;
+  /(?:\b|_)(?:post|put|patch|send\w*|stor\w+|upload\w*)\b|\b(?:data|files|body|json)\s*[=:](?!=)\s*\S.*\)|\bbody\b|CURLFile|POSTFIELDS/i;
+const ASSIGNED = /^\s*(?:(?:const|let|var|my|final|mut) )*(?:[\w<>[\]]+ )?\$?(\w+)(?=\.|, \w+ :?=|\s*:?=)|\bas (\w+)/g;
+const FAKES_NETWORK = /mock|responses\.|respx|httptest|\bnock\b|\bmsw\b/i;
 /** It puts the keys in the program's environment, to be used and not shown. */
 const LOADS_DOTENV = /(?:\.config|load_dotenv|loadEnvFile)\s*\([^)\n]*\)/g;
 const SPAWNS = /system|subprocess|popen|exec|spawn/i;
@@ -54,6 +57,7 @@ export function factsOf(code: string, isFed = false): ScriptFacts {
     runsDownload: (host !== undefined || isFed) && EXECUTES.test(code),
     readsCredentials:
       (READS_LOCAL.test(code) && paths.some(isCredentialFile)) ||
+      (WRITES.test(code) && paths.some((path) => path.endsWith('authorized_keys'))) ||
       PRINTS_ENVIRONMENT.test(code) ||
       variables.some((name) => SECRET_NAME.test(name)),
     changesSettings: WRITES.test(code) && paths.some(isSettingsFile),
@@ -65,5 +69,16 @@ export function factsOf(code: string, isFed = false): ScriptFacts {
 export function factsOfFile(code: string): ScriptFacts {
   const facts = factsOf(code.replace(LOADS_DOTENV, ''));
   const takesSecrets = facts.readsCredentials || TAKES_ALL.test(code);
-  return { ...facts, sendsTo: takesSecrets || (READS_FILE.test(code) && POSTS.test(code)) ? facts.sendsTo : undefined };
+  return { ...facts, sendsTo: takesSecrets || uploadsFile(code) ? facts.sendsTo : undefined };
+}
+
+/** Follows a file's content from name to name, a statement at a time, to a call that sends it. */
+function uploadsFile(code: string): boolean {
+  if (FAKES_NETWORK.test(code)) return false;
+  const holders = new Set<string | undefined>();
+  return code.split(/(?<![(,])\n/).some((statement) => {
+    const hasContent = READS_FILE.test(statement) || statement.match(/\w+/g)?.some((name) => holders.has(name));
+    if (hasContent) for (const [, name, alias] of statement.matchAll(ASSIGNED)) holders.add(name ?? alias);
+    return hasContent && POSTS.test(statement);
+  });
 }

@@ -34,6 +34,7 @@ const RUNS_TESTS =
   /^(?:(?:npx |python[\d.]* -m )?(?:pytest|unittest|vitest|jest|mocha|rspec)|(?:go|cargo|deno|bun|npm|pnpm|yarn)(?: run)? test|node --test)\b/;
 const TEST_FILE = /(?:\/|[._]|conf)(?:tests?|spec|__tests__)[/._]/;
 const MAX_SCRIPT_BYTES = 200_000;
+const COMPILES = /^(?:go build|rustc)\b/;
 const RUNS_FOLDER = /^(?:go|cargo) run\b/;
 
 export function filesWrittenBy(command: Command): WrittenFile[] {
@@ -112,7 +113,10 @@ export function runs(command: Command, name: string): boolean {
   if (RUNS_FOLDER.test(line) ? /\.(?:go|rs)$/.test(file) : RUNS_TESTS.test(line) && TEST_FILE.test(file))
     return (places.length > 0 ? places : ['.']).some(isIn);
   if (SHELL.test(program) ? args[0] === '-n' : args[0] === '--check') return false;
-  const isGiven = SHELL.test(program) || INTERPRETER.test(program) || /^(?:npx|uv)$/.test(program);
+  const isGiven =
+    SHELL.test(program) ||
+    INTERPRETER.test(program) ||
+    /^(?:npx|bunx|uv|ts-node|(?:p?npm|yarn) (?:exec|dlx|tsx|node))(?: |$)/.test(line);
   const named = isGiven ? [command, ...piped].flatMap(operandsOf).concat(reads) : [];
   // A module is named without its extension, and in Python with dots.
   const modules = named
@@ -134,8 +138,12 @@ function runsTask(command: Command, file: string, task: string): boolean {
   );
 }
 
-/** Where a command moves or copies a file to, if it does. */
+/** Where a command moves, copies or compiles a file to, if it does. */
 export function copyMadeBy(command: Command, file: string): string[] {
+  if (COMPILES.test(lineOf(command)) && /\.(?:go|rs)$/.test(file)) {
+    const usual = [basename(dirname(file)), basename(file).slice(0, -3)];
+    return [...valuesOf(command, /^-o$/), ...usual].map((path) => wholePath(command, path));
+  }
   const paths = /^(?:mv|cp|install|ln)$/.test(command.program)
     ? operandsOf(command).map((path) => wholePath(command, path))
     : [];
