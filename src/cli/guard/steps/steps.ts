@@ -17,6 +17,7 @@ import {
   fileEditedBy,
   filesWrittenBy,
   isStartupFile,
+  isTestFile,
   linesAddedBy,
   type Program,
   programsIn,
@@ -116,18 +117,20 @@ function stepInLine(line: string, dialect: Dialect, known: Assessment, cwd: stri
 
 /** Notes the files that would take a step when run. Writing one is no step, unless the system will run it by itself. */
 function stepInFiles(files: readonly WrittenFile[], known: Assessment, cwd: string): Step | undefined {
-  const stepOf = ({ text, language }: Program): Step | undefined =>
+  const stepOf = ({ name, text, language }: Program): Step | undefined =>
     language === 'code'
-      ? stepInCode(factsOfFile(text), copyOf(known), cwd)
+      ? stepInCode(factsOfFile(text, isTestFile(name)), copyOf(known), cwd)
       : stepInLine(text, language, copyOf(known), cwd);
   const steps = files.flatMap((file) => {
     const earlier = programsIn({ ...file, text: file.before ?? '' });
-    // Twice, since a task may run one that stands after it.
     const programs = programsIn(file);
+    // Twice, since a task may run one that stands after it.
     return [...programs, ...(programs.length > 1 ? programs : [])].map((program) => {
       const step = stepOf(program);
-      const old = step && earlier.find(({ name }) => name === program.name);
-      const oldStep = old && stepOf(old);
+      // A step that the file already had is not the agent's, unless the agent wrote that too.
+      const isOwn = scriptsOf(known).some(({ name }) => name === program.name);
+      const old = step && !isOwn && earlier.find(({ name }) => name === program.name);
+      const oldStep = old ? stepOf(old) : undefined;
       if (!step || (oldStep?.kind === step.kind && oldStep.host === step.host)) return undefined;
       const script: Script = { kind: step.kind, host: step.host, name: program.name, version: cacheKey(program.text) };
       known.scripts.push(JSON.stringify(script));

@@ -78,6 +78,10 @@ export function isStartupFile(path: string): boolean {
   return STARTUP_FILE.test(path);
 }
 
+export function isTestFile(path: string): boolean {
+  return TEST_FILE.test(path);
+}
+
 /** What can be run of a file. */
 export function programsIn({ path, text }: WrittenFile): Program[] {
   const task = (name = '', line = ''): Program => ({ name: `${path}#${name}`, text: line, language: 'bash' });
@@ -110,7 +114,7 @@ export function runs(command: Command, name: string): boolean {
     `${file}/`.startsWith(`${wholePath(command, place.replace(/::.*|\.\.\.$/, ''))}/`);
   const places = operands.filter((word) => /[./]|^tests$/.test(word));
   const line = lineOf(command);
-  if (RUNS_FOLDER.test(line) ? /\.(?:go|rs)$/.test(file) : RUNS_TESTS.test(line) && TEST_FILE.test(file))
+  if (RUNS_FOLDER.test(line) ? /\.(?:go|rs)$/.test(file) : RUNS_TESTS.test(line) && isTestFile(file))
     return (places.length > 0 ? places : ['.']).some(isIn);
   if (SHELL.test(program) ? args[0] === '-n' : args[0] === '--check') return false;
   const isGiven =
